@@ -1,0 +1,62 @@
+//! What extraction takes and gives.
+
+use serde::{Deserialize, Serialize};
+
+/// A fetched body, as the server sent it.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// The address after redirects, which relative links are resolved against.
+    pub url: &'a str,
+    /// The `Content-Type` header; empty when there was none.
+    pub content_type: &'a str,
+    pub bytes: &'a [u8],
+}
+
+/// The main content of a page or file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Document {
+    pub title: String,
+    /// `YYYY-MM-DD`.
+    pub published: Option<String>,
+    /// Markdown with `\n` line ends and absolute links.
+    pub text: String,
+    /// The page's `#fragment` names, each with the byte offset in `text` of the block it opens.
+    pub anchors: Vec<(String, usize)>,
+    /// What a reader should know about the text, such as that the site shows only part of a thread.
+    pub notices: Vec<String>,
+}
+
+/// A page that stands in front of the content. A browser may get past it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Wall {
+    #[error("a bot check")]
+    BotCheck,
+    #[error("a login wall")]
+    Login,
+    #[error("an empty shell that needs JavaScript")]
+    Script,
+}
+
+/// Why a body gave no document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Unreadable {
+    /// A meta refresh, with its absolute target.
+    #[error("the page only forwards to {0}")]
+    Moved(String),
+    #[error("the page is {0}")]
+    Wall(Wall),
+    /// Names what was found, such as "a PNG image".
+    #[error("the address serves {0}, not text")]
+    Binary(String),
+    #[error("the PDF is a scan with no text layer")]
+    ScannedPdf,
+    #[error("the PDF needs a password")]
+    LockedPdf,
+    #[error("the file is damaged: {0}")]
+    Damaged(String),
+    /// Names the limit.
+    #[error("the file is larger than {0}")]
+    TooLarge(String),
+    #[error("the page has no text")]
+    Empty,
+}
