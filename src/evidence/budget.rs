@@ -1,0 +1,66 @@
+//! Limits on a reply's size, and the longest well-ended prefix that keeps to them.
+
+use super::blocks::code_block_around;
+use super::boundary::cut;
+use super::text::{bytes_of, slice};
+use super::tokens::{bytes_within, estimate_tokens};
+
+/// Two hard caps. `usize::MAX` is no cap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    pub chars: usize,
+    pub tokens: usize,
+}
+
+impl Budget {
+    /// A cap on characters alone.
+    pub fn chars(n: usize) -> Self {
+        Self { chars: n, tokens: usize::MAX }
+    }
+
+    pub fn holds(&self, text: &str) -> bool {
+        text.len() / char::MAX.len_utf8() <= self.chars && self.reach(text) == text.len()
+    }
+
+    /// What is left after `text`. A missing cap stays missing.
+    #[must_use]
+    pub fn less(mut self, text: &str) -> Self {
+        if self.chars != usize::MAX {
+            self.chars = self.chars.saturating_sub(text.chars().count());
+        }
+        if self.tokens != usize::MAX {
+            self.tokens = self.tokens.saturating_sub(estimate_tokens(text));
+        }
+        self
+    }
+
+    /// The length in bytes of the longest prefix that fits.
+    pub(super) fn reach(&self, text: &str) -> usize {
+        if self.tokens == usize::MAX {
+            bytes_of(text, self.chars)
+        } else {
+            bytes_within(text, self.chars, self.tokens)
+        }
+    }
+}
+
+/// The longest prefix within `budget` that ends at a good boundary.
+///
+/// So that paging always advances, a budget above zero gives at least one character.
+pub fn prefix(text: &str, budget: Budget) -> &str {
+    if budget.chars == 0 || budget.tokens == 0 {
+        return "";
+    }
+    let reach = budget.reach(text).max(bytes_of(text, 1));
+    if reach == text.len() {
+        return text;
+    }
+    let end = cut(text, reach);
+    // A code block that the next page could hold ends within this horizon.
+    let horizon = slice(text, ..text.floor_char_boundary(reach.saturating_mul(4)));
+    match code_block_around(horizon, end) {
+        Some(code) if code.end <= reach => slice(text, ..code.end),
+        Some(code) if code.start > 0 && budget.holds(slice(text, code.clone())) => slice(text, ..code.start),
+        _ => slice(text, ..end),
+    }
+}

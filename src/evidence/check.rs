@@ -1,0 +1,284 @@
+//! The citation check: model-written Markdown in, Markdown whose every citation resolves out.
+//!
+//! What the cited quotes do not bear out is given the right citation or visibly marked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+
+use super::blocks::Fence;
+use super::boundary::{is_terminator, sentences};
+use super::citations::{Marker, normalised, prose_markers};
+use super::duplicate::is_negation;
+use super::inert::{parse, strip_links, urls};
+use super::language::{Language, count_words};
+use super::support::{Claim, Source};
+use super::terms::{content_terms, folded, overlap, words};
+use super::text::{Edit, char_at, edited, line_start, run_end, run_start, single_spaced, slice, trimmed};
+
+/// An edit can change how the text around it parses, so the check runs until nothing changes.
+const MOST_PASSES: usize = 6;
+const LONGEST_LEAD_IN_WORDS: usize = 20;
+const LONGEST_LABEL_WORDS: usize = 2;
+/// How much of a sentence's wording a quote must share to be about the same thing.
+const REPAIR_OVERLAP: f32 = 0.7;
+const FEWEST_REPAIR_TERMS: usize = 2;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checked {
+    pub text: String,
+    /// Every citation in order, with repeats.
+    pub cited: Vec<usize>,
+    /// How many marks were added.
+    pub unverified: usize,
+}
+
+/// Checks `markdown` against the `quotes` behind its citation numbers.
+///
+/// Figures in `given`, the user's own question, need no source.
+pub fn check_citations(
+    markdown: &str,
+    quotes: &BTreeMap<usize, String>,
+    given: &str,
+    language: Language,
+) -> Checked {
+    let sources = quotes.iter().map(|(&number, quote)| (number, Source::of(quote))).collect();
+    let evidence = Evidence { sources, given: Source::of(given) };
+    let clean =
+        |text: &str| strip_links(&normalised(&strip_links(text), |number| quotes.contains_key(&number)));
+    let mut text = clean(markdown);
+    let mut unverified = 0;
+    for _ in 0..MOST_PASSES {
+        let markers = prose_markers(&text);
+        let mut pass =
+            Pass { text: &text, evidence: &evidence, language, markers, edits: Vec::new(), marks: 0 };
+        parts(&text).into_iter().for_each(|part| pass.check(part));
+        unverified += pass.marks;
+        let next = clean(&edited(&text, pass.edits));
+        if next == text {
+            break;
+        }
+        text = next;
+    }
+    let cited = prose_markers(&text).into_iter().flat_map(|marker| marker.numbers);
+    Checked { cited: cited.filter(|number| quotes.contains_key(number)).collect(), text, unverified }
+}
+
+fn mark(language: Language) -> &'static str {
+    match language {
+        Language::English => "[unverified]",
+        Language::Chinese => "[未核实]",
+        Language::Russian => "[не проверено]",
+    }
+}
+
+enum Role {
+    /// A heading or a table's header.
+    Title,
+    Paragraph,
+    Row,
+    Code {
+        code: String,
+        is_fenced: bool,
+    },
+}
+
+struct Part {
+    role: Role,
+    range: Range<usize>,
+}
+
+/// The parts of a text that are checked as one. Except for code, a range covers only the words.
+fn parts(markdown: &str) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut role = Role::Paragraph;
+    let mut span: Option<Range<usize>> = None;
+    for (event, range) in parse(markdown).into_offset_iter() {
+        let next = match (event, &mut role) {
+            (Event::Text(line), Role::Code { code, .. }) => {
+                code.push_str(&line);
+                continue;
+            }
+            (Event::Start(Tag::TableCell) | Event::End(TagEnd::TableCell), _) => continue,
+            (Event::Start(Tag::Heading { .. } | Tag::TableHead), _) => Role::Title,
+            (Event::Start(Tag::TableRow), _) => Role::Row,
+            (Event::Start(Tag::CodeBlock(kind)), _) => {
+                Role::Code { code: String::new(), is_fenced: matches!(kind, CodeBlockKind::Fenced(_)) }
+            }
+            (Event::Text(_) | Event::Code(_) | Event::SoftBreak | Event::HardBreak, _)
+            | (Event::Start(Tag::Emphasis | Tag::Strong | Tag::Strikethrough), _)
+            | (Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough), _) => {
+                span = Some(span.map_or(range.clone(), |span| span.start..span.end.max(range.end)));
+                continue;
+            }
+            _ => Role::Paragraph,
+        };
+        let opened = matches!(next, Role::Code { .. }).then_some(range);
+        let finished = mem::replace(&mut role, next);
+        parts.extend(mem::replace(&mut span, opened).map(|range| Part { role: finished, range }));
+    }
+    parts
+}
+
+struct Evidence {
+    sources: BTreeMap<usize, Source>,
+    given: Source,
+}
+
+impl Evidence {
+    fn supports<'a>(&self, claim: &Claim, cited: impl IntoIterator<Item = &'a usize>) -> bool {
+        let sources = cited.into_iter().filter_map(|number| self.sources.get(number));
+        claim.is_supported_by(&sources.chain([&self.given]).collect::<Vec<_>>())
+    }
+
+    fn has_code(&self, code: &str) -> bool {
+        self.sources.values().chain([&self.given]).any(|source| source.has_code(code))
+    }
+
+    /// The quote that supplies what `cited` lacks and clearly speaks of the same thing.
+    fn repair(&self, claim: &Claim, cited: &BTreeSet<usize>) -> Option<usize> {
+        let wording = claim.prose.replace(|c: char| c.is_numeric(), " ");
+        if content_terms(&wording).len() < FEWEST_REPAIR_TERMS {
+            return None;
+        }
+        let negates =
+            |text: &str| words(text).any(|word| is_negation(&folded(word.text).collect::<String>()));
+        let names: Vec<&str> = words(&wording)
+            .map(|word| word.text)
+            .filter(|word| word.starts_with(char::is_uppercase) && !content_terms(word).is_empty())
+            .collect();
+        let names = names.join(" ");
+        (self.sources.iter())
+            .filter(|(number, _)| self.supports(claim, cited.iter().chain([*number])))
+            .filter(|(_, source)| negates(&source.text) == negates(&wording))
+            .filter(|(_, source)| names.is_empty() || overlap(&names, &source.text) >= 1.0)
+            .map(|(number, source)| (*number, overlap(&wording, &source.text)))
+            .filter(|(_, share)| *share >= REPAIR_OVERLAP)
+            .min_by(|a, b| b.1.total_cmp(&a.1))
+            .map(|(number, _)| number)
+    }
+}
+
+struct Pass<'a> {
+    text: &'a str,
+    evidence: &'a Evidence,
+    language: Language,
+    markers: Vec<Marker>,
+    edits: Vec<Edit>,
+    marks: usize,
+}
+
+impl Pass<'_> {
+    fn check(&mut self, Part { role, range }: Part) {
+        let range = trimmed(self.text, range);
+        let cited = self.cited_in(&range);
+        match role {
+            Role::Code { code, is_fenced } => self.check_code(range, &code, is_fenced),
+            _ if cited.is_empty() => {
+                if self.needs_source(&role, slice(self.text, range.clone())) {
+                    self.mark(range);
+                }
+            }
+            Role::Row | Role::Title => self.check_sentence(range, &cited),
+            Role::Paragraph => {
+                for sentence in sentences(slice(self.text, range.clone())) {
+                    self.check_sentence(range.start + sentence.start..range.start + sentence.end, &cited);
+                }
+            }
+        }
+    }
+
+    fn markers_in(&self, range: &Range<usize>) -> impl Iterator<Item = &Marker> {
+        let first = self.markers.partition_point(|marker| marker.range.start < range.start);
+        self.markers.iter().skip(first).take_while(|marker| marker.range.start < range.end)
+    }
+
+    fn cited_in(&self, range: &Range<usize>) -> BTreeSet<usize> {
+        self.markers_in(range).flat_map(|marker| marker.numbers.iter().copied()).collect()
+    }
+
+    /// Whether text that cites nothing states a fact, or shows an address that no quote has.
+    fn needs_source(&self, role: &Role, text: &str) -> bool {
+        let claim = Claim::of(text);
+        if claim.code.iter().any(|code| !urls(code).is_empty() && !self.evidence.has_code(code)) {
+            return true;
+        }
+        let prose = claim.prose.trim_end();
+        let length = count_words(prose);
+        let is_lead_in = prose.ends_with([':', '：', '?', '？']) && length <= LONGEST_LEAD_IN_WORDS;
+        let is_bold = text
+            .strip_prefix("**")
+            .and_then(|text| text.strip_suffix("**"))
+            .is_some_and(|t| !t.contains('*'));
+        let is_label = (is_bold || length <= LONGEST_LABEL_WORDS)
+            && !prose.ends_with(is_terminator)
+            && self.evidence.supports(&claim, []);
+        match role {
+            Role::Paragraph => text.contains(char::is_alphanumeric) && !is_lead_in && !is_label,
+            Role::Row => text.contains(char::is_alphanumeric),
+            _ => false,
+        }
+    }
+
+    fn check_sentence(&mut self, range: Range<usize>, paragraph: &BTreeSet<usize>) {
+        let text = slice(self.text, range.clone());
+        let claim = Claim::of(text);
+        let own = self.cited_in(&range);
+        let cited = if own.is_empty() { paragraph } else { &own };
+        if !claim.is_checkable()
+            || text.contains(mark(self.language))
+            || self.evidence.supports(&claim, cited)
+        {
+            return;
+        }
+        let last_citation = self.markers_in(&range).last().map(|marker| marker.range.end);
+        match (self.evidence.repair(&claim, &own), last_citation) {
+            (Some(number), Some(at)) => self.edits.push((at..at, format!("[{number}]"))),
+            (Some(number), None) => self.append(range, &format!("[{number}]")),
+            (None, _) => self.mark(range),
+        }
+    }
+
+    fn mark(&mut self, range: Range<usize>) {
+        let text = slice(self.text, range.clone());
+        if !text.trim_end_matches(is_terminator).ends_with(mark(self.language)) {
+            self.marks += 1;
+            self.append(range, mark(self.language));
+        }
+    }
+
+    /// Puts `note` before the full stop, where it cannot seem to belong to the next sentence.
+    fn append(&mut self, range: Range<usize>, note: &str) {
+        let at = run_start(self.text, range.end, is_terminator).max(range.start);
+        let gap = if char_at(self.text, at) == Some('(') { " " } else { "" };
+        self.edits.push((at..at, format!(" {note}{gap}")));
+    }
+
+    /// Code passes when each of its lines is in some quote. The mark is a paragraph below it.
+    fn check_code(&mut self, range: Range<usize>, code: &str, is_fenced: bool) {
+        let margin = slice(self.text, line_start(self.text, range.start)..range.start);
+        let margin = if is_fenced { margin } else { margin.strip_suffix("    ").unwrap_or_default() };
+        let margin: String = margin.chars().map(|c| if matches!(c, '>' | '\t') { c } else { ' ' }).collect();
+        let mut addition = String::new();
+        // Left open, a fence would swallow whatever is written after this text.
+        if let Some(Fence(marks)) = Fence::left_open(slice(self.text, range.clone())).filter(|_| is_fenced) {
+            addition = format!("\n{margin}{marks}");
+        }
+        let mark = mark(self.language);
+        let following = run_end(self.text, range.end, |c| c.is_whitespace() || c == '>');
+        if !slice(self.text, following..).starts_with(mark)
+            && !code.lines().map(single_spaced).all(|line| line.is_empty() || self.evidence.has_code(&line))
+        {
+            self.marks += 1;
+            addition += &format!("\n{margin}{mark}");
+            if slice(self.text, range.end..following).matches('\n').count() == 1
+                && following < self.text.len()
+            {
+                addition += &format!("\n{}", margin.trim_end());
+            }
+        }
+        self.edits.push((range.end..range.end, addition));
+    }
+}

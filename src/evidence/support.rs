@@ -1,0 +1,101 @@
+//! Decides whether quotes bear out the figures and the code in a claim.
+
+use pulldown_cmark::Event;
+
+use super::citations::without_markers;
+use super::figures::{Figure, Form, figures};
+use super::inert::parse;
+use super::text::{char_at, char_before, single_spaced};
+
+/// What a claim says that code can check.
+pub struct Claim {
+    /// Its words, without markup, code and citations.
+    pub prose: String,
+    pub code: Vec<String>,
+    figures: Vec<Figure>,
+}
+
+impl Claim {
+    pub fn of(markdown: &str) -> Self {
+        let mut prose = String::new();
+        let mut code = Vec::new();
+        // The leading word keeps "1. " or four spaces from starting a list or a code block.
+        for event in parse(&format!("_ {}", single_spaced(markdown))) {
+            match event {
+                Event::Text(words) | Event::InlineHtml(words) => prose.push_str(&words),
+                Event::Code(span) => {
+                    prose.push_str("; ");
+                    code.push(single_spaced(&span));
+                }
+                _ => {}
+            }
+        }
+        let prose = without_markers(prose.trim_start_matches(['_', ' ']));
+        let mut figures = figures(&prose);
+        // A number in words is as often a manner of speaking: "one of the first".
+        figures.retain(|figure| !matches!(figure.form, Form::Words | Form::Month { dated: false }));
+        Self { prose, code, figures }
+    }
+
+    pub fn is_checkable(&self) -> bool {
+        !self.figures.is_empty() || !self.code.is_empty()
+    }
+
+    pub fn is_supported_by(&self, sources: &[&Source]) -> bool {
+        self.figures.iter().all(|figure| sources.iter().any(|source| source.has_figure(figure)))
+            && self.code.iter().all(|code| sources.iter().any(|source| source.has_code(code)))
+    }
+}
+
+/// A quote, read once for all the claims that cite it.
+pub struct Source {
+    pub text: String,
+    figures: Vec<Figure>,
+    /// A percent sign apart from any number, as in a table's header, may belong to all of them.
+    has_loose_percent: bool,
+}
+
+impl Source {
+    pub fn of(quote: &str) -> Self {
+        let text = single_spaced(quote);
+        let is_loose = |before: &str| !before.trim_end().ends_with(char::is_numeric);
+        let has_loose_percent = text.rsplit(['%', '％']).skip(1).any(is_loose);
+        // Line ends stay, or the numbers on two lines could read as one.
+        let figures = figures(&without_markers(quote).replace(['*', '\\'], ""));
+        Self { text, figures, has_loose_percent }
+    }
+
+    fn has_figure(&self, wanted: &Figure) -> bool {
+        self.figures.iter().any(|figure| {
+            let forms_agree = !matches!(
+                (wanted.form, figure.form),
+                (Form::Month { .. }, Form::Digits | Form::Words) | (Form::Digits, Form::Month { .. })
+            );
+            forms_agree
+                && (!wanted.is_percent || figure.is_percent || self.has_loose_percent)
+                && wanted.version_decimals.zip(figure.version_decimals).is_none_or(|(a, b)| a == b)
+                && wanted.readings.iter().any(|reading| figure.readings.contains(reading))
+        })
+    }
+
+    /// Whether `code` occurs, and not just as part of a longer name. `run()` names the function `run`.
+    pub fn has_code(&self, code: &str) -> bool {
+        let code = code.strip_suffix("()").unwrap_or(code);
+        let is_name = |c: Option<char>| c.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_');
+        let occurs_in = |text: &str| {
+            text.match_indices(code).any(|(at, _)| {
+                let extends_left = is_name(code.chars().next()) && is_name(char_before(text, at));
+                let extends_right =
+                    is_name(code.chars().next_back()) && is_name(char_at(text, at + code.len()));
+                !extends_left && !extends_right
+            })
+        };
+        occurs_in(&self.text) || (self.text.contains('\\') && occurs_in(&self.text.replace('\\', "")))
+    }
+}
+
+/// Whether every figure and code span in `claim` occurs in `quotes`, however it is spelled there.
+pub fn supported(claim: &str, quotes: &[&str]) -> bool {
+    let sources: Vec<Source> = quotes.iter().map(|quote| Source::of(quote)).collect();
+    Claim::of(claim).is_supported_by(&sources.iter().collect::<Vec<_>>())
+}

@@ -1,0 +1,7 @@
+//! Tests of the public interface.
+
+mod citations;
+mod figures;
+mod paging;
+mod properties;
+mod ranking;
