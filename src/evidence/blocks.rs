@@ -13,6 +13,8 @@ use super::text::{CharOffsets, bytes_of, slice, trimmed};
 /// Longer blocks come in pieces, which bounds all later work on one block.
 const LONGEST_BLOCK_BYTES: usize = 4000;
 const LONGEST_HEADING_BYTES: usize = 1000;
+/// Bounds the outline's memory on a page that is nothing but headings.
+const MOST_HEADINGS: usize = 50_000;
 const LONGEST_UNIT_CHARS: usize = 500;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -67,7 +69,11 @@ pub fn outline(text: &str) -> Vec<Heading> {
         let offset = offsets.at(block.range.start);
         Some(Heading { level, text: visible(slice(text, block.range)), offset })
     };
-    whole_blocks(text).filter_map(heading).filter(|heading| !heading.text.is_empty()).collect()
+    whole_blocks(text)
+        .filter_map(heading)
+        .filter(|heading| !heading.text.is_empty())
+        .take(MOST_HEADINGS)
+        .collect()
 }
 
 /// The blocks of a document, long ones in pieces.
@@ -201,7 +207,7 @@ impl<'a> Fence<'a> {
         let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let info = line.trim_start_matches(mark);
         let marks = slice(line, ..line.len() - info.len());
-        (marks.len() >= 3 && !info.contains(mark)).then_some(Self(marks))
+        (marks.len() >= 3 && (mark == '~' || !info.contains(mark))).then_some(Self(marks))
     }
 
     pub fn is_closed_by(self, line: &str) -> bool {

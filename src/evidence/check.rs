@@ -74,6 +74,15 @@ fn mark(language: Language) -> &'static str {
     }
 }
 
+/// How a line must start to stay in the same quote or list item as code that comes after `lead`.
+fn margin(lead: &str, is_fenced: bool) -> String {
+    if !is_fenced {
+        return "> ".repeat(lead.matches('>').count());
+    }
+    let lead = lead.replace("> ", ">").replace('>', "> ");
+    lead.chars().map(|c| if matches!(c, '>' | '\t') { c } else { ' ' }).collect()
+}
+
 enum Role {
     /// A heading or a table's header.
     Title,
@@ -172,7 +181,10 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     fn check(&mut self, Part { role, range }: Part) {
-        let range = trimmed(self.text, range);
+        let range = match role {
+            Role::Code { .. } => range.start..run_start(self.text, range.end, |c| matches!(c, '\n' | '\r')),
+            _ => trimmed(self.text, range),
+        };
         let cited = self.cited_in(&range);
         match role {
             Role::Code { code, is_fenced } => self.check_code(range, &code, is_fenced),
@@ -258,12 +270,14 @@ impl Pass<'_> {
 
     /// Code passes when each of its lines is in some quote. The mark is a paragraph below it.
     fn check_code(&mut self, range: Range<usize>, code: &str, is_fenced: bool) {
-        let margin = slice(self.text, line_start(self.text, range.start)..range.start);
-        let margin = if is_fenced { margin } else { margin.strip_suffix("    ").unwrap_or_default() };
-        let margin: String = margin.chars().map(|c| if matches!(c, '>' | '\t') { c } else { ' ' }).collect();
+        let margin = margin(slice(self.text, line_start(self.text, range.start)..range.start), is_fenced);
         let mut addition = String::new();
         // Left open, a fence would swallow whatever is written after this text.
-        if let Some(Fence(marks)) = Fence::left_open(slice(self.text, range.clone())).filter(|_| is_fenced) {
+        let block = slice(self.text, range.clone());
+        let is_closed = block.lines().count() > code.lines().count() + 1;
+        if let Some(Fence(marks)) =
+            block.lines().next().and_then(Fence::opened_by).filter(|_| is_fenced && !is_closed)
+        {
             addition = format!("\n{margin}{marks}");
         }
         let mark = mark(self.language);

@@ -42,7 +42,10 @@ pub struct Figure {
 }
 
 pub fn figures(text: &str) -> Vec<Figure> {
-    let text: String = text.chars().map(narrow).collect();
+    // The Chinese comma parts clauses, unless the digits are full-width too.
+    let has_wide_digits = text.contains(|c| matches!(c, '０'..='９'));
+    let text: String =
+        text.chars().map(|c| if c == '，' && !has_wide_digits { c } else { narrow(c) }).collect();
     let mut reader = Reader { text: &text, at: 0, found: Vec::new(), previous_end: 0 };
     while let Some(c) = char_at(&text, reader.at) {
         if c.is_ascii_digit() {

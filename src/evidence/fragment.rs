@@ -23,9 +23,11 @@ pub fn quote_link(url: &str, quote: &str) -> String {
             link.push(c);
         }
     }
-    let mut blocks = (quote.lines().flat_map(|line| line.split(" | ")))
-        .map(|block| single_spaced(block.trim_matches(|c: char| c == '|' || c.is_whitespace())))
-        .filter(|block| block.contains(char::is_alphanumeric));
+    // In preformatted text a run of spaces does not match one space, so it parts blocks too.
+    let mut blocks =
+        (quote.split(['\n', '\t']).flat_map(|line| line.split(" | ")).flat_map(|cell| cell.split("  ")))
+            .map(|block| single_spaced(block.trim_matches(|c: char| c == '|' || c.is_whitespace())))
+            .filter(|block| block.contains(char::is_alphanumeric));
     let Some(first) = blocks.next() else { return link };
     let directive = match blocks.last() {
         Some(last) => format!("{},{}", encode(head(&first)), encode(tail(&last))),

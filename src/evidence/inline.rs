@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CowStr, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
 
 use super::text::{char_before, edited, run_end, single_spaced, slice};
 
@@ -120,7 +120,7 @@ impl<'a> Visible<'a> {
     pub fn of(block: &'a str) -> Self {
         let mut runs = Vec::new();
         let mut images = 0_usize;
-        for (event, range) in Parser::new(block).into_offset_iter() {
+        for (event, range) in Parser::new_ext(block, Options::ENABLE_TASKLISTS).into_offset_iter() {
             match event {
                 Event::Start(Tag::Image { .. }) => images += 1,
                 Event::End(TagEnd::Image) => images = images.saturating_sub(1),

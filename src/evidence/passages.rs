@@ -10,7 +10,8 @@ use super::duplicate::Seen;
 use super::inline::without_targets;
 use super::language::is_unspaced;
 use super::rank::{Unit, rank};
-use super::text::{CharOffsets, bytes_of, slice, trimmed};
+use super::terms::continues_word;
+use super::text::{CharOffsets, bytes_of, char_at, run_start, slice, trimmed};
 
 const HEADINGS_SHOWN: usize = 2;
 const LONGEST_HEADING_SHOWN: usize = 60;
@@ -224,13 +225,15 @@ impl<'a> Selection<'a> {
         let start = excerpt_start(document, unit, room.reach(slice(document, unit.range.clone())));
         let mut piece = self.piece(unit, start..unit.range.end);
         let Passage { text, headings, header, .. } = &mut piece.passage;
-        *text = prefix(text, room).trim_end().to_owned();
+        let end = excerpt_end(text, room.reach(text));
+        piece.is_cut_short = end < text.len();
+        text.truncate(end);
         *headings = frame.passage.headings;
         *header = header.take().filter(|_| frame.passage.header.is_some());
-        piece.is_cut_short = true;
         // Cutting code adds a closing fence, for which there may be no room yet.
         while !piece.passage.text.is_empty() && !self.left.holds(&self.cost(&piece)) {
             piece.passage.text.pop();
+            piece.is_cut_short = true;
         }
         (!piece.passage.text.is_empty()).then_some(piece)
     }
@@ -260,6 +263,15 @@ impl<'a> Selection<'a> {
         passages.sort_by(|a, b| a.document.cmp(&b.document).then(b.score.total_cmp(&a.score)));
         passages
     }
+}
+
+/// The last line or word that ends within `limit`. An excerpt has too little room to end on a clause.
+fn excerpt_end(text: &str, limit: usize) -> usize {
+    let kept = slice(text, ..limit);
+    let word_start = run_start(text, limit, continues_word);
+    let splits_word = word_start > limit / 2 && char_at(text, limit).is_some_and(continues_word);
+    let line_end = kept.rfind('\n').filter(|&end| end > limit / 2 && limit < text.len());
+    run_start(text, line_end.unwrap_or(if splits_word { word_start } else { limit }), char::is_whitespace)
 }
 
 /// Where to start so that `width` bytes of the unit hold its focus and what leads up to it.

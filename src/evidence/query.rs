@@ -11,7 +11,7 @@ const EXACT_QUOTES: [char; 2] = ['"', '`'];
 /// These also surround ordinary names and titles, whose words may appear in other forms.
 const TYPOGRAPHIC_QUOTES: [(char, char); 4] = [('“', '”'), ('«', '»'), ('「', '」'), ('《', '》')];
 const QUOTED_WEIGHT: f32 = 2.0;
-const GLYPH_WEIGHT: f32 = 0.4;
+const GLYPH_WEIGHT: f32 = 0.7;
 const NUMERIC_CUES: &str = " when year date many much long old percent percentage price cost когда сколько \
     году год процент цена стоит ";
 const CHINESE_NUMERIC_CUES: [&str; 7] = ["多少", "几", "何时", "时候", "哪年", "哪一年", "多久"];

@@ -11,13 +11,9 @@ use super::inline::{Visible, visible};
 use super::passages::Passage;
 use super::rank::{Unit, rank};
 use super::scan::placed_blocks;
-use super::terms::{listed, words};
+use super::terms::leans_on_previous;
 use super::text::{CharOffsets, slice};
 
-/// A sentence that opens with one of these is not understood without the one before it.
-const LEANING_WORDS: &str = " he she it they his her its their this that these those such both however but \
-    therefore thus instead он она оно они его ее её их это этот эта эти этом такой такие однако поэтому но \
-    他 她 它 这 那 其 该 此 但 因 ";
 /// A query stops drawing once this many of its units have not fitted.
 const MOST_MISFITS: usize = 10;
 
@@ -29,7 +25,7 @@ pub fn best_sentences(document: &str, queries: &[&str], budget: Budget) -> Vec<P
     if opening.take_opening() {
         return opening.into_passages();
     }
-    let mut best = Quotes::new(document, budget);
+    let mut best = Quotes { seen: Some(Seen::default()), ..Quotes::new(document, budget) };
     let mut draws: Vec<_> = queries.iter().map(|query| (rank(&[document], query).into_iter(), 0)).collect();
     while !draws.is_empty() {
         draws.retain_mut(|(units, misfits)| {
@@ -48,8 +44,7 @@ pub fn best_sentences(document: &str, queries: &[&str], budget: Budget) -> Vec<P
 }
 
 fn leaned_on(document: &str, unit: &Unit) -> Option<Unit> {
-    let first = words(slice(document, unit.range.clone())).next()?;
-    if unit.placed.block.kind != Kind::Prose || !listed(LEANING_WORDS, &first.text.to_lowercase()) {
+    if unit.placed.block.kind != Kind::Prose || !leans_on_previous(slice(document, unit.range.clone())) {
         return None;
     }
     let range = unit.placed.block.units(document).into_iter().rfind(|range| range.end <= unit.range.start)?;
@@ -61,7 +56,8 @@ struct Quotes<'a> {
     left: Budget,
     /// By start. Offsets are set at the end.
     chosen: BTreeMap<usize, Passage>,
-    seen: Seen,
+    /// Absent for the opening, which is given as it stands.
+    seen: Option<Seen>,
     headers: BTreeMap<usize, String>,
     /// The block last read, since its sentences tend to come together.
     parsed: Option<(usize, Visible<'a>)>,
@@ -70,7 +66,7 @@ struct Quotes<'a> {
 impl<'a> Quotes<'a> {
     fn new(document: &'a str, left: Budget) -> Self {
         let (chosen, headers) = (BTreeMap::new(), BTreeMap::new());
-        Self { document, left, chosen, seen: Seen::default(), headers, parsed: None }
+        Self { document, left, chosen, seen: None, headers, parsed: None }
     }
 
     /// Takes units from the start on, and tells whether all of them fitted.
@@ -100,7 +96,7 @@ impl<'a> Quotes<'a> {
         let left = self.left.less(header.as_deref().unwrap_or_default());
         let fits = left.holds(&text);
         let text = if fits || !self.chosen.is_empty() { &text } else { prefix(&text, left).trim_end() };
-        if !text.is_empty() && left.holds(text) && self.seen.insert(text) {
+        if !text.is_empty() && left.holds(text) && self.seen.as_mut().is_none_or(|seen| seen.insert(text)) {
             self.left = left.less(text);
             self.headers.extend(header.map(|header| (block.header.start, header)));
             let passage = Passage {

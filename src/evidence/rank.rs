@@ -9,22 +9,28 @@ use std::rc::Rc;
 use super::matcher::{Hit, Matcher};
 use super::query::Query;
 use super::scan::{Placed, Scanned, distinct, scan};
+use super::terms::leans_on_previous;
 use super::text::slice;
 
-const SATURATION: f32 = 0.9;
-const LENGTH_PENALTY: f32 = 0.3;
+/// BM25's k1, b and average length.
+const SATURATION: f32 = 1.2;
+const BLOCK_LENGTH_PENALTY: f32 = 0.5;
 const TYPICAL_BLOCK_BYTES: f32 = 600.0;
-const BLOCK_SHARE: f32 = 0.8;
-const IN_PREVIOUS_SENTENCE: f32 = 0.35;
-const IN_NEXT_SENTENCE: f32 = 0.15;
-/// The bonus for two terms that follow each other both in the query and in the text.
+/// Of two sentences that match alike, the shorter leaves more room for others.
+const UNIT_LENGTH_PENALTY: f32 = 0.2;
+const TYPICAL_UNIT_BYTES: f32 = 200.0;
+const IN_PREVIOUS_SENTENCE: f32 = 0.25;
+const IN_NEXT_SENTENCE: f32 = 0.1;
+/// A sentence that opens with "he" or "this" passes this much of its score to the one before.
+const ANTECEDENT_SHARE: f32 = 0.8;
+/// The bonus for two terms that are neighbours both in the query and in the text.
 const PHRASE_BONUS: f32 = 0.25;
 const PHRASE_BYTES: usize = 30;
 const NUMBER_BONUS: f32 = 1.15;
 /// What each later document loses, since search engines rank well too.
 const DOCUMENT_DISCOUNT: f32 = 0.02;
 /// Anything that scores below this share of the best is not worth its tokens.
-const CUTOFF: f32 = 0.4;
+const CUTOFF: f32 = 0.3;
 /// Bounds on memory: past either, the weaker half of the blocks is dropped.
 const MOST_BLOCKS: usize = 8192;
 const MOST_HITS: usize = 200_000;
@@ -91,7 +97,7 @@ impl Weights {
 
     fn block(&self, scanned: &Scanned) -> f32 {
         let length = scanned.placed.block.range.len() as f32 / TYPICAL_BLOCK_BYTES;
-        let damping = SATURATION * (1.0 - LENGTH_PENALTY + LENGTH_PENALTY * length.max(0.5));
+        let damping = SATURATION * (1.0 + BLOCK_LENGTH_PENALTY * (length.max(0.5) - 1.0));
         let mut hits = [scanned.hits.as_slice(), &scanned.around].concat();
         hits.sort_unstable_by_key(|hit| hit.term);
         let term_score = |same: &[Hit]| {
@@ -119,8 +125,8 @@ pub fn rank(documents: &[&str], query: &str) -> Vec<Unit> {
     let mut units = Vec::new();
     let mut best = 0.0_f32;
     for candidate in candidates {
-        // A sentence seldom scores more than its block does, so the rest cannot reach the cutoff.
-        if candidate.score * (1.0 + BLOCK_SHARE) < best * CUTOFF || units.len() >= MOST_UNITS {
+        // A sentence seldom adds more than its block's score again, so the rest cannot reach the cutoff.
+        if candidate.score * 2.0 < best * CUTOFF || units.len() >= MOST_UNITS {
             break;
         }
         let document = documents.get(candidate.document).copied().unwrap_or_default();
@@ -190,6 +196,7 @@ fn score_units(candidate: Candidate, text: &str, query: &Query, weights: &Weight
             all.extend(hits_in(other).iter().map(|hit| Hit { strength: hit.strength * share, ..*hit }));
         }
         let mut score = distinct(&all).iter().map(|hit| weights.of(hit)).sum::<f32>() + weights.phrases(own);
+        score /= 1.0 + UNIT_LENGTH_PENALTY * (range.len() as f32 / TYPICAL_UNIT_BYTES - 1.0);
         if query.wants_number && slice(text, range.clone()).contains(|c: char| c.is_ascii_digit()) {
             score *= NUMBER_BONUS;
         }
@@ -199,8 +206,19 @@ fn score_units(candidate: Candidate, text: &str, query: &Query, weights: &Weight
             placed: Rc::clone(&placed),
             range: range.clone(),
             focus: rarest.map_or(range.start, |hit| hit.at),
-            score: score * prior(document) + BLOCK_SHARE * block_score,
+            score: score * prior(document) + block_score,
         }
     };
-    ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()).map(unit).collect()
+    let mut units: Vec<Unit> =
+        ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()).map(unit).collect();
+    let mut owed = 0.0;
+    for unit in units.iter_mut().rev() {
+        unit.score = unit.score.max(owed);
+        owed = if leans_on_previous(slice(text, unit.range.clone())) {
+            unit.score * ANTECEDENT_SHARE
+        } else {
+            0.0
+        };
+    }
+    units
 }

@@ -45,7 +45,7 @@ impl Placed {
         let chain = self.section.iter().flat_map(|section| section.chain());
         let mut headings: Vec<_> =
             chain.map(|section| visible(slice(document, section.heading.clone()))).collect();
-        headings.retain(|heading| !heading.is_empty());
+        headings.retain(|heading| heading.contains(char::is_alphanumeric));
         headings.reverse();
         headings
     }

@@ -42,6 +42,10 @@ const CHINESE_STOP_WORDS: &[&str] = &[
 ];
 const CHINESE_PARTICLES: &str = "的了是在和与有被";
 
+const LEANING_WORDS: &str = " he she it they his her its their this that these those such both however but \
+    therefore thus instead он она оно они его ее её их это этот эта эти этом такой такие однако поэтому но \
+    他 她 它 这 那 其 该 此 但 因 ";
+
 /// A run of letters and digits, or one character of a script without spaces.
 #[derive(Clone, Copy)]
 pub struct Word<'a> {
@@ -136,6 +140,11 @@ pub fn stem(word: &str) -> String {
 /// Whether a list of words with a space around each has `word`.
 pub fn listed(list: &str, word: &str) -> bool {
     list.contains(&format!(" {word} "))
+}
+
+/// Whether a sentence opens with a word that points back at the sentence before it.
+pub fn leans_on_previous(sentence: &str) -> bool {
+    words(sentence).next().is_some_and(|first| listed(LEANING_WORDS, &first.text.to_lowercase()))
 }
 
 fn is_stop_word(word: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Estimates o200k tokens in one pass, without the tokenizer's megabytes of vocabulary.
 //!
-//! Each character has a cost that depends on the one before it. The costs were fitted to real
+//! Each character has a cost that depends on the one before it. The costs are set against real
 //! counts on prose, code, data and random text, so that the estimate errs on the high side.
 
 /// Costs are in hundredths of a token.
@@ -174,7 +174,7 @@ fn other_cost(c: char) -> u64 {
         '“' | '”' | '‘' | '’' | '–' | '—' | '…' | '•' | '€' | '№' | '→' | '\u{3000}' => {
             TOKEN
         }
-        '\0'..='\u{17f}' | '\u{400}'..='\u{45f}' | '\u{3041}'..='\u{30ff}' => 110,
+        '\0'..='\u{17f}' | '\u{400}'..='\u{45f}' | '\u{3041}'..='\u{30ff}' => 115,
         '\u{391}'..='\u{3ce}' | '\u{5d0}'..='\u{5ea}' | '\u{621}'..='\u{64a}' => 70,
         '\u{900}'..='\u{97f}' | '\u{e01}'..='\u{e4f}' => 70,
         '\u{180}'..='\u{7ff}' | '\u{2000}'..='\u{206f}' | '\u{ff00}'..='\u{ffef}' => 2 * TOKEN,

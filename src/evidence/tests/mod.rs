@@ -5,3 +5,4 @@ mod figures;
 mod paging;
 mod properties;
 mod ranking;
+mod tokens;

@@ -192,6 +192,7 @@ fn a_link_to_a_quote_is_safe_and_short() {
         ),
         ("https://a.example/#top:~:text=old", "Team | 40", "https://a.example/#top:~:text=Team,40"),
         ("https://a.example/", " ", "https://a.example/"),
+        ("u", "a  = 1\nb  = 2", "u#:~:text=a,%3D%202"),
         (
             "u",
             long,
