@@ -19,7 +19,8 @@ const MOST_MISFITS: usize = 10;
 
 /// The units of `document` that are best for any of the queries, in document order.
 ///
-/// Their texts, and the header of each table once, fit `budget` together.
+/// Their texts, and the header of each table once, fit `budget` together. A document that fits is
+/// given whole; when nothing matches, its opening is.
 pub fn best_sentences(document: &str, queries: &[&str], budget: Budget) -> Vec<Passage> {
     let mut opening = Quotes::new(document, budget);
     if opening.take_opening() {
