@@ -1,0 +1,48 @@
+//! Turns bytes into text, in the order that browsers use: byte order mark, header, the file's own
+//! declaration, then detection.
+
+use std::borrow::Cow;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use url::Url;
+
+use super::Source;
+
+/// Detection is slow, so it sees this much, from the first byte that is not ASCII.
+const DETECTED_BYTES: usize = 64 * 1024;
+
+/// Finds the encoding that a file declares for itself.
+pub type Declaration = fn(&[u8]) -> Option<&'static Encoding>;
+
+pub fn decode<'a>(source: Source<'a>, url: Option<&Url>, declared: Declaration) -> Cow<'a, str> {
+    let encoding = charset_parameter(source.content_type)
+        // A declaration that could be read as ASCII cannot be in UTF-16, whatever it says.
+        .or_else(|| declared(source.bytes).map(Encoding::output_encoding))
+        .unwrap_or_else(|| detect(source.bytes, url));
+    let (mut text, ..) = encoding.decode(source.bytes);
+    if let Cow::Owned(text) = &mut text {
+        text.shrink_to_fit();
+    }
+    text
+}
+
+pub fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {
+    let lowercase = content_type.to_ascii_lowercase();
+    let value = lowercase.split_once("charset")?.1.trim_start_matches([' ', '=', '"', '\'']);
+    Encoding::for_label_no_replacement(value.split([';', ',', ' ', '"', '\'']).next()?.as_bytes())
+}
+
+fn detect(bytes: &[u8], url: Option<&Url>) -> &'static Encoding {
+    // The detector gives the same answer for valid UTF-8, many times more slowly.
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        return UTF_8;
+    }
+    let sample = bytes.get(..Encoding::ascii_valid_up_to(bytes) + DETECTED_BYTES).unwrap_or(bytes);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, false);
+    // The detector panics on a label with capitals or other than ASCII.
+    let label = url.and_then(Url::domain).and_then(|domain| domain.rsplit('.').next());
+    let label = label.filter(|it| it.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()));
+    detector.guess(label.map(str::as_bytes), Utf8Detection::Allow)
+}

@@ -1,0 +1,50 @@
+//! Works out a page's title and publication date.
+
+use url::Url;
+
+use super::page::{Block, Kind, Page, at};
+use crate::extract::date;
+use crate::extract::markup::one_line;
+
+/// How far from the start of the content a byline may stand, in blocks.
+const BYLINE_REACH: usize = 6;
+const BYLINE_SIZE: u32 = 80;
+
+/// Prefers the heading that the `<title>` repeats, because it comes without the site's name.
+pub fn title(page: &Page) -> String {
+    let (title, social) = (one_line(&page.metadata.title), one_line(&page.metadata.social_title));
+    let headings = || page.blocks.iter().filter(|it| it.kind == Kind::Heading(1)).map(|it| page.text_of(it));
+    let repeated = headings()
+        .take(8)
+        .find(|heading| **heading == social || (title.contains(heading) && heading.len() * 2 >= title.len()));
+    let social_is_part = title.starts_with(&social) || social.len() * 2 >= title.len();
+    [repeated.unwrap_or_default(), if social_is_part { &social } else { "" }, &title]
+        .into_iter()
+        .chain(headings())
+        .find(|candidate| !candidate.is_empty())
+        .map(one_line)
+        .unwrap_or_default()
+}
+
+/// From metadata, else from a byline where the content starts, else from the address.
+pub fn published(page: &Page, keep: &[bool], url: Option<&Url>) -> Option<String> {
+    if let Some((_, date)) = &page.metadata.published {
+        return Some(date.clone());
+    }
+    let first = keep.iter().position(|&kept| kept)?;
+    let nearby = (first.saturating_sub(BYLINE_REACH)..first + BYLINE_REACH).map(|it| at(&page.blocks, it));
+    let marked = |block: Block| {
+        let mut times = page.metadata.times.iter();
+        times.find(|(offset, _)| (block.text.start..=block.text.end).contains(offset)).map(|it| it.1.clone())
+    };
+    let written = |block: Block| {
+        let text = page.text_of(&block);
+        let is_byline = block.size <= BYLINE_SIZE && block.kind == Kind::Text && !text.ends_with(['.', '。']);
+        is_byline.then(|| date::find(text))?
+    };
+    nearby
+        .clone()
+        .find_map(marked)
+        .or_else(|| nearby.clone().find_map(written))
+        .or_else(|| date::find(url?.path()))
+}

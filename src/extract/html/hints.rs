@@ -1,0 +1,180 @@
+//! What an element's tag, role, class names and id suggest about its purpose.
+//!
+//! Hints are evidence for the classifier, which learns how far to trust each one.
+
+use std::ops::{BitOr, BitOrAssign};
+
+use super::tag::Tag;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hints(pub u32);
+
+impl Hints {
+    pub const COUNT: usize = 32;
+
+    pub const NONE: Self = Self(0);
+    pub const MAIN: Self = Self(1);
+    pub const ARTICLE: Self = Self(1 << 1);
+    pub const NAV: Self = Self(1 << 2);
+    pub const ASIDE: Self = Self(1 << 3);
+    pub const HEADER: Self = Self(1 << 4);
+    pub const FOOTER: Self = Self(1 << 5);
+    pub const FORM: Self = Self(1 << 6);
+    pub const CONTROL: Self = Self(1 << 7);
+    pub const NO_SCRIPT: Self = Self(1 << 8);
+    pub const CAPTION: Self = Self(1 << 9);
+    pub const CONTENT: Self = Self(1 << 10);
+    pub const POST: Self = Self(1 << 11);
+    pub const TEXT: Self = Self(1 << 12);
+    pub const MENU: Self = Self(1 << 13);
+    pub const SIDEBAR: Self = Self(1 << 14);
+    pub const COMMENT: Self = Self(1 << 15);
+    pub const THREAD: Self = Self(1 << 16);
+    pub const RELATED: Self = Self(1 << 17);
+    pub const SHARE: Self = Self(1 << 18);
+    pub const PROMOTION: Self = Self(1 << 19);
+    pub const OVERLAY: Self = Self(1 << 20);
+    pub const AUTHOR: Self = Self(1 << 21);
+    pub const META: Self = Self(1 << 22);
+    pub const TITLE: Self = Self(1 << 23);
+    pub const CARD: Self = Self(1 << 24);
+    pub const PRODUCT: Self = Self(1 << 25);
+    pub const COLLAPSIBLE: Self = Self(1 << 26);
+    pub const REVIEW: Self = Self(1 << 27);
+    pub const SLIDER: Self = Self(1 << 28);
+    pub const INDEX: Self = Self(1 << 29);
+    pub const MUTED: Self = Self(1 << 30);
+    pub const QUOTE: Self = Self(1 << 31);
+
+    pub fn any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+
+    pub fn of_tag(tag: Tag) -> Self {
+        match tag {
+            Tag::Main => Self::MAIN,
+            Tag::Article => Self::ARTICLE,
+            Tag::Nav => Self::NAV,
+            Tag::Aside => Self::ASIDE,
+            Tag::Header => Self::HEADER,
+            Tag::Footer => Self::FOOTER,
+            Tag::Form => Self::FORM,
+            Tag::Button | Tag::Label => Self::CONTROL,
+            Tag::NoScript => Self::NO_SCRIPT,
+            Tag::Figure | Tag::FigureCaption => Self::CAPTION,
+            Tag::Dialog => Self::OVERLAY,
+            Tag::Details => Self::COLLAPSIBLE,
+            Tag::Time => Self::META,
+            Tag::Quote => Self::QUOTE,
+            _ => Self::NONE,
+        }
+    }
+
+    pub fn of_role(role: &[u8]) -> Self {
+        match role {
+            b"main" => Self::MAIN,
+            b"article" => Self::ARTICLE,
+            b"navigation" | b"menu" | b"menubar" => Self::NAV,
+            b"complementary" => Self::ASIDE,
+            b"banner" => Self::HEADER,
+            b"contentinfo" => Self::FOOTER,
+            b"search" | b"form" => Self::FORM,
+            b"button" | b"tab" | b"option" => Self::CONTROL,
+            b"dialog" | b"alertdialog" | b"tooltip" => Self::OVERLAY,
+            b"tabpanel" => Self::COLLAPSIBLE,
+            _ => Self::NONE,
+        }
+    }
+
+    /// Reads the words in names such as `post-body`, `post_body` and `postBody`.
+    pub fn of_names(names: &[u8]) -> Self {
+        let mut hints = Self::NONE;
+        let mut word = [0; 16];
+        let mut length = 0;
+        let mut after_lowercase = false;
+        for &byte in names.iter().chain(b" ") {
+            let lowercase = byte.is_ascii_lowercase();
+            if !lowercase && (after_lowercase || !byte.is_ascii_uppercase()) {
+                hints |= word.get(..length).map_or(Self::NONE, Self::of_word);
+                length = 0;
+            }
+            if byte.is_ascii_alphabetic() {
+                if let Some(slot) = word.get_mut(length) {
+                    *slot = byte | 0x20;
+                }
+                length += 1;
+            }
+            after_lowercase = lowercase;
+        }
+        hints
+    }
+
+    fn of_word(word: &[u8]) -> Self {
+        match word.strip_suffix(b"s").unwrap_or(word) {
+            b"main" | b"primary" | b"content" | b"maincontent" => Self::CONTENT,
+            b"article" | b"post" | b"entry" | b"story" | b"blog" | b"hentry" | b"new" => Self::POST,
+            b"body" | b"rich" | b"richtext" | b"prose" | b"markdown" | b"wysiwyg" | b"editor" | b"rte"
+            | b"description" | b"desc" | b"detail" | b"postbody" | b"cooked" | b"paragraph" | b"intro"
+            | b"doc" | b"articlebody" | b"postcontent" => Self::TEXT,
+            b"nav" | b"navbar" | b"navigation" | b"menu" | b"submenu" | b"megamenu" | b"dropdown"
+            | b"breadcrumb" | b"crumb" | b"pagination" | b"pager" | b"toolbar" | b"topbar" | b"skip"
+            | b"prev" | b"previou" => Self::MENU,
+            b"sidebar" | b"side" | b"aside" | b"rail" | b"secondary" | b"sidenav" => Self::SIDEBAR,
+            b"header" | b"masthead" | b"head" => Self::HEADER,
+            b"footer" | b"foot" | b"copyright" | b"colophon" => Self::FOOTER,
+            b"form" | b"search" | b"filter" | b"facet" | b"login" | b"sort" | b"respond" => Self::FORM,
+            b"btn" | b"button" | b"action" | b"control" | b"vote" | b"reaction" => Self::CONTROL,
+            b"caption" | b"credit" | b"figure" | b"photo" | b"gallery" | b"video" => Self::CAPTION,
+            b"comment" | b"commentlist" | b"disqu" | b"cmt" => Self::COMMENT,
+            b"thread" | b"topic" | b"forum" | b"message" | b"reply" | b"replie" | b"answer"
+            | b"discussion" | b"postbit" | b"postlist" | b"comtr" => Self::THREAD,
+            b"related" | b"recommended" | b"recommend" | b"recommendation" | b"popular" | b"recent"
+            | b"trending" | b"more" | b"latest" | b"similar" | b"hot" | b"upsell" | b"suggested"
+            | b"relatedpost" | b"outbrain" | b"taboola" | b"recirc" => Self::RELATED,
+            b"share" | b"sharing" | b"social" | b"follow" | b"sharedaddy" | b"like" => Self::SHARE,
+            b"ad" | b"advert" | b"advertisement" | b"sponsor" | b"sponsored" | b"promo" | b"cta"
+            | b"newsletter" | b"subscribe" | b"subscription" | b"signup" | b"banner" => Self::PROMOTION,
+            b"cookie" | b"consent" | b"gdpr" | b"modal" | b"popup" | b"dialog" | b"drawer" | b"onetrust"
+            | b"cky" | b"cmplz" | b"offcanva" | b"popover" => Self::OVERLAY,
+            b"author" | b"byline" | b"username" | b"user" | b"poster" | b"creator" | b"bio" | b"hnuser"
+            | b"nickname" | b"authi" | b"postauthor" | b"bigusername" => Self::AUTHOR,
+            b"meta" | b"date" | b"time" | b"timestamp" | b"tag" | b"stat" | b"count" | b"published"
+            | b"signature" | b"disclaimer" | b"disclosure" | b"badge" => Self::META,
+            b"title" | b"headline" | b"heading" | b"hero" | b"subtitle" => Self::TITLE,
+            b"card" | b"teaser" | b"tile" | b"excerpt" | b"thumb" | b"thumbnail" | b"result" => Self::CARD,
+            b"product" | b"price" | b"spec" | b"specification" | b"feature" => Self::PRODUCT,
+            b"accordion" | b"collapse" | b"collapsed" | b"collapsible" | b"tab" | b"tabpanel" | b"pane"
+            | b"tabbed" | b"tabcontent" | b"faq" | b"spoiler" | b"expandable" => Self::COLLAPSIBLE,
+            b"review" | b"testimonial" | b"rating" => Self::REVIEW,
+            b"slider" | b"slide" | b"carousel" | b"swiper" | b"slick" | b"marquee" => Self::SLIDER,
+            b"toc" | b"reference" | b"footnote" | b"reflist" | b"navbox" => Self::INDEX,
+            b"quote" | b"blockquote" | b"tweet" => Self::QUOTE,
+            _ => Self::NONE,
+        }
+    }
+
+    /// Links to a member's page name an author even where no class does.
+    pub fn of_link(target: &[u8]) -> Self {
+        let is_profile = target.split(|&byte| byte == b'/').take(6).any(|segment| {
+            matches!(segment, b"u" | b"user" | b"users" | b"member" | b"members" | b"profile" | b"author")
+                || [&b"member.php"[..], b"memberlist.php", b"profile.php", b"space-uid", b"user?"]
+                    .iter()
+                    .any(|start| segment.starts_with(start))
+        });
+        if is_profile { Self::AUTHOR } else { Self::NONE }
+    }
+}
+
+impl BitOr for Hints {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Hints {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

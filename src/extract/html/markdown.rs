@@ -1,0 +1,234 @@
+//! Writes the chosen blocks of a page as Markdown.
+
+use url::Url;
+
+use super::inline::Inline;
+use super::page::{Block, CELL, Kind, Page, at};
+use super::tag::Tag;
+use crate::extract::markup::{OUTPUT_LIMIT, fence_for, push_header, push_row};
+
+/// Lists and quotes nested deeper are written at this depth.
+const NESTING_LIMIT: usize = 10;
+/// A list item with more blocks of its own is a section of the page, such as a forum post.
+const ITEM_BLOCKS: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Markdown {
+    pub text: String,
+    pub anchors: Vec<(String, usize)>,
+}
+
+/// A list item or quote, which puts something before each line inside it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Frame {
+    node: u32,
+    marker: Marker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Marker {
+    Quote,
+    Bullet,
+    Number(u32),
+}
+
+pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
+    let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
+    let length: usize = kept().map(|(_, block)| block.text.len() as usize + 8).sum();
+    let mut writer = Writer {
+        page,
+        inline: Inline::new(page, base),
+        markers: markers(page),
+        text: String::with_capacity(length + length / 8 + 4096),
+        frames: Vec::new(),
+        indent: String::new(),
+        previous: None,
+    };
+    let mut starts = Vec::new();
+    let mut blocks = kept().peekable();
+    while let Some((index, block)) = blocks.next().filter(|_| writer.text.len() <= OUTPUT_LIMIT) {
+        let start = writer.begin(block);
+        starts.push((index, start));
+        if block.kind == Kind::Row {
+            let mut rows = vec![block];
+            while let Some((index, row)) = blocks.next_if(|(_, next)| same_table(page, block, next)) {
+                starts.push((index, start));
+                rows.push(row);
+            }
+            writer.table(&rows);
+        } else {
+            writer.block(block);
+        }
+    }
+    Markdown { anchors: anchors(page, &starts), text: writer.text }
+}
+
+fn same_table(page: &Page, row: &Block, other: &Block) -> bool {
+    let table = |block: &Block| page.ancestors(block.node).take(3).find(|(_, node)| node.tag == Tag::Table);
+    other.kind == Kind::Row && table(row).map(|it| it.0) == table(other).map(|it| it.0)
+}
+
+/// For each node, its marker if it is a frame, and the nearest frame at or above it.
+fn markers(page: &Page) -> Vec<(Option<Marker>, u32)> {
+    let items = page.inherit(|index, node, outer| if node.tag == Tag::Item { index } else { outer });
+    let mut own_blocks = vec![0; page.nodes.len()];
+    for block in &page.blocks {
+        if let Some(count) = own_blocks.get_mut(at(&items, block.node as usize) as usize) {
+            *count += if matches!(block.kind, Kind::Heading(_)) { ITEM_BLOCKS + 1 } else { 1 };
+        }
+    }
+    let depths_and_markers = page.inherit(|index, node, (depth, _, outer): (usize, Option<Marker>, u32)| {
+        let own = at(&own_blocks, index as usize);
+        let marker = match (node.tag, node.number) {
+            _ if depth >= NESTING_LIMIT => None,
+            (Tag::Quote, _) => Some(Marker::Quote),
+            (Tag::Item, _) if own > ITEM_BLOCKS => None,
+            (Tag::Item, Some(number)) => Some(Marker::Number(number)),
+            (Tag::Item, None) => Some(Marker::Bullet),
+            _ => None,
+        };
+        if marker.is_some() { (depth + 1, marker, index) } else { (depth, None, outer) }
+    });
+    depths_and_markers.into_iter().map(|(_, marker, frame)| (marker, frame)).collect()
+}
+
+/// `starts` holds the index and output offset of each block that was written.
+fn anchors(page: &Page, starts: &[(usize, usize)]) -> Vec<(String, usize)> {
+    let placed = page.anchors.iter().filter_map(|anchor| {
+        let block = page.blocks.partition_point(|block| block.text.end <= anchor.offset);
+        let &(written, offset) = starts.get(starts.partition_point(|&(index, _)| index < block))?;
+        // A section may open with a few dropped blocks, such as a post's toolbar.
+        (written - block <= 4).then(|| (anchor.name.of(&page.strings).to_owned(), offset))
+    });
+    placed.filter(|(name, _)| !name.is_empty()).collect()
+}
+
+struct Writer<'a> {
+    page: &'a Page,
+    inline: Inline<'a>,
+    markers: Vec<(Option<Marker>, u32)>,
+    text: String,
+    /// Around the block being written, outermost first.
+    frames: Vec<Frame>,
+    /// What starts each of its further lines.
+    indent: String,
+    previous: Option<&'a Block>,
+}
+
+impl<'a> Writer<'a> {
+    /// Writes what separates a block from the one before, then its markers. Returns where its line starts.
+    fn begin(&mut self, block: &'a Block) -> usize {
+        let frames = self.frames_around(block);
+        let shared = frames.iter().zip(&self.frames).take_while(|(new, old)| new == old).count();
+        if let Some(previous) = self.previous {
+            let is_next_line = previous.node == block.node
+                && block.lead_in.line_breaks == 1
+                && (previous.kind, block.kind) == (Kind::Text, Kind::Text);
+            self.text.push('\n');
+            if !is_next_line && !self.continues_list(&frames, shared) {
+                self.text.push_str(indent_of(frames.iter().take(shared)).trim_end());
+                self.text.push('\n');
+            }
+        }
+        let start = self.text.len();
+        self.text.push_str(&indent_of(frames.iter().take(shared)));
+        for frame in frames.iter().skip(shared) {
+            match frame.marker {
+                Marker::Quote => self.text.push_str("> "),
+                Marker::Bullet => self.text.push_str("- "),
+                Marker::Number(number) => self.text.push_str(&format!("{number}. ")),
+            }
+        }
+        self.indent = indent_of(frames.iter());
+        self.frames = frames;
+        self.previous = Some(block);
+        start
+    }
+
+    fn frames_around(&self, block: &Block) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        let (_, mut node) = at(&self.markers, block.node as usize);
+        while let (Some(marker), _) = at(&self.markers, node as usize) {
+            frames.push(Frame { node, marker });
+            (_, node) = at(&self.markers, self.page.node(node).parent as usize);
+        }
+        frames.reverse();
+        frames
+    }
+
+    fn continues_list(&self, frames: &[Frame], shared: usize) -> bool {
+        let item = |frame: Option<&Frame>| frame.filter(|it| it.marker != Marker::Quote).map(|it| it.node);
+        let Some(opened) = item(frames.get(shared)) else { return false };
+        let is_nested = item(frames.get(shared.wrapping_sub(1))).is_some();
+        let list = |item| self.page.node(item).parent;
+        is_nested || item(self.frames.get(shared)).is_some_and(|closed| list(closed) == list(opened))
+    }
+
+    fn block(&mut self, block: &Block) {
+        let text = self.page.text_of(block);
+        match block.kind {
+            Kind::Code => {
+                let fence = fence_for(text);
+                self.text.push_str(&fence);
+                self.text.push_str(self.inline.language(block));
+                for line in text.split('\n').chain([fence.as_str()]) {
+                    self.new_line();
+                    self.text.push_str(line);
+                }
+            }
+            Kind::Heading(level) => {
+                self.text.extend((0..level).map(|_| '#').chain([' ']));
+                self.inline.write(block.text, true, &mut self.text);
+            }
+            Kind::Text | Kind::Image | Kind::Row => {
+                // Only what would open a heading or a code block is escaped.
+                let opens_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
+                if opens_heading || text.starts_with("```") || text.starts_with("~~~") {
+                    self.text.push('\\');
+                }
+                self.inline.write(block.text, false, &mut self.text);
+            }
+        }
+    }
+
+    fn table(&mut self, rows: &[&Block]) {
+        let cells_in = |row: &&Block| self.page.text_of(row).bytes().filter(|&byte| byte == CELL).count();
+        let columns = rows.iter().map(cells_in).max().unwrap_or(0);
+        let mut line = String::new();
+        for (index, row) in rows.iter().enumerate() {
+            line.clear();
+            self.inline.write_row(row.text, &mut line);
+            let cells = line.split(char::from(CELL)).skip(1).map(str::trim);
+            if rows.len() == 1 {
+                // One row alone is a line of the page's layout.
+                for (index, cell) in cells.filter(|cell| !cell.is_empty()).enumerate() {
+                    self.text.extend([if index == 0 { "" } else { " " }, cell]);
+                }
+            } else if index == 0 {
+                push_header(&mut self.text, cells, columns, &self.indent);
+            } else {
+                self.new_line();
+                push_row(&mut self.text, cells, columns);
+            }
+        }
+    }
+
+    fn new_line(&mut self) {
+        self.text.push('\n');
+        if self.text.len() <= OUTPUT_LIMIT / 2 {
+            self.text.push_str(&self.indent);
+        }
+    }
+}
+
+fn indent_of<'a>(frames: impl Iterator<Item = &'a Frame>) -> String {
+    let mut indent = String::new();
+    for frame in frames {
+        match frame.marker {
+            Marker::Quote => indent.push_str("> "),
+            Marker::Bullet => indent.push_str("  "),
+            Marker::Number(number) => indent.extend((0..number.max(1).ilog10() + 3).map(|_| ' ')),
+        }
+    }
+    indent
+}

@@ -1,0 +1,105 @@
+//! What a page says about itself outside its visible text.
+
+use memchr::memmem;
+
+use super::attributes::{Attribute, Attributes};
+use crate::extract::date;
+
+/// Sources of a publication date, least trusted first.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum DateSource {
+    LooseMeta,
+    LinkedData,
+    Meta,
+}
+
+#[derive(Debug, Default)]
+pub struct Metadata {
+    pub title: String,
+    /// The title for link previews, which seldom carries the site's name.
+    pub social_title: String,
+    pub description: String,
+    pub base: Option<String>,
+    pub published: Option<(DateSource, String)>,
+    /// The dates of the first `<time>` elements, each with its offset in the page's text.
+    pub times: Vec<(u32, String)>,
+    /// The `content` of a meta refresh.
+    pub refresh: Option<String>,
+    pub next_page: Option<String>,
+    pub says_article: bool,
+    pub says_product: bool,
+    pub says_thread: bool,
+    pub has_script: bool,
+    pub has_password_field: bool,
+    /// Whether the element that a script would draw the page in is empty.
+    pub has_empty_mount: bool,
+}
+
+impl Metadata {
+    pub fn read_meta(&mut self, attributes: &Attributes) {
+        let content = || attributes.text(Attribute::Content);
+        if attributes.is(Attribute::HttpEquiv, "refresh") {
+            self.refresh.get_or_insert_with(|| content().into_owned());
+        }
+        for key in [Attribute::Property, Attribute::Name] {
+            match attributes.get(key).to_ascii_lowercase().as_slice() {
+                b"og:title" | b"twitter:title" | b"citation_title" if self.social_title.is_empty() => {
+                    self.social_title = content().into_owned();
+                }
+                b"description" | b"og:description" if self.description.is_empty() => {
+                    self.description = content().into_owned();
+                }
+                b"og:type" => {
+                    self.says_article |= content() == "article";
+                    self.says_product |= content().contains("product");
+                }
+                b"article:published_time" | b"datepublished" | b"citation_publication_date" => {
+                    self.offer_date(DateSource::Meta, &content());
+                }
+                b"date" | b"pubdate" | b"publishdate" | b"publish_date" | b"publish-date" | b"dc.date"
+                | b"dc.date.issued" | b"dcterms.issued" | b"dcterms.created" | b"citation_date"
+                | b"og:published_time" | b"parsely-pub-date" | b"sailthru.date" => {
+                    self.offer_date(DateSource::LooseMeta, &content());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Reads a `<link>` or an `<a>`.
+    pub fn read_relation(&mut self, attributes: &Attributes) {
+        if self.next_page.is_none() && attributes.words(Attribute::Rel).any(|word| word == b"next") {
+            self.next_page = Some(attributes.text(Attribute::Href).into_owned());
+        }
+    }
+
+    pub fn read_time(&mut self, attributes: &Attributes, offset: usize) {
+        let value = attributes.text(Attribute::DateTime);
+        if attributes.is(Attribute::Property, "datePublished") {
+            self.offer_date(DateSource::LooseMeta, &value);
+        }
+        if self.times.len() < 32 {
+            self.times.extend(date::find(&value).map(|date| (offset as u32, date)));
+        }
+    }
+
+    /// Searches JSON-LD instead of parsing it: much of it is malformed, and only a few keys matter.
+    pub fn read_linked_data(&mut self, json: &[u8]) {
+        let mentions = |word: &str| memmem::find(json, word.as_bytes()).is_some();
+        self.says_article |= mentions("Article\"") || mentions("\"BlogPosting\"");
+        self.says_product |= mentions("\"Product\"");
+        self.says_thread |= mentions("\"DiscussionForumPosting\"") || mentions("\"QAPage\"");
+        let after_key = memmem::find(json, b"\"datePublished\"").and_then(|start| json.get(start..));
+        if let Some(value) = after_key.and_then(|rest| rest.split(|&byte| byte == b'"').nth(3)) {
+            self.offer_date(DateSource::LinkedData, &String::from_utf8_lossy(value));
+        }
+    }
+
+    fn offer_date(&mut self, source: DateSource, text: &str) {
+        if self.published.as_ref().is_none_or(|(best, _)| source > *best)
+            && let Some(date) = date::find(text)
+        {
+            self.published = Some((source, date));
+        }
+    }
+}

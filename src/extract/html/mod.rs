@@ -1,0 +1,56 @@
+//! Reads an HTML page: parse it into blocks, choose the main content, write it as Markdown.
+
+mod attributes;
+mod heading;
+mod hints;
+mod inline;
+mod markdown;
+mod metadata;
+mod notice;
+mod page;
+mod parse;
+#[cfg(feature = "refit")]
+pub mod refit;
+mod select;
+mod tag;
+mod wall;
+
+use url::Url;
+
+use super::markup::absolute;
+use super::{Document, Unreadable};
+use page::Page;
+pub use parse::declared_charset;
+use select::Model;
+
+/// Takes the text by value so that a decoded copy is freed before the output is written.
+pub fn read(html: impl AsRef<str>, url: Option<&Url>) -> Result<Document, Unreadable> {
+    read_with(html, url, Model::FITTED)
+}
+
+/// Converts a piece of HTML whole, such as the body of a feed's entry.
+pub fn fragment_to_markdown(html: &str, base: Option<&Url>) -> String {
+    let page = parse::parse(html);
+    markdown::render(&page, &vec![true; page.blocks.len()], base).text
+}
+
+fn read_with(html: impl AsRef<str>, url: Option<&Url>, model: Model) -> Result<Document, Unreadable> {
+    let page = parse::parse(html.as_ref());
+    let base = base_of(&page, url);
+    wall::check(&page, html.as_ref(), url, base.as_ref())?;
+    drop(html);
+
+    let selection = select::select(&page, model);
+    let markdown = markdown::render(&page, &selection.keep, base.as_ref());
+    Ok(Document {
+        title: heading::title(&page),
+        published: heading::published(&page, &selection.keep, url),
+        text: markdown.text,
+        anchors: markdown.anchors,
+        notices: notice::partial_thread(&page, &selection, base.as_ref()).into_iter().collect(),
+    })
+}
+
+fn base_of(page: &Page, url: Option<&Url>) -> Option<Url> {
+    page.metadata.base.as_deref().and_then(|base| absolute(url, base)).or_else(|| url.cloned())
+}

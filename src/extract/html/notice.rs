@@ -1,0 +1,62 @@
+//! Notices a thread that the site shows only in part.
+
+use url::Url;
+
+use super::page::{Mark, Page};
+use super::select::Selection;
+use crate::extract::markup::absolute;
+
+/// The size of a button's label.
+const LABEL_SIZE: u32 = 60;
+
+const MORE_POSTS: &[&str] = &[
+    "more comments",
+    "more replies",
+    "more reply",
+    "more answers",
+    "more posts",
+    "hidden items",
+    "remaining items",
+    "continue this thread",
+    "更多回复",
+    "更多评论",
+    "更多回答",
+    "剩余回复",
+    "ещё комментари",
+    "еще комментари",
+    "больше комментариев",
+    "ещё ответ",
+    "еще ответ",
+];
+
+const NEXT_PAGE: &[&str] =
+    &["next", "next page", "下一页", "下页", "след", "следующая", "далее", "вперёд", "вперед"];
+
+pub fn partial_thread(page: &Page, selection: &Selection, base: Option<&Url>) -> Option<String> {
+    let is_thread = selection.is_thread || page.metadata.says_thread;
+    if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
+        return Some(format!("The site shows only part of this thread. It continues at {next}"));
+    }
+    let first = selection.keep.iter().position(|&kept| kept)?;
+    let offers_more = page.blocks.iter().skip(first).filter(|block| block.size <= LABEL_SIZE).any(|block| {
+        let label = page.text_of(block);
+        // Outside a known thread, only a count such as "12 more replies" is evidence enough.
+        (is_thread || label.contains(|it: char| it.is_ascii_digit())) && {
+            let label = label.to_lowercase();
+            MORE_POSTS.iter().any(|phrase| label.contains(phrase))
+        }
+    });
+    offers_more
+        .then(|| "The site shows only part of this thread. It loads the other posts on request.".into())
+}
+
+fn next_page(page: &Page) -> Option<&str> {
+    let labelled = || {
+        page.spans.iter().filter(|span| span.text.len() <= 24).find_map(|span| {
+            let Mark::Link(target) = span.mark else { return None };
+            let label = span.text.of(&page.text).trim_matches(|it: char| !it.is_alphabetic()).to_lowercase();
+            NEXT_PAGE.contains(&label.as_str()).then(|| target.of(&page.strings))
+        })
+    };
+    page.metadata.next_page.as_deref().or_else(labelled).filter(|it| !it.is_empty() && !it.starts_with('#'))
+}

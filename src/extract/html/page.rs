@@ -1,0 +1,193 @@
+//! A parsed page: its visible text cut into blocks, and the block-level elements around them.
+//!
+//! Everything is flat. Elements are in document order and each covers a run of blocks, so a sum over
+//! a subtree is a difference of two running totals and nothing needs recursion.
+
+use std::iter::successors;
+use std::ops::Range;
+
+use super::hints::Hints;
+use super::metadata::Metadata;
+use super::tag::Tag;
+
+/// Opens each cell in the text of a table row.
+pub const CELL: u8 = 0x1f;
+
+/// A run of bytes or blocks. Inputs are far below 4 GiB, and half-size offsets save memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extent {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Extent {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn len(self) -> u32 {
+        self.end.saturating_sub(self.start)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn contains(self, index: usize) -> bool {
+        self.range().contains(&index)
+    }
+
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.range()).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Text,
+    Heading(u8),
+    Code,
+    /// A whole row of a data table.
+    Row,
+    /// The description of an image.
+    Image,
+}
+
+/// A paragraph, heading, line, table row or code listing: the unit that is kept or dropped.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Block {
+    pub text: Extent,
+    /// The innermost element around it.
+    pub node: u32,
+    pub kind: Kind,
+    /// See [`size_of_text`].
+    pub size: u32,
+    pub link_size: u32,
+    pub bold_size: u32,
+    pub links: u8,
+    /// From the inline elements around its first word.
+    pub hints: Hints,
+    pub lead_in: LeadIn,
+}
+
+impl Block {
+    pub fn is_mostly_links(&self) -> bool {
+        self.link_size > self.size / 2
+    }
+}
+
+/// The markup met between the previous block's end and this one's.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LeadIn {
+    pub tags: u8,
+    pub images: u8,
+    pub controls: u8,
+    pub embeds: u8,
+    pub line_breaks: u8,
+}
+
+/// A block-level element that holds text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Node {
+    /// The root, at index 0, is its own parent.
+    pub parent: u32,
+    pub blocks: Extent,
+    pub tag: Tag,
+    pub hints: Hints,
+    /// A hash of the tag and first class name, shared by elements made from one template.
+    pub signature: u32,
+    /// The number of an item in an ordered list.
+    pub number: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    /// With its target in [`Page::strings`].
+    Link(Extent),
+    Code,
+    /// Sits on a code block, with the name in [`Page::strings`].
+    Language(Extent),
+}
+
+/// Markup on a piece of one block's text. Spans are in order and never overlap.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub text: Extent,
+    pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Anchor {
+    /// In [`Page::strings`].
+    pub name: Extent,
+    /// In [`Page::text`].
+    pub offset: u32,
+}
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub text: String,
+    /// Attribute values that the output may need.
+    pub strings: String,
+    pub blocks: Vec<Block>,
+    pub nodes: Vec<Node>,
+    pub spans: Vec<Span>,
+    pub anchors: Vec<Anchor>,
+    pub metadata: Metadata,
+}
+
+impl Page {
+    pub fn text_of(&self, block: &Block) -> &str {
+        block.text.of(&self.text)
+    }
+
+    pub fn node(&self, index: u32) -> Node {
+        at(&self.nodes, index as usize)
+    }
+
+    /// The node and the elements around it, innermost first, with their indices.
+    pub fn ancestors(&self, node: u32) -> impl Iterator<Item = (u32, Node)> {
+        successors(Some((node, self.node(node))), |&(index, node)| {
+            (index != 0).then(|| (node.parent, self.node(node.parent)))
+        })
+    }
+
+    /// A value for each node, worked out from the node and its parent's value.
+    pub fn inherit<T: Copy + Default>(&self, mut derive: impl FnMut(u32, &Node, T) -> T) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.nodes.len());
+        for (index, node) in (0..).zip(&self.nodes) {
+            values.push(derive(index, node, at(&values, node.parent as usize)));
+        }
+        values
+    }
+}
+
+/// The item at `index`, or a blank one beyond either end.
+pub fn at<T: Copy + Default>(items: &[T], index: usize) -> T {
+    items.get(index).copied().unwrap_or_default()
+}
+
+/// How much a text says, in letters. A Chinese, Japanese or Korean character counts as three, so that
+/// a sentence has about the same size in any language.
+pub fn size_of_text(utf8: &[u8]) -> u32 {
+    utf8.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80) + 2 * u32::from(opens_cjk(byte))).sum()
+}
+
+pub fn opens_cjk(byte: u8) -> bool {
+    (0xe3..=0xed).contains(&byte)
+}
+
+pub fn mix(hash: u32, value: u32) -> u32 {
+    (hash.rotate_left(5) ^ value).wrapping_mul(0x9e37_79b1)
+}
+
+pub fn hash_of(bytes: &[u8]) -> u32 {
+    let (words, rest) = bytes.as_chunks::<4>();
+    let hash = words.iter().fold(1, |hash, word| mix(hash, u32::from_le_bytes(*word)));
+    rest.iter().fold(hash, |hash, &byte| mix(hash, byte.into()))
+}

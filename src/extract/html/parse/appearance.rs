@@ -1,0 +1,192 @@
+//! Reads from an element's attributes whether a reader can see it, and what it is for.
+
+use crate::extract::html::attributes::{Attribute, Attributes};
+use crate::extract::html::hints::Hints;
+use crate::extract::html::page::{hash_of, mix};
+use crate::extract::html::tag::Tag;
+
+const CACHE_SLOTS: usize = 512;
+const CONTROLS_REMEMBERED: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Appearance {
+    pub hints: Hints,
+    pub signature: u32,
+    pub hidden: bool,
+    pub may_name_language: bool,
+}
+
+/// What one `class` value means.
+#[derive(Clone, Copy, Debug, Default)]
+struct Classes {
+    hash: u32,
+    hints: Hints,
+    signature: u32,
+    hides: bool,
+    /// Not part of the text even in a collapsed section: labels for screen readers, line numbers.
+    is_apparatus: bool,
+    holds_formula: bool,
+    may_name_language: bool,
+}
+
+#[derive(Debug)]
+pub struct Appearances {
+    /// Pages repeat their `class` values, and reading them is the dearest part of a tag.
+    cache: Vec<Classes>,
+    /// Hashes of the ids that recent buttons and tabs reveal.
+    controlled: [u32; CONTROLS_REMEMBERED],
+}
+
+impl Appearances {
+    pub fn new() -> Self {
+        Self { cache: vec![Classes::default(); CACHE_SLOTS], controlled: [0; CONTROLS_REMEMBERED] }
+    }
+
+    /// `surroundings` are the hints of the enclosing block.
+    pub fn read(&mut self, tag: Tag, attributes: &Attributes, surroundings: Hints) -> Appearance {
+        let classes = self.classes(attributes);
+        let id = attributes.get(Attribute::Id);
+        let mut hints = Hints::of_tag(tag) | classes.hints | Hints::of_role(attributes.get(Attribute::Role));
+        // The id of a heading or section repeats its words, which may be "comments" or "cookies".
+        if !id.is_empty() && !matches!(tag, Tag::Heading | Tag::Section | Tag::Term) {
+            hints |= Hints::of_names(id);
+        }
+        if attributes.has(Attribute::Property) {
+            hints |= Hints::of_names(attributes.get(Attribute::Property));
+        }
+        if attributes.has(Attribute::AriaControls) {
+            self.controlled.rotate_right(1);
+            self.controlled[0] = hash_of(attributes.get(Attribute::AriaControls));
+        }
+        let undisplayed = classes.hides || attributes.has(Attribute::Hidden) || style_hides(attributes);
+        if undisplayed || attributes.is(Attribute::AriaHidden, "true") {
+            hints |= Hints::MUTED;
+        }
+        let can_be_revealed = || {
+            (tag.is_block() && (hints | surroundings).any(Hints::COLLAPSIBLE))
+                || classes.holds_formula
+                || attributes.is(Attribute::Hidden, "until-found")
+                // React streams finished parts of a page in hidden elements and moves them into place.
+                || id.starts_with(b"S:")
+                || (self.controlled.contains(&hash_of(id)) && !hints.any(Hints::NAV | Hints::OVERLAY))
+        };
+        let never_shown = match tag {
+            Tag::Select | Tag::Svg | Tag::Unseen => true,
+            Tag::Template | Tag::Dialog => !attributes.has(Attribute::Open),
+            _ => classes.is_apparatus,
+        };
+        Appearance {
+            hints,
+            signature: mix(classes.signature, tag as u32),
+            hidden: never_shown || (undisplayed && !can_be_revealed()),
+            may_name_language: classes.may_name_language || attributes.has(Attribute::Language),
+        }
+    }
+
+    fn classes(&mut self, attributes: &Attributes) -> Classes {
+        let value = attributes.get(Attribute::Class);
+        if value.is_empty() {
+            return Classes::default();
+        }
+        let hash = hash_of(value);
+        let Some(slot) = self.cache.get_mut((hash >> 16) as usize % CACHE_SLOTS) else {
+            return Classes::default();
+        };
+        if slot.hash != hash {
+            *slot = Classes { hash, ..read_classes(attributes) };
+        }
+        *slot
+    }
+}
+
+fn read_classes(attributes: &Attributes) -> Classes {
+    let mut classes = Classes::default();
+    let mut shown_on_wide_screens = false;
+    for (index, name) in attributes.words(Attribute::Class).enumerate() {
+        if index == 0 {
+            let letters = name.iter().filter(|byte| !byte.is_ascii_digit());
+            classes.signature = letters.fold(0, |hash, &byte| mix(hash, byte.into()));
+        }
+        match name {
+            b"hidden" | b"hide" | b"d-none" | b"is-hidden" => classes.hides = true,
+            b"sr-only"
+            | b"visually-hidden"
+            | b"visuallyhidden"
+            | b"screen-reader-text"
+            | b"katex-html"
+            | b"MathJax_Preview"
+            | b"mw-editsection"
+            | b"headerlink"
+            | b"lineno"
+            | b"linenos"
+            | b"lnt"
+            | b"line-numbers-rows" => classes.is_apparatus = true,
+            _ if name.starts_with(b"mwe-math") => classes.holds_formula = true,
+            _ if is_wide_screen_display(name) => shown_on_wide_screens = true,
+            // These name a post's subjects or a style, never the element's purpose.
+            _ if name.starts_with(b"tag-") || name.starts_with(b"category-") || name.contains(&b':') => {}
+            _ => classes.hints |= Hints::of_names(name),
+        }
+        classes.may_name_language |= [&b"lang"[..], b"highlight-", b"brush:", b"sourceCode"]
+            .iter()
+            .any(|start| name.starts_with(start));
+    }
+    classes.hides &= !shown_on_wide_screens;
+    classes
+}
+
+fn is_wide_screen_display(name: &[u8]) -> bool {
+    matches!(
+        name.strip_prefix(b"d-").unwrap_or(name),
+        [b's', b'm', b':' | b'-', ..]
+            | [b'm', b'd', b':', ..]
+            | [b'm', b'd', b'-', b'b' | b'f' | b'i', ..]
+            | [b'l', b'g', b':' | b'-', ..]
+            | [b'x', b'l', b':' | b'-', ..]
+    )
+}
+
+fn style_hides(attributes: &Attributes) -> bool {
+    if !attributes.has(Attribute::Style) {
+        return false;
+    }
+    // With a class, zero opacity is where an animation starts and zero font size a layout trick.
+    let is_unstyled = !attributes.has(Attribute::Class);
+    attributes.get(Attribute::Style).split(|&byte| byte == b';').any(|declaration| {
+        let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
+        let (Some(property), Some(value)) = (parts.next(), parts.next()) else { return false };
+        let is = |name: &str| property.eq_ignore_ascii_case(name.as_bytes());
+        match value {
+            b"0" | b"0px" => is_unstyled && (is("opacity") || is("font-size")),
+            [b'-', distance @ ..] => {
+                distance.iter().take_while(|byte| byte.is_ascii_digit()).count() >= 4
+                    && (is("left") || is("top") || is("text-indent"))
+            }
+            _ => {
+                (is("display") && value.eq_ignore_ascii_case(b"none"))
+                    || (is("visibility") && value.eq_ignore_ascii_case(b"hidden"))
+            }
+        }
+    })
+}
+
+/// The programming language that a code block, or a wrapper around one, is marked with.
+pub fn language(tag: Tag, attributes: &Attributes) -> Option<&[u8]> {
+    let is_code = matches!(tag, Tag::Preformatted | Tag::Code);
+    let prefixes: &[&[u8]] = &[b"language-", b"highlight-source-", b"highlight-", b"brush:", b"lang-"];
+    let classes = || attributes.words(Attribute::Class);
+    let prefixed = classes().filter_map(|name| {
+        prefixes.iter().filter(|&&it| is_code || it != b"lang-").find_map(|&it| name.strip_prefix(it))
+    });
+    let after_marker = classes().skip_while(|name| !matches!(*name, b"brush:" | b"sourceCode")).skip(1);
+    [attributes.get(Attribute::Language)]
+        .into_iter()
+        .chain(prefixed)
+        .chain(after_marker)
+        .map(|name| name.strip_suffix(b";").unwrap_or(name))
+        .find(|name| {
+            (1..=20).contains(&name.len())
+                && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+#-_".contains(byte))
+                && !matches!(*name, b"default" | b"none" | b"plaintext")
+        })
+}

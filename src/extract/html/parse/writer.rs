@@ -1,0 +1,234 @@
+//! Collects visible text into blocks, collapsing white space as a browser does.
+
+use std::mem::take;
+
+use super::stack::Context;
+use crate::extract::html::page::{Block, CELL, Extent, Kind, LeadIn, Mark, Span, size_of_text};
+
+/// Bounds memory on a page of tiny paragraphs. Later ones become lines of one last block.
+const BLOCK_LIMIT: usize = (1 << 17) - 1;
+/// Later links and code spans are left as plain text.
+const SPAN_LIMIT: usize = 1 << 17;
+
+#[derive(Debug, Default)]
+pub struct Writer {
+    pub text: Vec<u8>,
+    pub blocks: Vec<Block>,
+    pub spans: Vec<Span>,
+    pub lead_in: LeadIn,
+    /// The target of the open link. As in a browser, it can outlast the block it began in.
+    pub link: Option<Extent>,
+    pub language: Extent,
+    current: Option<Block>,
+    /// The white space to write if more text follows in this block.
+    gap: Option<u8>,
+    previous_link: Option<Extent>,
+}
+
+impl Writer {
+    pub fn new(capacity: usize) -> Self {
+        Self { text: Vec::with_capacity(capacity), ..Self::default() }
+    }
+
+    pub fn is_between_blocks(&self) -> bool {
+        self.current.is_none()
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.blocks.len() >= BLOCK_LIMIT
+    }
+
+    pub fn space(&mut self) {
+        self.gap.get_or_insert(b' ');
+    }
+
+    pub fn write(&mut self, piece: &[u8], context: &Context) {
+        if context.preformatted {
+            return self.write_verbatim(piece, context);
+        }
+        let words = trim_start(piece);
+        if holds_space(piece, words) {
+            self.space();
+        }
+        if words.is_empty() {
+            return;
+        }
+        let kind = if context.heading == 0 { Kind::Text } else { Kind::Heading(context.heading) };
+        self.separate(words, context);
+        self.begin(kind, context);
+        let start = self.text.len();
+        self.push_collapsed(words);
+        self.account(start, context);
+    }
+
+    /// Ends the line in a code block, unless that would leave an empty one.
+    pub fn end_code_line(&mut self) {
+        if self.current.is_some() && self.text.last() != Some(&b'\n') {
+            self.text.push(b'\n');
+        }
+    }
+
+    pub fn write_image(&mut self, description: &[u8], context: &Context) {
+        self.write(description, context);
+        if let Some(block) = &mut self.current {
+            block.kind = Kind::Image;
+        }
+        self.end_block();
+    }
+
+    pub fn open_cell(&mut self) {
+        self.text.push(CELL);
+    }
+
+    pub fn end_block(&mut self) {
+        if self.is_full() {
+            self.gap = Some(b'\n');
+        } else {
+            self.close_block();
+        }
+    }
+
+    pub fn close_block(&mut self) {
+        self.gap = None;
+        let Some(mut block) = self.current.take() else { return };
+        let written = self.text.get(block.text.start as usize..).unwrap_or_default();
+        block.text.end = block.text.start + written.trim_ascii_end().len() as u32;
+        if block.text.is_empty() {
+            return;
+        }
+        if block.kind == Kind::Code && !self.language.is_empty() && self.spans.len() < SPAN_LIMIT {
+            self.spans.push(Span { text: block.text, mark: Mark::Language(self.language) });
+        }
+        block.lead_in = take(&mut self.lead_in);
+        self.blocks.push(block);
+        self.text.push(b'\n');
+    }
+
+    /// Replaces the blocks from `first` on with one table row, whose text begins at `start`.
+    pub fn merge_into_row(&mut self, first: usize, start: usize, node: u32) {
+        let merged = self.blocks.drain(first.min(self.blocks.len())..).reduce(|row, cell| Block {
+            size: row.size + cell.size,
+            link_size: row.link_size + cell.link_size,
+            bold_size: row.bold_size + cell.bold_size,
+            links: row.links.saturating_add(cell.links),
+            ..row
+        });
+        let text = Extent::new(start, self.text.len());
+        self.blocks.extend(merged.map(|row| Block { text, node, kind: Kind::Row, ..row }));
+    }
+
+    fn write_verbatim(&mut self, piece: &[u8], context: &Context) {
+        let blank_lines = piece.iter().take_while(|&&byte| self.current.is_none() && byte == b'\n').count();
+        let Some(piece) = piece.get(blank_lines..).filter(|piece| !piece.is_empty()) else { return };
+        self.begin(Kind::Code, context);
+        self.text.extend(piece.iter().filter(|&&byte| byte >= b' ' || byte == b'\n' || byte == b'\t'));
+        if let Some(block) = &mut self.current {
+            block.size += size_of_text(piece.trim_ascii());
+        }
+    }
+
+    fn begin(&mut self, kind: Kind, context: &Context) {
+        if self.current.is_none() {
+            let text = Extent::new(self.text.len(), self.text.len());
+            self.current =
+                Some(Block { text, node: context.node, kind, hints: context.hints, ..Block::default() });
+            self.previous_link = None;
+        }
+    }
+
+    fn separate(&mut self, next: &[u8], context: &Context) {
+        let gap = self.gap.take();
+        if self.current.is_none() {
+            return;
+        }
+        // Style sheets set neighbouring links apart, and without a caret 10⁶ would read as 106.
+        let is_next_link = self.link.is_some() && self.previous_link.is_some_and(|it| Some(it) != self.link);
+        let is_exponent = || {
+            self.link.is_none()
+                && self.text.last().is_some_and(u8::is_ascii_digit)
+                && matches!(next, [b'0'..=b'9' | b'-' | b'n' | b'x', ..] | [0xe2, 0x88, 0x92, ..])
+        };
+        let implied =
+            if is_next_link { Some(b' ') } else { (context.superscript && is_exponent()).then_some(b'^') };
+        self.text.extend(gap.or(implied));
+    }
+
+    fn push_collapsed(&mut self, mut rest: &[u8]) {
+        while !rest.is_empty() {
+            let (run, tail) = rest.split_at_checked(plain_run(rest)).unwrap_or((rest, &[]));
+            self.text.extend_from_slice(run);
+            rest = trim_start(tail);
+            if !holds_space(tail, rest) {
+                continue;
+            }
+            if rest.is_empty() {
+                self.space();
+            } else {
+                self.text.push(b' ');
+            }
+        }
+    }
+
+    fn account(&mut self, start: usize, context: &Context) {
+        let Some(block) = &mut self.current else { return };
+        let size = size_of_text(self.text.get(start..).unwrap_or_default());
+        block.size += size + u32::from(block.size != 0);
+        block.bold_size += if context.bold { size } else { 0 };
+        if self.link.is_some() {
+            block.link_size += size + u32::from(block.link_size != 0);
+            block.links = block.links.saturating_add((self.link != self.previous_link).into());
+        }
+        self.previous_link = self.link;
+        let Some(mark) = self.link.map(Mark::Link).or(context.code.then_some(Mark::Code)) else { return };
+        let (text, has_room) = (Extent::new(start, self.text.len()), self.spans.len() < SPAN_LIMIT);
+        match self.spans.last_mut() {
+            Some(last)
+                if last.mark == mark
+                    && last.text.start >= block.text.start
+                    && last.text.end + 1 >= text.start =>
+            {
+                last.text.end = text.end;
+            }
+            _ if has_room => self.spans.push(Span { text, mark }),
+            _ => {}
+        }
+    }
+}
+
+/// The length of the white space or invisible character that `text` starts with, or zero.
+fn blank_length(text: &[u8]) -> usize {
+    match text {
+        [0..=b' ', ..] => 1,
+        // No-break space and soft hyphen.
+        [0xc2, 0xa0 | 0xad, ..] => 2,
+        // Zero-width space, byte order mark and ideographic space.
+        [0xe2, 0x80, 0x8b, ..] | [0xef, 0xbb, 0xbf, ..] | [0xe3, 0x80, 0x80, ..] => 3,
+        _ => 0,
+    }
+}
+
+fn trim_start(mut text: &[u8]) -> &[u8] {
+    while let length @ 1.. = blank_length(text) {
+        text = text.get(length..).unwrap_or_default();
+    }
+    text
+}
+
+/// Whether what was trimmed from `text` to leave `rest` sets words apart.
+fn holds_space(text: &[u8], rest: &[u8]) -> bool {
+    let trimmed = text.get(..text.len() - rest.len()).unwrap_or_default();
+    !matches!(trimmed, [] | [0] | [0xc2, 0xad] | [0xe2 | 0xef, _, _])
+}
+
+/// How many leading bytes can be copied as they are: words with single spaces between them.
+fn plain_run(text: &[u8]) -> usize {
+    let mut rest = text;
+    loop {
+        rest = match rest {
+            [b'!'..=0xc1, tail @ ..] | [b' ', b'!'..=0xc1, tail @ ..] => tail,
+            [b' ', tail @ ..] if !tail.is_empty() && blank_length(tail) == 0 => tail,
+            [_, tail @ ..] if blank_length(rest) == 0 => tail,
+            _ => return text.len() - rest.len(),
+        };
+    }
+}

@@ -1,0 +1,22 @@
+//! What the fitting tool needs from the extractor. Built only with the `refit` feature.
+
+use url::Url;
+
+use super::parse::parse;
+use super::read_with;
+use super::select::training_rows;
+pub use super::select::{Forest, Model, Row};
+
+pub fn block_texts(html: &str) -> Vec<String> {
+    let page = parse(html);
+    page.blocks.iter().map(|block| page.text_of(block).to_owned()).collect()
+}
+
+pub fn rows(html: &str, model: Model) -> Vec<Row> {
+    training_rows(&parse(html), model)
+}
+
+/// The text that `extract` would give with this model, or nothing for an unreadable page.
+pub fn markdown(html: &str, url: &str, model: Model) -> String {
+    read_with(html, Url::parse(url).ok().as_ref(), model).map(|document| document.text).unwrap_or_default()
+}

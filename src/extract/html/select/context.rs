@@ -1,0 +1,110 @@
+//! What the second forest also knows: how the first one judged the blocks around each block.
+//!
+//! This lets a short line follow its section, and a teaser follow its sidebar.
+
+use super::features::SLOTS;
+use super::forest::{Features, Row};
+use super::layout::{Layout, Totals, index_of_largest};
+use super::wording::WORD_BUCKETS;
+use crate::extract::html::page::at;
+
+pub fn add(layout: &Layout, scores: &[f32], rows: &mut [Row]) {
+    let Layout { page, amounts, .. } = layout;
+    let expected = |index: usize| (at(scores, index) * at(&page.blocks, index).size as f32) as u32;
+    let content = Totals::new((0..scores.len()).map(expected));
+    let whole = content.all();
+    let template_content = layout.templates.sums(expected);
+    let template_size = layout.templates.sums(|index| at(&page.blocks, index).size);
+    let densities = layout.densities(expected);
+    let core = best_subtree(layout, &content);
+    let core_blocks = page.node(core).blocks;
+    let to_core = layout.meeting_points(core_blocks.start as usize);
+    let densest = at(&densities, index_of_largest(&densities));
+    let topic = Topic::of(layout, scores);
+    let is_sure = |index: usize| at(scores, index) > 0.6;
+    let since_sure = distances(0..scores.len(), is_sure);
+    let until_sure = distances((0..scores.len()).rev(), is_sure);
+
+    for (index, (row, block)) in rows.iter_mut().zip(&page.blocks).enumerate() {
+        let features = &mut Features::new(&mut row[SLOTS..]);
+        let (own, size) = (expected(index), block.size);
+        for offset in [0, -1, 1, -2, 2] {
+            features.fraction(at(scores, index.wrapping_add_signed(offset)));
+        }
+        for reach in [4, 16] {
+            for (start, end) in [(index.saturating_sub(reach), index), (index + 1, index + 1 + reach)] {
+                features.share(content.between(start, end), amounts.between(start, end).size);
+            }
+        }
+        for node in layout.containers(block) {
+            let blocks = page.node(node).blocks;
+            let inside = content.within(blocks);
+            features.share(inside.saturating_sub(own), amounts.within(blocks).size.saturating_sub(size));
+            features.share(inside, whole);
+            features.share(at(&densities, node as usize), densest);
+            features.share(content.between(index + 1, blocks.end as usize), inside);
+        }
+        features.share(at(&template_content, index), at(&template_size, index));
+        features.share(at(&template_content, index), whole);
+        features.share(content.between(0, index), whole);
+        features.count(content.between(0, index));
+        features.count(content.between(index + 1, usize::MAX));
+        features.count(at(&since_sure, index));
+        features.count(at(&until_sure, scores.len() - 1 - index));
+        features.offset(
+            index as u32,
+            (index as u32).min(core_blocks.end.saturating_sub(1)).max(core_blocks.start),
+        );
+        features.share(content.within(core_blocks), whole);
+        features.share(content.within(core_blocks), amounts.within(core_blocks).size);
+        features.count(at(&to_core, block.node as usize).1);
+        features.offset(layout.place(block.node).depth, layout.place(core).depth);
+        features.count(whole);
+        features.share(whole, amounts.all().size);
+        features.fraction(topic.overlap(layout, index, at(scores, index)));
+    }
+}
+
+/// The node whose text, taken whole, has the best expected F1.
+fn best_subtree(layout: &Layout, content: &Totals<u32>) -> u32 {
+    let quality = layout.page.nodes.iter().map(|node| {
+        let sizes = layout.amounts.within(node.blocks).size + content.all();
+        (content.within(node.blocks) as f32 * 1e4 / sizes.max(1) as f32) as u32
+    });
+    index_of_largest(&quality.collect::<Vec<_>>()) as u32
+}
+
+/// For each step, the steps since the last match before it.
+fn distances(order: impl Iterator<Item = usize>, matches: impl Fn(usize) -> bool) -> Vec<u32> {
+    let mut since = 1 << 16;
+    let steps = order.map(|index| {
+        let distance = since;
+        since = if matches(index) { 0 } else { since + 1 };
+        distance
+    });
+    steps.collect()
+}
+
+/// How often each word occurs in what seems to be content.
+struct Topic(Vec<f32>);
+
+impl Topic {
+    fn of(layout: &Layout, scores: &[f32]) -> Self {
+        let mut counts = vec![0.0; WORD_BUCKETS];
+        for (wording, score) in layout.wordings.blocks.iter().zip(scores) {
+            for &word in layout.wordings.words(wording) {
+                if let Some(count) = counts.get_mut(usize::from(word)) {
+                    *count += score;
+                }
+            }
+        }
+        Self(counts)
+    }
+
+    /// The share of a block's words that other content uses too.
+    fn overlap(&self, layout: &Layout, index: usize, own_score: f32) -> f32 {
+        let words = layout.wordings.words(&at(&layout.wordings.blocks, index));
+        let shared: f32 = words.iter().map(|&word| (at(&self.0, word.into()) - own_score).min(1.0)).sum();
+        (shared + 0.5) / (words.len() + 1) as f32
+    }
+}

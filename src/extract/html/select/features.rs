@@ -1,0 +1,268 @@
+//! What the first forest knows about a block: its text, its neighbours, its containers, and where it
+//! lies from the page's headline and densest prose.
+//!
+//! The fitted forests index features by position, so any change here needs `scripts/refit`.
+
+use super::forest::{Features, Row, share};
+use super::layout::{Amount, Classes, Layout, index_of_largest};
+use super::wording::Vocabulary;
+use crate::extract::html::hints::Hints;
+use crate::extract::html::page::{Block, Kind, at};
+use crate::extract::html::tag::Tag;
+
+/// The slots of a row that this module fills. The rest are for the second forest.
+pub const SLOTS: usize = 192;
+
+pub fn rows(layout: &Layout) -> Vec<Row> {
+    let survey = Survey::of(layout);
+    let mut rows = vec![[0; 256]; layout.page.blocks.len()];
+    for (index, (row, block)) in rows.iter_mut().zip(&layout.page.blocks).enumerate() {
+        let features = &mut Features::new(&mut row[..SLOTS]);
+        survey.describe_text(index, block, features);
+        survey.describe_markup(block, features);
+        survey.describe_neighbours(index, features);
+        survey.describe_containers(index, block, features);
+        survey.describe_position(index, block, features);
+        survey.describe_page(features);
+    }
+    rows
+}
+
+/// Facts about the whole page that every block is compared with.
+struct Survey<'a> {
+    layout: &'a Layout<'a>,
+    whole: Amount,
+    title: Vocabulary,
+    description: Vocabulary,
+    /// For each node and hint, how much of the page's prose the nearest element with that hint holds.
+    hint_reach: Vec<[u8; Hints::COUNT]>,
+    twins: Classes,
+    twin_counts: Vec<u32>,
+    template_amounts: Vec<Amount>,
+    /// For each node, how many nodes share its path.
+    node_repeats: Vec<u32>,
+    densities: Vec<u32>,
+    densest: u32,
+    to_densest: Vec<(u32, u32)>,
+    headline: usize,
+    to_headline: Vec<(u32, u32)>,
+    /// For each block, the last heading at or before it.
+    headings: Vec<usize>,
+    /// For each block, the first and the last block so far whose hints say the article has ended.
+    endings: Vec<[u32; 2]>,
+}
+
+impl<'a> Survey<'a> {
+    fn of(layout: &'a Layout) -> Self {
+        let (page, metadata) = (layout.page, &layout.page.metadata);
+        let whole = layout.amounts.all();
+        let title = Vocabulary::of(&[&metadata.title, &metadata.social_title]);
+        let twins = Classes::by(layout.wordings.blocks.iter().map(|wording| wording.hash));
+        let densities = layout.densities(|index| layout.amounts.one(index).prose);
+        let densest = index_of_largest(&densities) as u32;
+        let headline = headline(layout, &title);
+        let hint_reach = page.inherit(|index, node, reach| {
+            with_hints(reach, node.hints, || share(layout.amount_in(index).prose, whole.prose).max(2))
+        });
+        let headings = page.blocks.iter().enumerate().scan(0, |last, (index, block)| {
+            *last = if matches!(block.kind, Kind::Heading(_)) { index } else { *last };
+            Some(*last)
+        });
+        Self {
+            description: Vocabulary::of(&[&metadata.description]),
+            twin_counts: twins.sums(|_| 1),
+            template_amounts: layout.templates.sums(|index| layout.amounts.one(index)),
+            node_repeats: Classes::by(layout.places.iter().map(|place| place.path)).sums(|_| 1),
+            to_densest: layout.meeting_points(page.node(densest).blocks.start as usize),
+            to_headline: layout.meeting_points(headline),
+            headings: headings.collect(),
+            endings: endings(layout, headline),
+            layout,
+            whole,
+            title,
+            hint_reach,
+            twins,
+            densities,
+            densest,
+            headline,
+        }
+    }
+
+    fn describe_text(&self, index: usize, block: &Block, features: &mut Features) {
+        let wording = at(&self.layout.wordings.blocks, index);
+        features.count(block.size);
+        features.count(self.layout.amounts.one(index).prose);
+        features.share(block.link_size, block.size);
+        features.share(block.bold_size, block.size);
+        features.byte(block.links);
+        features.count(wording.commas);
+        features.count(wording.stops);
+        features.share(wording.digits, wording.sampled);
+        features.share(wording.capitals, wording.sampled);
+        features.share(wording.separators, wording.sampled);
+        features.count(wording.prices);
+        features.flag(wording.has_copyright);
+        features.flag(wording.has_clock);
+        features.flag(wording.starts_lowercase);
+        features.byte(wording.ending as u8);
+        features.count(at(&self.twin_counts, index));
+        features.count((index - self.twins.of(index)) as u32);
+        let words = self.layout.wordings.words(&wording);
+        for vocabulary in [&self.title, &self.description] {
+            let shared = vocabulary.count_in(words);
+            features.share(shared, words.len() as u32);
+            features.share(shared, vocabulary.size);
+        }
+    }
+
+    fn describe_markup(&self, block: &Block, features: &mut Features) {
+        let node = self.layout.page.node(block.node);
+        let parent = self.layout.page.node(node.parent);
+        features.byte(kind_code(block));
+        features.flag(node.tag == Tag::Paragraph);
+        features.flag(node.tag == Tag::Item || parent.tag == Tag::Item);
+        features.flag(matches!(node.tag, Tag::Term | Tag::Definition) || parent.tag == Tag::Definition);
+        features.count(node.blocks.len());
+        let lead_in = block.lead_in;
+        for count in [lead_in.tags, lead_in.images, lead_in.controls, lead_in.embeds, lead_in.line_breaks] {
+            features.byte(count);
+        }
+        for reach in with_hints(at(&self.hint_reach, block.node as usize), block.hints, || 1) {
+            features.byte(reach);
+        }
+    }
+
+    fn describe_neighbours(&self, index: usize, features: &mut Features) {
+        let Layout { page, amounts, wordings, .. } = self.layout;
+        for neighbour in [index.wrapping_sub(1), index + 1, at(&self.headings, index)] {
+            let block = at(&page.blocks, neighbour);
+            features.count(block.size);
+            features.share(block.link_size, block.size);
+            features.byte(kind_code(&block));
+            features.byte(at(&wordings.blocks, neighbour).ending as u8);
+        }
+        features.byte(at(&page.blocks, index + 1).lead_in.tags);
+        features.count((index - at(&self.headings, index)) as u32);
+        for reach in [3, 12] {
+            let before = amounts.between(index.saturating_sub(reach), index);
+            for side in [before, amounts.between(index + 1, index + 1 + reach)] {
+                features.count(side.prose);
+                features.share(side.link_size, side.size);
+            }
+        }
+    }
+
+    fn describe_containers(&self, index: usize, block: &Block, features: &mut Features) {
+        let layout = self.layout;
+        for node in layout.containers(block) {
+            let amount = layout.amount_in(node);
+            features.count(amount.blocks);
+            features.count(amount.size / amount.blocks.max(1));
+            features.share(amount.prose, self.whole.prose);
+            features.share(amount.link_size, amount.size);
+            features.share(amount.headings, amount.blocks);
+            features.share(amount.images, amount.blocks * 2);
+            features.share(amount.controls, amount.blocks);
+            features.share(at(&self.densities, node as usize), at(&self.densities, self.densest as usize));
+            features.count(at(&self.node_repeats, layout.place(node).wrapper as usize));
+            let before = layout.amounts.between(layout.page.node(node).blocks.start as usize, index);
+            features.share(before.size, amount.size);
+        }
+        let template = at(&self.template_amounts, index);
+        features.count(template.blocks);
+        features.count(template.size / template.blocks.max(1));
+        features.share(template.size, self.whole.size);
+        features.share(template.prose, self.whole.prose);
+        features.share(template.link_size, template.size);
+        features.flag(layout.templates.of(index) == index);
+    }
+
+    fn describe_position(&self, index: usize, block: &Block, features: &mut Features) {
+        let layout = self.layout;
+        let before = layout.amounts.between(0, index);
+        features.share(before.blocks, self.whole.blocks);
+        features.share(before.prose, self.whole.prose);
+        features.count(self.whole.prose - before.prose);
+        features.offset(layout.place(block.node).depth, layout.place(self.densest).depth);
+
+        let dense = layout.page.node(self.densest).blocks;
+        let nearest_dense = index.min(dense.end.saturating_sub(1) as usize).max(dense.start as usize);
+        for (landmark, meetings) in [(nearest_dense, &self.to_densest), (self.headline, &self.to_headline)] {
+            let between = layout.amounts.between(index.min(landmark), index.max(landmark));
+            let (meeting, levels) = at(meetings, block.node as usize);
+            let shared = layout.amount_in(meeting);
+            features.offset(index as u32, landmark as u32);
+            features.count(between.link_size);
+            features.share(between.prose, self.whole.prose);
+            features.count(levels);
+            features.share(shared.prose, self.whole.prose);
+            features.share(shared.blocks, self.whole.blocks);
+            features.share(shared.link_size, shared.size);
+        }
+        let [first, last] = at(&self.endings, index);
+        features.count(first);
+        features.count(last);
+    }
+
+    fn describe_page(&self, features: &mut Features) {
+        let metadata = &self.layout.page.metadata;
+        features.share(self.whole.prose, self.whole.size);
+        features.share(at(&self.densities, self.densest as usize), self.whole.prose);
+        features.flag(metadata.says_article);
+        features.flag(metadata.says_product);
+        features.flag(metadata.says_thread);
+    }
+}
+
+fn with_hints(mut reach: [u8; Hints::COUNT], hints: Hints, value: impl Fn() -> u8) -> [u8; Hints::COUNT] {
+    let mut bits = hints.0;
+    while let Some(slot) = reach.get_mut(bits.trailing_zeros() as usize) {
+        *slot = value();
+        bits &= bits - 1;
+    }
+    reach
+}
+
+fn kind_code(block: &Block) -> u8 {
+    match block.kind {
+        Kind::Image => 0,
+        Kind::Text => 1,
+        Kind::Row => 2,
+        Kind::Code => 3,
+        Kind::Heading(level) => 10u8.saturating_sub(level),
+    }
+}
+
+/// The block that most resembles the page's title.
+fn headline(layout: &Layout, title: &Vocabulary) -> usize {
+    let scores = layout.page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
+        let words = layout.wordings.words(wording);
+        let likeness = u32::from(share(2 * title.count_in(words), words.len() as u32 + title.size));
+        let prominence = match block.kind {
+            Kind::Heading(1) => 140,
+            Kind::Heading(_) => 40,
+            Kind::Image => return 0,
+            _ => 20 * u32::from(block.bold_size > 0),
+        };
+        (likeness + prominence) / if block.is_mostly_links() { 2 } else { 1 }
+    });
+    index_of_largest(&scores.collect::<Vec<_>>())
+}
+
+/// For each block, how many blocks ago comments, related links or a footer first and last began, once
+/// there has been some prose after the headline. Zero before that.
+fn endings(layout: &Layout, headline: usize) -> Vec<[u32; 2]> {
+    let ends_article = Hints::COMMENT | Hints::RELATED | Hints::FOOTER;
+    let is_ending = layout.page.inherit(|_, node, outer: bool| {
+        outer || (node.hints.any(ends_article) && node.blocks.start as usize > headline)
+    });
+    let mut since = [0, 0];
+    let distances = layout.page.blocks.iter().enumerate().map(|(index, block)| {
+        since = since.map(|blocks| blocks + u32::from(blocks > 0));
+        if at(&is_ending, block.node as usize) && layout.amounts.between(headline, index).prose > 300 {
+            since = [since[0].max(1), 1];
+        }
+        since
+    });
+    distances.collect()
+}

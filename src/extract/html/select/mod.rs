@@ -1,0 +1,71 @@
+//! Chooses the blocks that are a page's main content.
+//!
+//! Two forests score each block. Rules then restore what a word count undervalues and a reader
+//! needs: short paragraphs, headings, tables, code, and the authors of posts.
+
+mod context;
+mod features;
+mod forest;
+mod layout;
+mod posts;
+mod repair;
+mod wording;
+
+#[cfg(feature = "refit")]
+pub use forest::Forest;
+pub use forest::{Model, Row};
+use layout::Layout;
+
+use super::page::Page;
+
+/// A page with more blocks is a book or a table of data. It is kept whole, without its furniture.
+const SCORED_BLOCKS: usize = 20_000;
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub keep: Vec<bool>,
+    /// Whether the content is a series of posts by named authors.
+    pub is_thread: bool,
+}
+
+pub fn select(page: &Page, model: Model) -> Selection {
+    if page.blocks.len() > SCORED_BLOCKS || repair::is_plain(page) {
+        return Selection { keep: repair::all_but_furniture(page), is_thread: false };
+    }
+    let layout = Layout::of(page);
+    let scores = model.second.predict(&rows(&layout, model));
+    let mut keep = likeliest(page, &scores);
+    repair::fill_gaps(page, &scores, &mut keep);
+    let is_thread = posts::complete(&layout, &mut keep);
+    Selection { keep, is_thread }
+}
+
+/// The features that the forests are fitted on. Only `model.first` is used.
+#[cfg(feature = "refit")]
+pub fn training_rows(page: &Page, model: Model) -> Vec<Row> {
+    rows(&Layout::of(page), model)
+}
+
+fn rows(layout: &Layout, model: Model) -> Vec<Row> {
+    let mut rows = features::rows(layout);
+    context::add(layout, &model.first.predict(&rows), &mut rows);
+    rows
+}
+
+/// Keeps the blocks above the score at which the page's expected F1 peaks. A page that the forests
+/// are unsure of thus still gives its best part.
+fn likeliest(page: &Page, scores: &[f32]) -> Vec<bool> {
+    let mut ranked: Vec<_> =
+        scores.iter().zip(&page.blocks).map(|(&score, it)| (score, it.size as f32)).collect();
+    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let content: f32 = ranked.iter().map(|(score, size)| score * size).sum();
+    let (mut found, mut taken, mut best, mut threshold) = (0.0, 0.0, 0.0, 0.0);
+    for (score, size) in ranked {
+        found += score * size;
+        taken += size;
+        if found / (taken + content) >= best {
+            (best, threshold) = (found / (taken + content), score);
+        }
+    }
+    scores.iter().map(|&score| score >= threshold).collect()
+}

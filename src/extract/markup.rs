@@ -1,0 +1,85 @@
+//! Pieces of Markdown that more than one format writes.
+
+use std::iter::{repeat, repeat_n};
+
+use url::Url;
+
+/// Longer text is cut off. Markup can make a file grow, and the reader's memory is small.
+pub const OUTPUT_LIMIT: usize = 16 << 20;
+/// Short rows of a wider table are not filled out with empty cells.
+const PADDED_COLUMNS: usize = 32;
+const LINE_LIMIT: usize = 1000;
+
+/// Resolves a link. One that only a browser can follow, such as `javascript:`, gives nothing.
+pub fn absolute(base: Option<&Url>, target: &str) -> Option<Url> {
+    let url = Url::options().base_url(base).parse(target).ok()?;
+    matches!(url.scheme(), "http" | "https" | "mailto" | "ftp").then_some(url)
+}
+
+pub fn push_link(out: &mut String, words: &str, url: &Url) {
+    out.push('[');
+    if is_balanced(words, b'[', b']') {
+        out.push_str(words);
+    } else {
+        out.push_str(&words.replace('[', "\\[").replace(']', "\\]"));
+    }
+    out.push_str("](");
+    if url.as_str().contains(['(', ')', ' ']) {
+        out.push_str(&url.as_str().replace('(', "%28").replace(')', "%29").replace(' ', "%20"));
+    } else {
+        out.push_str(url.as_str());
+    }
+    out.push(')');
+}
+
+fn is_balanced(text: &str, open: u8, close: u8) -> bool {
+    let step = |depth: usize, byte| (depth + usize::from(byte == open)).checked_sub((byte == close).into());
+    text.bytes().try_fold(0, step) == Some(0)
+}
+
+/// Writes a table row from cells that hold no line ends.
+pub fn push_row<'a>(out: &mut String, cells: impl Iterator<Item = &'a str>, columns: usize) {
+    out.push('|');
+    let mut written = 0;
+    for cell in cells {
+        if out.len() > OUTPUT_LIMIT {
+            return;
+        }
+        out.push(' ');
+        for (index, piece) in cell.split('|').enumerate() {
+            out.extend([if index == 0 { "" } else { "\\|" }, piece]);
+        }
+        out.push_str(" |");
+        written += 1;
+    }
+    if columns <= PADDED_COLUMNS {
+        out.extend((written..columns).map(|_| "  |"));
+    }
+}
+
+/// Writes the first row of a table, which must be as wide as any, and the rule under it.
+pub fn push_header<'a>(out: &mut String, cells: impl Iterator<Item = &'a str>, columns: usize, indent: &str) {
+    push_row(out, cells.chain(repeat("")).take(columns), columns);
+    out.extend(["\n", indent]);
+    push_row(out, repeat_n("---", columns), columns);
+}
+
+/// A code fence longer than any run of backticks in the code.
+pub fn fence_for(code: &str) -> String {
+    let runs = code.contains("```").then(|| code.split(|it| it != '`').map(str::len).max()).flatten();
+    "`".repeat(runs.unwrap_or(2).min(LINE_LIMIT) + 1)
+}
+
+/// Collapses white space, and cuts the text to a length that suits a title.
+pub fn one_line(text: &str) -> String {
+    let text = text.trim_start();
+    let start = text.get(..text.floor_char_boundary(LINE_LIMIT)).unwrap_or_default();
+    start.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Separates the next block from the text so far.
+pub fn begin_block(out: &mut String) {
+    if !out.is_empty() {
+        out.push_str("\n\n");
+    }
+}

@@ -1,0 +1,48 @@
+//! Runs the product's own extractor for the fitting script.
+//!
+//! Reads one JSON request a line, and answers each with a little-endian `u32` length and that many bytes.
+
+use std::error::Error;
+use std::fs;
+use std::io::{Write, stdin, stdout};
+use std::path::PathBuf;
+
+use ibid::extract::refit::{self, Forest, Model};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Output {
+    Blocks,
+    Rows,
+    Markdown,
+}
+
+#[derive(Deserialize)]
+struct Request {
+    output: Output,
+    page: PathBuf,
+    url: String,
+    first: Option<PathBuf>,
+    second: Option<PathBuf>,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut out = stdout().lock();
+    for line in stdin().lines() {
+        let request: Request = serde_json::from_str(&line?)?;
+        let html = fs::read_to_string(&request.page)?;
+        let first = request.first.map(fs::read).transpose()?.unwrap_or_default();
+        let second = request.second.map(fs::read).transpose()?.unwrap_or_default();
+        let model = Model { first: Forest(&first), second: Forest(&second) };
+        let answer = match request.output {
+            Output::Blocks => serde_json::to_vec(&refit::block_texts(&html))?,
+            Output::Rows => refit::rows(&html, model).into_flattened(),
+            Output::Markdown => refit::markdown(&html, &request.url, model).into_bytes(),
+        };
+        out.write_all(&u32::try_from(answer.len())?.to_le_bytes())?;
+        out.write_all(&answer)?;
+        out.flush()?;
+    }
+    Ok(())
+}
