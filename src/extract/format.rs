@@ -39,7 +39,9 @@ impl Format {
             ("text/html" | "application/xhtml+xml", _) => Self::Html,
             ("text/markdown" | "text/x-markdown", _) => Self::Markdown,
             ("text/csv" | "application/csv" | "text/tab-separated-values", _) => Self::Delimited,
-            (xml, _) if xml.ends_with("/xml") || xml.ends_with("+xml") => markup.unwrap_or(Self::Xml),
+            (xml, _) if xml.ends_with("/xml") || xml.ends_with("+xml") => {
+                markup.filter(|_| names_html(head)).unwrap_or(Self::Xml)
+            }
             (_, "md" | "markdown") => Self::Markdown,
             ("text/plain", _) if markup == Some(Self::Xml) && names_feed(head) => Self::Xml,
             // Markup served as plain text is source code, and a browser shows it as such.
@@ -102,14 +104,17 @@ fn describe_binary(bytes: &[u8]) -> String {
 }
 
 fn sniff_markup(head: &[u8]) -> Option<Format> {
-    let lowercase = head.to_ascii_lowercase();
-    let has = |mark: &str| memmem::find(&lowercase, mark.as_bytes()).is_some();
     match head {
         [b'<', ..] if names_feed(head) => Some(Format::Xml),
-        [b'<', ..] if has("<!doctype html") || has("<html") => Some(Format::Html),
+        [b'<', ..] if names_html(head) => Some(Format::Html),
         [b'<', b'?', b'x', ..] => Some(Format::Xml),
         _ => infer::text::is_html(head).then_some(Format::Html),
     }
+}
+
+fn names_html(head: &[u8]) -> bool {
+    let lowercase = head.to_ascii_lowercase();
+    ["<!doctype html", "<html"].iter().any(|mark| memmem::find(&lowercase, mark.as_bytes()).is_some())
 }
 
 fn names_feed(head: &[u8]) -> bool {

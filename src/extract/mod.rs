@@ -10,6 +10,8 @@ mod html;
 mod markup;
 mod pdf;
 mod plain;
+#[cfg(test)]
+mod tests;
 mod xml;
 
 use url::Url;

@@ -24,12 +24,12 @@ TAG_OR_ENTITY = re.compile(r"<[^>]*>|&#?\w+;")
 @dataclass(frozen=True)
 class Page:
     name: str
-    # "pages" or "training", or "bare" for a rewritten copy.
+    # "pages" or "training", or "bare" or "small" for a rewritten copy.
     part: str
-    origin: str
     kind: str
     language: str
     url: str
+    title: str
     truth: str
     path: Path
 
@@ -51,7 +51,8 @@ def load(corpus: Path, scratch: Path) -> list[Page]:
             html = gzip.decompress((corpus / part / f"{name}.html.gz").read_bytes()).decode(errors="replace")
             path = scratch / f"{name}.html"
             path.write_text(html, encoding="utf-8")
-            page = Page(name, part, part, row["type"], row.get("lang", ""), row["url"], row["text"], path)
+            title = row["title"] or row["text"][:40]
+            page = Page(name, part, row["type"], row.get("lang", ""), row["url"], title, row["text"], path)
             pages.append(page)
             if page.kind in {"article", "forum", "documentation"}:
                 pages.append(bare_copy(page, html))

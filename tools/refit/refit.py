@@ -10,6 +10,7 @@ from statistics import fmean
 
 import forest
 import numpy as np
+from compose import compose
 from corpus import FOLDS, Page, load
 from extractor import Extractor
 from labels import Floats, label
@@ -17,14 +18,13 @@ from numpy.typing import NDArray
 from words import f1
 
 # The slots that `select/features.rs` fills.
-FIRST_SLOTS = 192
+FIRST_SLOTS = 200
 FIRST_TREES = 60
 SECOND_TREES = 60
 # Lighter blocks are sampled in proportion to their weight. Most are menu items.
 SAMPLED_BELOW = 0.015
-BARE_WEIGHT = 0.4
-# Most of the corpus is English articles, and the rest of the web matters as much.
-RARE_WEIGHT = 2.0
+# The pages in training/ are nearly all English articles.
+PART_WEIGHTS = {"pages": 2.0, "training": 1.0, "bare": 0.5, "small": 0.25}
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,21 @@ class Sample:
     weights: Floats
 
 
+def with_small_copies(pages: list[Page], extractor: Extractor) -> list[Page]:
+    copies = []
+    for page in pages:
+        if page.part != "bare" and page.kind == "article" and (blocks := extractor.blocks(page)):
+            copies.append(compose(page, blocks, label(blocks, page.truth)[0]))
+    return pages + [copy for copy in copies if copy]
+
+
 def draw_samples(pages: list[Page], extractor: Extractor) -> list[Sample]:
     random = np.random.default_rng(1)
     samples = []
     for page in pages:
         if blocks := extractor.blocks(page):
             labels, weights = label(blocks, page.truth)
-            weights *= BARE_WEIGHT if page.part == "bare" else 1
-            weights *= RARE_WEIGHT if page.origin == "pages" else 1
+            weights *= PART_WEIGHTS[page.part]
             drawn = np.flatnonzero(random.random(len(blocks)) * SAMPLED_BELOW < weights)
             samples.append(Sample(page, drawn, labels[drawn], np.maximum(weights[drawn], SAMPLED_BELOW)))
     return samples
@@ -91,7 +98,7 @@ def main() -> None:
 
     extractor = Extractor(arguments.extractor)
     with tempfile.TemporaryDirectory() as folder:
-        pages = load(arguments.corpus, Path(folder))
+        pages = with_small_copies(load(arguments.corpus, Path(folder)), extractor)
         firsts, seconds = fit(draw_samples(pages, extractor), extractor, Path(folder))
         report({page: extractor.markdown(page, firsts[page.fold], seconds[page.fold]) for page in pages})
         shutil.copyfile(firsts[-1], arguments.weights / "first.forest")

@@ -39,7 +39,9 @@ pub fn published(page: &Page, keep: &[bool], url: Option<&Url>) -> Option<String
     };
     let written = |block: Block| {
         let text = page.text_of(&block);
-        let is_byline = block.size <= BYLINE_SIZE && block.kind == Kind::Text && !text.ends_with(['.', '。']);
+        let is_byline = block.size <= BYLINE_SIZE
+            && block.kind == Kind::Text
+            && (!text.ends_with(['.', '。']) || text.ends_with("г."));
         is_byline.then(|| date::find(text))?
     };
     nearby

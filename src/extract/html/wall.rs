@@ -6,8 +6,8 @@
 use memchr::memmem;
 use url::Url;
 
-use super::hints::Hints;
 use super::page::{Block, Kind, Page, at, size_of_text};
+use super::tag::Tag;
 use crate::extract::markup::{absolute, one_line};
 use crate::extract::{Unreadable, Wall};
 
@@ -120,8 +120,19 @@ const LOGIN_DEMANDS: &[&str] = &[
     "необходимо авторизоваться",
 ];
 
-const SCRIPT_DEMANDS: &[&str] =
-    &["enable", "requires", "required", "disabled", "turn on", "not available", "启用", "开启", "включ"];
+const SCRIPT_DEMANDS: &[&str] = &[
+    "enable",
+    "disabled",
+    "turn on",
+    "not available",
+    "javascript is required",
+    "app requires",
+    "site requires",
+    "page requires",
+    "启用",
+    "开启",
+    "включ",
+];
 const PLACEHOLDERS: &[&str] = &["loading", "please wait", "加载中", "正在加载", "загрузка"];
 
 pub fn check(page: &Page, html: &str, url: Option<&Url>, base: Option<&Url>) -> Result<(), Unreadable> {
@@ -165,10 +176,13 @@ struct ShortText {
 
 impl ShortText {
     fn of(page: &Page) -> Option<Self> {
-        let inherited = page.inherit(|_, node, outer: Hints| outer | node.hints);
-        let hints = |block: &Block| at(&inherited, block.node as usize);
-        let shown = || page.blocks.iter().filter(|it| !hints(it).any(Hints::NAV | Hints::FOOTER));
         let unlinked = |block: &Block| block.size.saturating_sub(block.link_size);
+        if page.blocks.iter().map(unlinked).sum::<u32>() > SCREEN * 3 {
+            return None;
+        }
+        let within = |tags: &[Tag]| page.inherit(|_, node, outer: bool| outer || tags.contains(&node.tag));
+        let (in_furniture, in_fallback) = (within(&[Tag::Nav, Tag::Footer]), within(&[Tag::NoScript]));
+        let shown = || page.blocks.iter().filter(|block| !at(&in_furniture, block.node as usize));
         if shown().map(unlinked).sum::<u32>() > SCREEN || shown().count() > 200 {
             return None;
         }
@@ -176,7 +190,7 @@ impl ShortText {
         let mut text = Self { titles: vec![fold(&page.metadata.title)], ..Self::default() };
         for block in shown() {
             let line = fold(page.text_of(block));
-            if hints(block).any(Hints::NO_SCRIPT) {
+            if at(&in_fallback, block.node as usize) {
                 text.fallback.push_str(&line);
                 continue;
             }

@@ -8,11 +8,20 @@ use crate::extract::html::tag::Tag;
 const CACHE_SLOTS: usize = 512;
 const CONTROLS_REMEMBERED: usize = 32;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    Shown,
+    /// It takes up its space, unseen.
+    Transparent,
+    Undisplayed,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub struct Appearance {
     pub hints: Hints,
     pub signature: u32,
-    pub hidden: bool,
+    pub visibility: Visibility,
     pub may_name_language: bool,
 }
 
@@ -58,8 +67,9 @@ impl Appearances {
             self.controlled.rotate_right(1);
             self.controlled[0] = hash_of(attributes.get(Attribute::AriaControls));
         }
-        let undisplayed = classes.hides || attributes.has(Attribute::Hidden) || style_hides(attributes);
-        if undisplayed || attributes.is(Attribute::AriaHidden, "true") {
+        let is_marked_hidden = classes.hides || attributes.has(Attribute::Hidden);
+        let styled = if is_marked_hidden { Visibility::Undisplayed } else { visibility_by_style(attributes) };
+        if styled != Visibility::Shown || attributes.is(Attribute::AriaHidden, "true") {
             hints |= Hints::MUTED;
         }
         let can_be_revealed = || {
@@ -78,7 +88,11 @@ impl Appearances {
         Appearance {
             hints,
             signature: mix(classes.signature, tag as u32),
-            hidden: never_shown || (undisplayed && !can_be_revealed()),
+            visibility: match styled {
+                _ if never_shown => Visibility::Never,
+                Visibility::Transparent | Visibility::Undisplayed if can_be_revealed() => Visibility::Shown,
+                styled => styled,
+            },
             may_name_language: classes.may_name_language || attributes.has(Attribute::Language),
         }
     }
@@ -146,28 +160,30 @@ fn is_wide_screen_display(name: &[u8]) -> bool {
     )
 }
 
-fn style_hides(attributes: &Attributes) -> bool {
+fn visibility_by_style(attributes: &Attributes) -> Visibility {
     if !attributes.has(Attribute::Style) {
-        return false;
+        return Visibility::Shown;
     }
     // With a class, zero opacity is where an animation starts and zero font size a layout trick.
     let is_unstyled = !attributes.has(Attribute::Class);
-    attributes.get(Attribute::Style).split(|&byte| byte == b';').any(|declaration| {
+    let effects = attributes.get(Attribute::Style).split(|&byte| byte == b';').filter_map(|declaration| {
         let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
-        let (Some(property), Some(value)) = (parts.next(), parts.next()) else { return false };
+        let (property, value) = (parts.next()?, parts.next()?);
         let is = |name: &str| property.eq_ignore_ascii_case(name.as_bytes());
-        match value {
+        let is_transparent = match value {
             b"0" | b"0px" => is_unstyled && (is("opacity") || is("font-size")),
             [b'-', distance @ ..] => {
                 distance.iter().take_while(|byte| byte.is_ascii_digit()).count() >= 4
                     && (is("left") || is("top") || is("text-indent"))
             }
-            _ => {
-                (is("display") && value.eq_ignore_ascii_case(b"none"))
-                    || (is("visibility") && value.eq_ignore_ascii_case(b"hidden"))
-            }
-        }
-    })
+            _ => is("visibility") && value.eq_ignore_ascii_case(b"hidden"),
+        };
+        let is_undisplayed = is("display") && value.eq_ignore_ascii_case(b"none");
+        is_undisplayed
+            .then_some(Visibility::Undisplayed)
+            .or(is_transparent.then_some(Visibility::Transparent))
+    });
+    effects.max().unwrap_or(Visibility::Shown)
 }
 
 /// The programming language that a code block, or a wrapper around one, is marked with.

@@ -5,6 +5,7 @@ use std::mem::take;
 use html5gum::State;
 
 use super::appearance::{Appearance, Appearances, language};
+use super::cloak::Cloaks;
 use super::formula::{Formula, Reading};
 use super::stack::{Context, Element, Stack};
 use super::table::Table;
@@ -35,6 +36,7 @@ pub struct Builder {
     stack: Stack,
     writer: Writer,
     appearances: Appearances,
+    cloaks: Cloaks,
     tables: Vec<Table>,
     formula: Option<Formula>,
     raw_text: Option<RawText>,
@@ -42,13 +44,14 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(input_length: usize) -> Self {
+    pub fn new(input_length: usize, cloaks: Cloaks) -> Self {
         Self {
             page: Page { nodes: vec![Node::default()], ..Page::default() },
             stack: Stack::new(),
             // Growing would briefly hold the text twice.
             writer: Writer::new(input_length + 64),
             appearances: Appearances::new(),
+            cloaks,
             tables: Vec::new(),
             formula: None,
             raw_text: None,
@@ -56,7 +59,7 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> Page {
+    pub fn finish(mut self) -> (Page, Cloaks) {
         self.end_raw_text();
         self.close_from(Some(1));
         self.writer.close_block();
@@ -67,7 +70,7 @@ impl Builder {
         if let Some(root) = self.page.nodes.first_mut() {
             root.blocks = Extent::new(0, blocks.len());
         }
-        Page { text, blocks, spans, ..self.page }
+        (Page { text, blocks, spans, ..self.page }, self.cloaks)
     }
 
     #[inline]
@@ -82,7 +85,9 @@ impl Builder {
         if let Some(RawText::Title | RawText::LinkedData) = self.raw_text {
             let room = CAPTURE_LIMIT.saturating_sub(self.captured.len());
             self.captured.extend_from_slice(piece.get(..room).unwrap_or(piece));
-        } else if !context.hidden {
+        } else if context.hidden {
+            self.cloaks.count(piece);
+        } else {
             match &mut self.formula {
                 Some(formula) => formula.push(piece),
                 None => self.writer.write(piece, &context),
@@ -231,8 +236,9 @@ impl Builder {
         if !element.context.hidden {
             let surroundings = self.page.node(element.context.node).hints;
             let appearance = self.appearances.read(tag, attributes, surroundings);
-            element.context.hidden = appearance.hidden;
-            if !appearance.hidden {
+            let is_container = tag.is_block() && !tag.is_prose();
+            element.context.hidden = self.cloaks.hides(appearance.visibility, is_container);
+            if !element.context.hidden {
                 self.show(&mut element, appearance, attributes);
             }
         }

@@ -3,6 +3,7 @@
 mod appearance;
 mod builder;
 mod charset;
+mod cloak;
 mod formula;
 mod stack;
 mod table;
@@ -12,9 +13,21 @@ mod writer;
 use super::page::Page;
 use builder::Builder;
 pub use charset::declared_charset;
+use cloak::Cloaks;
 
 pub fn parse(html: &str) -> Page {
-    let mut builder = Builder::new(html.len());
+    let (page, cloaks) = read(html, Cloaks::default());
+    match cloaks.lifted(&page) {
+        Some(lifted) => {
+            drop(page);
+            read(html, lifted).0
+        }
+        None => page,
+    }
+}
+
+fn read(html: &str, cloaks: Cloaks) -> (Page, Cloaks) {
+    let mut builder = Builder::new(html.len(), cloaks);
     tokens::feed(html, &mut builder);
     builder.finish()
 }

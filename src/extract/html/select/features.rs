@@ -4,14 +4,14 @@
 //! The fitted forests index features by position, so any change here needs `scripts/refit`.
 
 use super::forest::{Features, Row, share};
-use super::layout::{Amount, Classes, Layout, index_of_largest};
+use super::layout::{Amount, Classes, Layout, Totals, index_of_largest};
 use super::wording::Vocabulary;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Kind, at};
 use crate::extract::html::tag::Tag;
 
 /// The slots of a row that this module fills. The rest are for the second forest.
-pub const SLOTS: usize = 192;
+pub const SLOTS: usize = 200;
 
 pub fn rows(layout: &Layout) -> Vec<Row> {
     let survey = Survey::of(layout);
@@ -23,7 +23,7 @@ pub fn rows(layout: &Layout) -> Vec<Row> {
         survey.describe_neighbours(index, features);
         survey.describe_containers(index, block, features);
         survey.describe_position(index, block, features);
-        survey.describe_page(features);
+        survey.page_features.iter().for_each(|&value| features.byte(value));
     }
     rows
 }
@@ -50,6 +50,10 @@ struct Survey<'a> {
     headings: Vec<usize>,
     /// For each block, the first and the last block so far whose hints say the article has ended.
     endings: Vec<[u32; 2]>,
+    /// Counts the top two levels of heading.
+    sections: Totals<u32>,
+    prices: Totals<u32>,
+    page_features: Vec<u8>,
 }
 
 impl<'a> Survey<'a> {
@@ -68,10 +72,16 @@ impl<'a> Survey<'a> {
             *last = if matches!(block.kind, Kind::Heading(_)) { index } else { *last };
             Some(*last)
         });
-        Self {
+        let prices = Totals::new(layout.wordings.blocks.iter().map(|wording| u32::from(wording.prices > 0)));
+        let template_amounts = layout.templates.sums(|index| layout.amounts.one(index));
+        let is_section = |block: &Block| u32::from(matches!(block.kind, Kind::Heading(1 | 2)));
+        let mut survey = Self {
+            sections: Totals::new(page.blocks.iter().map(is_section)),
+            page_features: Vec::new(),
+            prices,
             description: Vocabulary::of(&[&metadata.description]),
             twin_counts: twins.sums(|_| 1),
-            template_amounts: layout.templates.sums(|index| layout.amounts.one(index)),
+            template_amounts,
             node_repeats: Classes::by(layout.places.iter().map(|place| place.path)).sums(|_| 1),
             to_densest: layout.meeting_points(page.node(densest).blocks.start as usize),
             to_headline: layout.meeting_points(headline),
@@ -85,7 +95,9 @@ impl<'a> Survey<'a> {
             densities,
             densest,
             headline,
-        }
+        };
+        survey.page_features = survey.describe_page();
+        survey
     }
 
     fn describe_text(&self, index: usize, block: &Block, features: &mut Features) {
@@ -200,17 +212,43 @@ impl<'a> Survey<'a> {
             features.share(shared.link_size, shared.size);
         }
         let [first, last] = at(&self.endings, index);
+        features.count(self.sections.between(self.headline + 1, index + 1));
+        features.count(self.prices.between(index.saturating_sub(3), index + 4));
+        features.count(layout.amounts.between(self.headline, index).prose);
+        features.byte(at(&layout.wordings.blocks, index).cue);
+        features.byte(at(&layout.wordings.blocks, at(&self.headings, index)).cue);
         features.count(first);
         features.count(last);
     }
 
-    fn describe_page(&self, features: &mut Features) {
-        let metadata = &self.layout.page.metadata;
+    /// What sort of page it is. Comments and cards are content on some sorts and clutter on others.
+    fn describe_page(&self) -> Vec<u8> {
+        let Layout { page, amounts, .. } = self.layout;
+        let mut values = vec![0; 16];
+        let features = &mut Features::new(&mut values);
         features.share(self.whole.prose, self.whole.size);
         features.share(at(&self.densities, self.densest as usize), self.whole.prose);
-        features.flag(metadata.says_article);
-        features.flag(metadata.says_product);
-        features.flag(metadata.says_thread);
+        features.flag(page.metadata.says_article);
+        features.flag(page.metadata.says_product);
+        features.flag(page.metadata.says_thread);
+        features.flag(page.metadata.published.is_some());
+        features.share(self.prices.all(), self.whole.blocks / 4);
+        features.count(self.prices.between(self.headline, self.headline + 12));
+        features.count(amounts.between(self.headline, self.headline + 16).prose);
+        features.count(amounts.between(self.headline, self.headline + 30).controls);
+        features.count(at(&page.blocks, self.headline).size / 8);
+        let inherited = page.inherit(|index, node, outer: Hints| {
+            if self.layout.amount_in(index).blocks < self.whole.blocks / 2 {
+                outer | node.hints
+            } else {
+                outer
+            }
+        });
+        for hint in [Hints::THREAD, Hints::PRODUCT, Hints::CARD, Hints::COMMENT, Hints::ARTICLE] {
+            let hinted = page.blocks.iter().filter(|block| at(&inherited, block.node as usize).any(hint));
+            features.share(hinted.map(|block| block.size).sum(), self.whole.size);
+        }
+        values
     }
 }
 

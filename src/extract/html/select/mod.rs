@@ -4,6 +4,7 @@
 //! needs: short paragraphs, headings, tables, code, and the authors of posts.
 
 mod context;
+mod cue;
 mod features;
 mod forest;
 mod layout;
@@ -29,13 +30,21 @@ pub struct Selection {
 }
 
 pub fn select(page: &Page, model: Model) -> Selection {
-    if page.blocks.len() > SCORED_BLOCKS || repair::is_plain(page) {
-        return Selection { keep: repair::all_but_furniture(page), is_thread: false };
+    let furniture = repair::furniture(page);
+    if page.blocks.len() > SCORED_BLOCKS {
+        return Selection {
+            keep: furniture.iter().map(|is_furniture| !is_furniture).collect(),
+            is_thread: false,
+        };
     }
     let layout = Layout::of(page);
     let scores = model.second.predict(&rows(&layout, model));
     let mut keep = likeliest(page, &scores);
-    repair::fill_gaps(page, &scores, &mut keep);
+    if repair::is_plain(page, &furniture) {
+        repair::keep_all_text(page, &furniture, &mut keep);
+    } else {
+        repair::fill_gaps(page, &furniture, &scores, &mut keep);
+    }
     let is_thread = posts::complete(&layout, &mut keep);
     Selection { keep, is_thread }
 }

@@ -4,8 +4,9 @@ use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
 use crate::extract::html::tag::Tag;
 
-/// A page with no more areas of text than this, furniture aside, has nothing to choose between.
-const PLAIN_AREAS: usize = 3;
+/// A page whose text, furniture aside, lies in no more elements than this has nothing to choose between.
+const PLAIN_DIVISIONS: usize = 3;
+const CREDIT_SIZE: u32 = 100;
 
 const FURNITURE: Hints = Hints(
     Hints::NAV.0
@@ -22,7 +23,7 @@ const FURNITURE: Hints = Hints(
 );
 
 /// For each block, whether it is marked as navigation, advertising or the like.
-fn furniture(page: &Page) -> Vec<bool> {
+pub fn furniture(page: &Page) -> Vec<bool> {
     let mut before = Vec::with_capacity(page.blocks.len() + 1);
     let mut total = 0;
     before.push(total);
@@ -39,7 +40,7 @@ fn furniture(page: &Page) -> Vec<bool> {
             true => Hints(FURNITURE.0 & !Hints::ASIDE.0),
             false => FURNITURE | Hints::HEADER,
         };
-        let is_landmark = node.hints.any(Hints::NAV | Hints::FOOTER);
+        let is_landmark = matches!(node.tag, Tag::Nav | Tag::Footer | Tag::Aside);
         let is_marked = node.hints.any(marks) && (is_landmark || !holds_most(node));
         (is_furniture || is_marked, in_content || node.hints.any(Hints::MAIN | Hints::ARTICLE))
     });
@@ -58,47 +59,53 @@ fn areas(page: &Page) -> Vec<u32> {
     page.blocks.iter().map(|block| at(&nodes, block.node as usize)).collect()
 }
 
-/// Whether the page is a bare document, with at most a menu and a footer around its text.
-pub fn is_plain(page: &Page) -> bool {
-    let furniture = furniture(page);
+/// Whether the page is a bare document, with at most menus and furniture around its text.
+pub fn is_plain(page: &Page, furniture: &[bool]) -> bool {
+    let divides = |node: &Node| !node.tag.is_prose() && !matches!(node.tag, Tag::Section | Tag::Figure);
+    let divisions = page.inherit(|index, node, outer| if divides(node) { index } else { outer });
     let mut seen = Vec::new();
-    let (mut size, mut link_size) = (0, 0);
-    for (block, _) in page.blocks.iter().zip(&furniture).filter(|(_, is_furniture)| !**is_furniture) {
-        size += block.size;
-        link_size += block.link_size;
-        let is_area =
-            |node: &Node| !node.tag.is_prose() && node.tag != Tag::Section && node.tag != Tag::Figure;
-        let area = page.ancestors(block.node).find(|(_, node)| is_area(node)).map(|(index, _)| index);
-        if !seen.contains(&area) {
-            seen.push(area);
+    let (mut size, mut all_size) = (0, 0);
+    for (block, &is_furniture) in page.blocks.iter().zip(furniture).filter(|(it, _)| !it.is_mostly_links()) {
+        all_size += block.size;
+        if is_furniture {
+            continue;
         }
-        if seen.len() > PLAIN_AREAS {
+        size += block.size;
+        let division = at(&divisions, block.node as usize);
+        if !seen.contains(&division) {
+            seen.push(division);
+        }
+        if seen.len() > PLAIN_DIVISIONS {
             return false;
         }
     }
-    size > 0 && (seen.len() == 1 || link_size < size / 3)
+    // Where the furniture far outweighs the rest, its marks are not to be trusted.
+    size > 0 && all_size < size * 2 + 1000
 }
 
-/// Also drops unmarked menus: links before the first and after the last text, in an area of their own.
-pub fn all_but_furniture(page: &Page) -> Vec<bool> {
-    let mut keep: Vec<bool> = furniture(page).into_iter().map(|is_furniture| !is_furniture).collect();
-    let is_text = |(block, kept): (&Block, &bool)| *kept && !block.is_mostly_links();
-    let (Some(first), Some(last)) =
-        (page.blocks.iter().zip(&keep).position(is_text), page.blocks.iter().zip(&keep).rposition(is_text))
-    else {
-        return if keep.contains(&true) { keep } else { vec![true; keep.len()] };
-    };
+/// Keeps a plain page's text and the links among it. Links after it are left to the forests.
+pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
     let areas = areas(page);
+    let is_text = |index: &usize| {
+        let block = at(&page.blocks, *index);
+        let is_credit = block.size < CREDIT_SIZE && page.text_of(&block).contains('©');
+        !at(furniture, *index) && !block.is_mostly_links() && !is_credit
+    };
+    let texts: Vec<usize> = (0..page.blocks.len()).filter(is_text).collect();
+    let (Some(&first), Some(&last)) = (texts.first(), texts.last()) else { return };
+    let has_title = texts.iter().any(|&index| at(&page.blocks, index).kind == Kind::Heading(1));
     for (index, (kept, block)) in keep.iter_mut().zip(&page.blocks).enumerate() {
-        let is_heading = matches!(block.kind, Kind::Heading(_));
-        let follows_text = index > last && at(&areas, index) == at(&areas, last) && block.links <= 1;
-        *kept &= (first..=last).contains(&index) || is_heading || follows_text;
-        // A page's only top heading is its title, even in a site header.
-        *kept |= block.kind == Kind::Heading(1) && !block.is_mostly_links() && index < first && {
-            at(&page.blocks, first).kind != Kind::Heading(1)
+        let is_beside = |text: usize| at(&areas, index) == at(&areas, text);
+        *kept = match block.kind {
+            // A page's only top heading is its title, even in the site's header.
+            Kind::Heading(1) if !has_title && !block.is_mostly_links() => true,
+            _ if at(furniture, index) => false,
+            Kind::Heading(_) if index < first => *kept || is_beside(first),
+            _ if index < first => *kept && is_beside(first),
+            _ if index > last => *kept || (is_beside(last) && block.links == 1),
+            _ => *kept || is_text(&index) || is_beside(first) || is_beside(last),
         };
     }
-    keep
 }
 
 #[derive(Clone, Copy, Default)]
@@ -110,8 +117,8 @@ struct Area {
 }
 
 /// Keeps what lies between kept blocks of one area, and the headings, tables and code at their edges.
-pub fn fill_gaps(page: &Page, scores: &[f32], keep: &mut [bool]) {
-    let (furniture, area_of) = (furniture(page), areas(page));
+pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bool]) {
+    let area_of = areas(page);
     let mut areas = vec![Area::default(); page.nodes.len()];
     for (index, block) in page.blocks.iter().enumerate() {
         let Some(area) = areas.get_mut(at(&area_of, index) as usize) else { continue };
@@ -124,7 +131,7 @@ pub fn fill_gaps(page: &Page, scores: &[f32], keep: &mut [bool]) {
     }
     let chosen = keep.to_vec();
     for (index, block) in page.blocks.iter().enumerate().rev() {
-        if at(&chosen, index) || at(&furniture, index) {
+        if at(&chosen, index) || at(furniture, index) {
             continue;
         }
         let area = at(&areas, at(&area_of, index) as usize);

@@ -1,5 +1,6 @@
 //! Measures of a block's text that hold in any language: punctuation, letter case and word hashes.
 
+use super::cue::cue;
 use crate::extract::html::page::{Extent, Page, at, hash_of, mix, opens_cjk};
 
 /// Only the start of a long block is read. By then it is plain what sort of text it is.
@@ -31,6 +32,8 @@ pub struct Wording {
     pub has_clock: bool,
     pub starts_lowercase: bool,
     pub ending: Ending,
+    /// See [`cue`].
+    pub cue: u8,
     pub hash: u32,
     /// In [`Wordings::words`].
     pub words: Extent,
@@ -87,6 +90,7 @@ fn measure(text: &str, words: &mut Vec<u16>) -> Wording {
     let mut wording = Wording {
         starts_lowercase: text.starts_with(char::is_lowercase),
         ending: ending(text),
+        cue: cue(sample),
         hash: hash_of(sample.as_bytes()),
         ..Wording::default()
     };

@@ -1,0 +1,34 @@
+//! Tests of [`extract`] as a caller sees it: bytes in, a document or a reason out.
+
+mod content;
+mod files;
+mod markdown;
+mod pdf;
+mod robustness;
+mod walls;
+
+use super::{Document, Source, Unreadable, extract};
+
+const URL: &str = "https://example.com/guide/page.html";
+
+fn read(content_type: &str, bytes: impl AsRef<[u8]>) -> Result<Document, Unreadable> {
+    extract(Source { url: URL, content_type, bytes: bytes.as_ref() })
+}
+
+fn page(html: &str) -> Result<Document, Unreadable> {
+    read("text/html; charset=utf-8", html)
+}
+
+fn text(html: &str) -> String {
+    page(html).unwrap().text
+}
+
+#[track_caller]
+fn assert_has(text: &str, wanted: &[&str], unwanted: &[&str]) {
+    for piece in wanted {
+        assert!(text.contains(piece), "{piece:?} is missing from:\n{text}");
+    }
+    for piece in unwanted {
+        assert!(!text.contains(piece), "{piece:?} is left in:\n{text}");
+    }
+}

@@ -1,0 +1,102 @@
+//! PDFs, written here so that each test shows its layout.
+
+use super::{assert_has, read};
+use crate::extract::Unreadable;
+
+/// Builds a PDF from each page's content stream.
+pub fn pdf(pages: &[String], trailer: &str) -> Vec<u8> {
+    let kids: String = (0..pages.len()).map(|index| format!("{} 0 R ", 6 + 2 * index)).collect();
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        format!("<< /Type /Pages /Kids [{kids}] /Count {} >>", pages.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
+        "<< /Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8 /Length 1 >>\n\
+         stream\nx\nendstream"
+            .to_owned(),
+        format!("<< /Filter /Standard /V 1 /R 2 /P -4 /O <{0}> /U <{0}> >>", "ab".repeat(32)),
+    ];
+    for content in pages {
+        objects.push(format!(
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {} 0 R \
+             /Resources << /Font << /F 3 0 R >> /XObject << /I 4 0 R >> >> >>",
+            objects.len() + 2
+        ));
+        objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
+    }
+    let (mut file, mut offsets) = ("%PDF-1.4\n".to_owned(), String::new());
+    for (object, number) in objects.iter().zip(1..) {
+        offsets += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    let (size, start) = (objects.len() + 1, file.len());
+    file += &format!("xref\n0 {size}\n0000000000 65535 f \n{offsets}");
+    file += &format!("trailer\n<< /Size {size} /Root 1 0 R {trailer} >>\nstartxref\n{start}\n%%EOF");
+    file.into_bytes()
+}
+
+pub fn put(x: usize, y: usize, size: usize, words: &str) -> String {
+    format!("BT /F {size} Tf {x} {y} Td ({words}) Tj ET\n")
+}
+
+const SCAN: &str = "q 612 0 0 792 0 0 cm /I Do Q";
+
+#[test]
+fn columns_are_read_in_turn_under_any_content_type() {
+    let left = [
+        "The left column opens the story and",
+        "goes on for a while, with a bro-",
+        "ken word, until it has to move",
+    ];
+    let right = [
+        "over to the right column, where the",
+        "sentence carries on down the page",
+        "and comes at last to its full stop.",
+    ];
+    let rows =
+        (0..3).map(|row| put(72, 680 - row * 12, 10, left[row]) + &put(320, 680 - row * 12, 10, right[row]));
+    let file = pdf(&[put(72, 720, 20, "Two columns") + &rows.collect::<String>()], "");
+    for content_type in ["application/pdf", "application/octet-stream", "text/html"] {
+        let document = read(content_type, &file).unwrap();
+        assert_eq!(document.title, "Two columns");
+        assert_eq!(
+            document.text,
+            format!("# Two columns\n\n{} {}", left.join(" ").replace("- ", ""), right.join(" "))
+        );
+    }
+}
+
+#[test]
+fn aligned_phrases_are_a_table() {
+    let cells =
+        [(72, 700, "Port"), (200, 700, "Low"), (300, 700, "High"), (72, 686, "Dover"), (300, 686, "6.7")];
+    let content = cells.map(|(x, y, words)| put(x, y, 10, words)).concat();
+    assert_eq!(
+        read("", pdf(&[content], "")).unwrap().text,
+        "| Port | Low | High |\n| --- | --- | --- |\n| Dover |  | 6.7 |"
+    );
+}
+
+#[test]
+fn running_headers_and_page_numbers_are_dropped() {
+    let pages = ["Alpha.", "Beta.", "Gamma."].iter().zip(1..).map(|(words, number)| {
+        put(72, 760, 10, "Annual report") + &put(72, 700, 10, words) + &put(300, 40, 10, &format!("{number}"))
+    });
+    assert_eq!(
+        read("", pdf(&pages.collect::<Vec<_>>(), "")).unwrap().text,
+        "Annual report\n\nAlpha.\n\nBeta.\n\nGamma."
+    );
+}
+
+#[test]
+fn scans_are_reported() {
+    assert_eq!(read("", pdf(&[SCAN.into()], "")), Err(Unreadable::ScannedPdf));
+    let mixed = read("", pdf(&[put(72, 700, 10, "Cover letter."), SCAN.into()], "")).unwrap();
+    assert_has(&mixed.notices.concat(), &["1 of the PDF's 2 pages"], &[]);
+}
+
+#[test]
+fn a_password_or_damage_is_reported() {
+    let lock = "/ID [<01> <01>] /Encrypt 5 0 R";
+    assert_eq!(read("", pdf(&[put(72, 700, 10, "Secret")], lock)), Err(Unreadable::LockedPdf));
+    assert!(matches!(read("application/pdf", "%PDF-1.4\nbroken"), Err(Unreadable::Damaged(_))));
+}
