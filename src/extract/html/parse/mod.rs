@@ -1,0 +1,33 @@
+//! Reads HTML into a [`Page`] in one pass, without building a DOM.
+
+mod appearance;
+mod builder;
+mod charset;
+mod cloak;
+mod formula;
+mod stack;
+mod table;
+mod tokens;
+mod writer;
+
+use super::page::Page;
+use builder::Builder;
+pub use charset::declared_charset;
+use cloak::Cloaks;
+
+pub fn parse(html: &str) -> Page {
+    let (page, cloaks) = read(html, Cloaks::default());
+    match cloaks.lifted(&page) {
+        Some(lifted) => {
+            drop(page);
+            read(html, lifted).0
+        }
+        None => page,
+    }
+}
+
+fn read(html: &str, cloaks: Cloaks) -> (Page, Cloaks) {
+    let mut builder = Builder::new(html.len(), cloaks);
+    tokens::feed(html, &mut builder);
+    builder.finish()
+}

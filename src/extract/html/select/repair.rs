@@ -1,0 +1,156 @@
+//! Rules that keep running text whole, whatever the forests make of a short block.
+
+use crate::extract::html::hints::Hints;
+use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
+use crate::extract::html::tag::Tag;
+
+/// A page whose text, furniture aside, lies in no more elements than this has nothing to choose between.
+const PLAIN_DIVISIONS: usize = 3;
+const CREDIT_SIZE: u32 = 100;
+
+const FURNITURE: Hints = Hints(
+    Hints::NAV.0
+        | Hints::ASIDE.0
+        | Hints::FOOTER.0
+        | Hints::NO_SCRIPT.0
+        | Hints::MENU.0
+        | Hints::SIDEBAR.0
+        | Hints::RELATED.0
+        | Hints::SHARE.0
+        | Hints::PROMOTION.0
+        | Hints::OVERLAY.0
+        | Hints::COMMENT.0,
+);
+
+/// For each block, whether it is marked as navigation, advertising or the like.
+pub fn furniture(page: &Page) -> Vec<bool> {
+    let mut before = Vec::with_capacity(page.blocks.len() + 1);
+    let mut total = 0;
+    before.push(total);
+    for block in &page.blocks {
+        total += block.size.saturating_sub(block.link_size);
+        before.push(total);
+    }
+    let holds_most = |node: &Node| {
+        (at(&before, node.blocks.end as usize) - at(&before, node.blocks.start as usize)) * 4 > total * 3
+    };
+    let nodes = page.inherit(|_, node, (is_furniture, in_content): (bool, bool)| {
+        // A wrapper named "has-sidebar" is no sidebar, and an article's own header or note is content.
+        let marks = match in_content {
+            true => Hints(FURNITURE.0 & !Hints::ASIDE.0),
+            false => FURNITURE | Hints::HEADER,
+        };
+        let is_landmark = matches!(node.tag, Tag::Nav | Tag::Footer | Tag::Aside);
+        let is_marked = node.hints.any(marks) && (is_landmark || !holds_most(node));
+        (is_furniture || is_marked, in_content || node.hints.any(Hints::MAIN | Hints::ARTICLE))
+    });
+    let is_control =
+        |block: &Block| block.hints.any(Hints::CONTROL) && block.kind == Kind::Text && block.size < 24;
+    page.blocks.iter().map(|block| at(&nodes, block.node as usize).0 || is_control(block)).collect()
+}
+
+/// For each block, the area whose running text it belongs to. Lists, quotes, tables and wrappers
+/// around a single block are part of the area around them.
+fn areas(page: &Page) -> Vec<u32> {
+    let nodes = page.inherit(|index, node, outer| {
+        let is_wrapper = node.blocks.len() == 1 && !node.tag.is_cell();
+        if node.tag.is_prose() || is_wrapper { outer } else { index }
+    });
+    page.blocks.iter().map(|block| at(&nodes, block.node as usize)).collect()
+}
+
+/// Whether the page is a bare document, with at most menus and furniture around its text.
+pub fn is_plain(page: &Page, furniture: &[bool]) -> bool {
+    let divides = |node: &Node| !node.tag.is_prose() && !matches!(node.tag, Tag::Section | Tag::Figure);
+    let divisions = page.inherit(|index, node, outer| if divides(node) { index } else { outer });
+    let mut seen = Vec::new();
+    let (mut size, mut all_size) = (0, 0);
+    for (block, &is_furniture) in page.blocks.iter().zip(furniture).filter(|(it, _)| !it.is_mostly_links()) {
+        all_size += block.size;
+        if is_furniture {
+            continue;
+        }
+        size += block.size;
+        let division = at(&divisions, block.node as usize);
+        if !seen.contains(&division) {
+            seen.push(division);
+        }
+        if seen.len() > PLAIN_DIVISIONS {
+            return false;
+        }
+    }
+    // Where the furniture far outweighs the rest, its marks are not to be trusted.
+    size > 0 && all_size < size * 2 + 1000
+}
+
+/// Keeps a plain page's text and the links among it. Links after it are left to the forests.
+pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
+    let areas = areas(page);
+    let is_text = |index: &usize| {
+        let block = at(&page.blocks, *index);
+        let is_credit = block.size < CREDIT_SIZE && page.text_of(&block).contains('©');
+        !at(furniture, *index) && !block.is_mostly_links() && !is_credit
+    };
+    let texts: Vec<usize> = (0..page.blocks.len()).filter(is_text).collect();
+    let (Some(&first), Some(&last)) = (texts.first(), texts.last()) else { return };
+    let has_title = texts.iter().any(|&index| at(&page.blocks, index).kind == Kind::Heading(1));
+    for (index, (kept, block)) in keep.iter_mut().zip(&page.blocks).enumerate() {
+        let is_beside = |text: usize| at(&areas, index) == at(&areas, text);
+        *kept = match block.kind {
+            // A page's only top heading is its title, even in the site's header.
+            Kind::Heading(1) if !has_title && !block.is_mostly_links() => true,
+            _ if at(furniture, index) => false,
+            Kind::Heading(_) if index < first => *kept || is_beside(first),
+            _ if index < first => *kept && is_beside(first),
+            _ if index > last => *kept || (is_beside(last) && block.links == 1),
+            _ => *kept || is_text(&index) || is_beside(first) || is_beside(last),
+        };
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Area {
+    size: u32,
+    kept_size: u32,
+    /// From the first to the last kept block anywhere inside it.
+    kept: Extent,
+}
+
+/// Keeps what lies between kept blocks of one area, and the headings, tables and code at their edges.
+pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bool]) {
+    let area_of = areas(page);
+    let mut areas = vec![Area::default(); page.nodes.len()];
+    for (index, block) in page.blocks.iter().enumerate() {
+        let Some(area) = areas.get_mut(at(&area_of, index) as usize) else { continue };
+        area.size += block.size;
+        if at(keep, index) {
+            let start = if area.kept.is_empty() { index } else { area.kept.start as usize };
+            area.kept = Extent::new(start, index + 1);
+            area.kept_size += block.size;
+        }
+    }
+    let chosen = keep.to_vec();
+    for (index, block) in page.blocks.iter().enumerate().rev() {
+        if at(&chosen, index) || at(furniture, index) {
+            continue;
+        }
+        let area = at(&areas, at(&area_of, index) as usize);
+        let is_content = area.kept_size > area.size / 2;
+        let is_inside = is_content && area.kept.contains(index);
+        let (after_kept, before_kept) = (at(&chosen, index.wrapping_sub(1)), at(keep, index + 1));
+        let is_wanted = match block.kind {
+            Kind::Image => false,
+            Kind::Code => is_content || after_kept || before_kept,
+            Kind::Row => is_inside || (is_content && !block.is_mostly_links()),
+            Kind::Heading(_) => before_kept && (is_content || after_kept),
+            Kind::Text => {
+                let is_prose = page.node(block.node).tag.is_prose() || block.node == at(&area_of, index);
+                let is_likely = !block.is_mostly_links() || at(scores, index) > 0.15;
+                is_inside && is_prose && is_likely && !page.node(block.node).hints.any(Hints::CAPTION)
+            }
+        };
+        if let Some(kept) = keep.get_mut(index) {
+            *kept = is_wanted;
+        }
+    }
+}
