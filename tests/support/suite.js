@@ -1,0 +1,33 @@
+// Ties the stand-in and its Workers to the life of a test file or a test.
+
+import { after } from "node:test";
+import { caller } from "./rpc.js";
+import { startWeb } from "./web/server.js";
+import { startWorker } from "./worker/start.js";
+
+export const keys = { first: "first-key-5b1e8d0c47a2", second: "second-key-e93f61b7d408" };
+
+export const accessKeys = (named = keys) =>
+  Object.entries(named)
+    .map((pair) => pair.join(":"))
+    .join(",");
+
+/** Call at the top of a test file. Closing the web fails the file if an invocation made too many requests. */
+export async function suite() {
+  const web = await startWeb();
+  const lasting = [];
+  after(async () => {
+    await Promise.all(lasting.map((worker) => worker.stop()));
+    await web.close();
+  });
+
+  /** A Worker and the calls of rpc.js, made with `key`. It stops with the test `t`, or else with the file. */
+  async function serve(settings, { t, key, start = startWorker } = {}) {
+    const worker = await start(web, settings);
+    if (t) t.after(worker.stop);
+    else lasting.push(worker);
+    return { ...worker, ...caller(worker.endpoint, key), as: (other) => caller(worker.endpoint, other) };
+  }
+
+  return { web, serve };
+}

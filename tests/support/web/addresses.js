@@ -1,0 +1,34 @@
+// Where the stand-in services live, and the credentials that they accept.
+
+export const secrets = {
+  tavily: "tvly-stand-in-4f9c2b7e",
+  deepseek: "sk-deepseek-stand-in-81d3",
+  openrouter: "sk-or-stand-in-c05a6e",
+  llm: "llm-stand-in-77b1e9",
+  renderer: "render-stand-in-2d8f",
+  searxng: "pass-stand-in-93ac",
+};
+
+/** Each is also served at `/<name>` on the loopback address. */
+export const services = [
+  { name: "searxng", service: "searxng", base: "https://searx.example" },
+  { name: "searxng-login", service: "searxng", base: "https://proxy.example/searx" },
+  { name: "tavily", service: "tavily", base: "https://api.tavily.com" },
+  { name: "deepseek", service: "model", base: "https://api.deepseek.com" },
+  { name: "openrouter", service: "model", base: "https://openrouter.ai/api/v1" },
+  { name: "llm", service: "model", base: "https://llm.example/v1" },
+  { name: "renderer", service: "renderer", base: "https://render.example" },
+];
+
+const base = (name) => services.find((entry) => entry.name === name).base;
+
+/** Groups of Worker settings, to be spread together. */
+export const use = {
+  searxng: { SEARXNG_BASE_URL: base("searxng") },
+  searxngWithLogin: { SEARXNG_BASE_URL: base("searxng-login").replace("//", `//ibid:${secrets.searxng}@`) },
+  tavily: { TAVILY_API_KEY: secrets.tavily },
+  deepseek: { SUMMARY_API_KEY: secrets.deepseek },
+  openrouter: { OPENROUTER_API_KEY: secrets.openrouter },
+  llm: { LLM_BASE_URL: base("llm"), LLM_API_KEY: secrets.llm, LLM_MODEL: "scripted" },
+  renderer: { RENDER_URL: `${base("renderer")}/content`, RENDER_TOKEN: secrets.renderer },
+};

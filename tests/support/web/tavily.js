@@ -1,0 +1,68 @@
+// Tavily's search and extract, with a key or keyless.
+
+import { secrets } from "./addresses.js";
+import { bearer, sendJson } from "./http.js";
+
+const oneOf =
+  (...allowed) =>
+  (value) =>
+    allowed.includes(value);
+const between = (least, most) => (value) => Number.isInteger(value) && value >= least && value <= most;
+const listOf = (most) => (value) => Array.isArray(value) && value.length <= most;
+
+const FIELDS = {
+  "/search": {
+    query: (value) => typeof value === "string" && between(1, 400)([...value].length),
+    search_depth: oneOf("basic", "advanced", "fast", "ultra-fast"),
+    topic: oneOf("general", "news", "finance"),
+    max_results: between(0, 20),
+    time_range: oneOf("day", "week", "month", "year"),
+    include_domains: listOf(300),
+    exclude_domains: listOf(150),
+  },
+  "/extract": {
+    urls: (value) => typeof value === "string" || listOf(20)(value),
+    extract_depth: oneOf("basic", "advanced"),
+    format: oneOf("markdown", "text"),
+    timeout: between(1, 60),
+  },
+};
+
+function search(pages, { query, max_results = 5, include_domains = [], exclude_domains = [] }) {
+  const under = (domains, url) => domains.some((domain) => `.${new URL(url).hostname}`.endsWith(`.${domain}`));
+  const results = pages
+    .search(query)
+    .filter(({ url }) => (include_domains.length === 0 || under(include_domains, url)) && !under(exclude_domains, url))
+    .slice(0, max_results)
+    .map(({ url, title, snippet, published }, index) => ({
+      url,
+      title,
+      content: snippet,
+      score: 1 / (index + 1),
+      raw_content: null,
+      published_date: published && new Date(published).toUTCString(),
+    }));
+  return { query, answer: null, images: [], results };
+}
+
+function extract(pages, { urls }) {
+  const found = [urls].flat().map((url) => ({ url, title: null, raw_content: pages.get(url)?.extracted }));
+  return {
+    results: found.filter((page) => page.raw_content),
+    failed_results: found.filter((page) => !page.raw_content).map(({ url }) => ({ url, error: "Failed to fetch url" })),
+  };
+}
+
+export function tavily(pages, request, response) {
+  const refuse = (status, error) => sendJson(response, status, { detail: { error } });
+  const { headers, json, path } = request;
+  const fields = FIELDS[path];
+  if (!fields || request.method !== "POST") return refuse(404, "Not Found");
+  const keyless = headers["x-tavily-access-mode"] === "keyless" && !headers.authorization;
+  if (!keyless && bearer(request) !== secrets.tavily) return refuse(401, `Invalid API key: ${bearer(request)}`);
+  if (!json?.query && !json?.urls) return refuse(400, "A required field is missing.");
+  const invalid = Object.entries(json).find(([name, value]) => value === null || fields[name]?.(value) === false);
+  if (invalid) return refuse(400, `Invalid ${invalid[0]}.`);
+  const body = path === "/search" ? search(pages, json) : extract(pages, json);
+  return sendJson(response, 200, { ...body, response_time: 0.1, request_id: crypto.randomUUID() });
+}

@@ -1,0 +1,7 @@
+// A runtime in a process of its own, which ends with its parent.
+
+import { startRuntime } from "./runtime.js";
+
+const { origin, stop } = await startRuntime(JSON.parse(process.argv[2]), (log) => process.send({ log }));
+process.on("disconnect", () => stop().finally(() => process.exit()));
+process.send({ origin });
