@@ -1,0 +1,45 @@
+// Turns build/ and the entry module into dist/, which Miniflare runs with neither Rust nor wrangler.
+
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+import { unstable_getMiniflareWorkerOptions } from "wrangler";
+
+const staging = join(".wrangler", `dist-${process.pid}`);
+const retired = `${staging}-old`;
+
+function settingNames() {
+  const catalog = readFileSync("src/settings/catalog.rs", "utf8");
+  return Array.from(catalog.matchAll(/^\s+([A-Z][A-Z0-9_]*) = "/gm), (match) => match[1]);
+}
+
+const { main, workerOptions } = unstable_getMiniflareWorkerOptions("wrangler.toml");
+const { compatibilityDate, compatibilityFlags, kvNamespaces, durableObjects, ratelimits } = workerOptions;
+
+mkdirSync(staging, { recursive: true });
+try {
+  const { metafile } = await build({
+    entryPoints: [String(main)],
+    outfile: join(staging, "worker.js"),
+    bundle: true,
+    format: "esm",
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*"],
+    loader: { ".wasm": "copy" },
+    metafile: true,
+  });
+  const manifest = {
+    wasm: Object.keys(metafile.outputs)
+      .map((path) => basename(path))
+      .find((name) => name.endsWith(".wasm")),
+    settings: settingNames(),
+    worker: { compatibilityDate, compatibilityFlags, kvNamespaces, durableObjects, ratelimits },
+  };
+  writeFileSync(join(staging, "manifest.json"), `${JSON.stringify(manifest, null, 2)}\n`);
+
+  // Renamed into place whole, so that a runtime starting now never reads a half-written file.
+  if (existsSync("dist")) renameSync("dist", retired);
+  renameSync(staging, "dist");
+} finally {
+  for (const folder of [staging, retired]) rmSync(folder, { recursive: true, force: true });
+}
