@@ -1,0 +1,48 @@
+// Starts and ends the process that runs the Worker. Being a process of its own, it loads Miniflare
+// while this one loads the SDK, and is left to stop workerd if this one is killed.
+
+import { fork } from "node:child_process";
+import { join } from "node:path";
+import { Failure } from "./failure.js";
+
+const hasProcessGroups = process.platform !== "win32";
+
+/** A host that was killed outright leaves workerd running in its group. @param {number} leader */
+function endGroup(leader) {
+  try {
+    process.kill(-leader, "SIGKILL");
+  } catch {
+    // The group is already empty.
+  }
+}
+
+/**
+ * @param {{settings: import("./settings.js").Settings, dataFolder: string}} options
+ * @returns {{url: Promise<string>, ended: Promise<void>, stop: () => void}}
+ */
+export function startHost(options) {
+  const child = fork(join(import.meta.dirname, "host.js"), {
+    // Whatever it prints goes to stderr: stdout belongs to the protocol.
+    stdio: ["ignore", 2, 2, "ipc"],
+    detached: hasProcessGroups,
+    execArgv: [],
+  });
+  /** @type {Promise<void>} */
+  const ended = new Promise((resolve) => {
+    child.on("error", () => resolve());
+    child.once("exit", () => {
+      if (hasProcessGroups && child.pid) endGroup(child.pid);
+      resolve();
+    });
+  });
+  /** @type {Promise<string>} */
+  const url = new Promise((resolve, reject) => {
+    const fail = (/** @type {string} */ cause) => reject(new Failure(`the runtime did not start: ${cause}`));
+    child.once("message", (/** @type {{url: string} | {error: string}} */ reply) =>
+      "url" in reply ? resolve(reply.url) : fail(reply.error),
+    );
+    ended.then(() => fail("its process ended"));
+  });
+  child.send(options);
+  return { url, ended, stop: () => child.kill() };
+}

@@ -1,0 +1,36 @@
+// The runtime for this user: their settings and their data folder.
+
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { pickSettings, readEnvFile, warnOfUnknownNames } from "./settings.js";
+import { SharedRuntime } from "./shared-runtime.js";
+
+const folders = envPaths("ibid", { suffix: "" });
+
+export const defaultEnvFile = join(folders.config, ".env");
+export const defaultDataFolder = folders.data;
+
+/**
+ * The current folder's `.env` is never read: a cloned project could send a key to its own address.
+ * @param {string | undefined} namedFile
+ */
+function readSettings(namedFile) {
+  const file = namedFile ?? (existsSync(defaultEnvFile) ? defaultEnvFile : undefined);
+  const fromFile = file === undefined ? {} : readEnvFile(file);
+  warnOfUnknownNames(fromFile);
+  // Access keys guard a shared server; this one listens on loopback for the user who started it.
+  const { ACCESS_KEYS: _, ...settings } = { ...pickSettings(fromFile), ...pickSettings(process.env) };
+  return settings;
+}
+
+/**
+ * @param {{envFile?: string, dataDir: string}} options
+ * @param {import("./settings.js").Settings} defaults
+ */
+export function openUserRuntime({ envFile, dataDir }, defaults) {
+  return {
+    runtime: new SharedRuntime(resolve(dataDir), { ...defaults, ...readSettings(envFile) }),
+    reportFolder: resolve(dataDir, "reports"),
+  };
+}
