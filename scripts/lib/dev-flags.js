@@ -1,10 +1,10 @@
 // The flags of `scripts/dev`. They are parsed with wrangler's own parser and then written out again,
 // so that wrangler sees exactly what was checked.
 
+import { BlockList, isIP } from "node:net";
 import { resolve } from "node:path";
 import parseArguments from "yargs-parser";
 import { Failure } from "../../lib/failure.js";
-import { isLoopback } from "./addresses.js";
 
 /** @typedef {Record<string, unknown>} Flags */
 
@@ -43,6 +43,19 @@ export function parseDevFlags(args) {
     }),
   );
   return { flags, envFiles: envFile, variables };
+}
+
+const loopback = new BlockList();
+loopback.addSubnet("127.0.0.0", 8, "ipv4");
+loopback.addAddress("::1", "ipv6");
+
+/**
+ * Any spelling that is not plainly loopback, such as `0` or `*`, counts as public.
+ * @param {string} host
+ */
+function isLoopback(host) {
+  const version = isIP(host);
+  return host === "localhost" || (version !== 0 && loopback.check(host, version === 4 ? "ipv4" : "ipv6"));
 }
 
 /**
