@@ -1,5 +1,6 @@
-// The installed Chromium, unable to look up any name.
+// The installed Chromium, unable to look up any name, and what the tests of pages do with it.
 
+import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
@@ -19,4 +20,35 @@ export async function launchBrowser() {
     executablePath: executable(),
     args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
+}
+
+/** Opens `url` for the length of the test. `complaints` gathers errors and requests to other origins. */
+export async function visit(t, browser, url, options = {}) {
+  const page = await browser.newPage(options);
+  t.after(() => page.close());
+  const complaints = [];
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("request", (request) => request.url().startsWith(new URL(url).origin) || complaints.push(request.url()));
+  page.on("dialog", (dialog) => dialog.accept());
+  return { page, complaints, response: await page.goto(url) };
+}
+
+/** Clicks a form's button, and returns the response that the browser ends on. */
+export async function submit(page, button) {
+  const [response] = await Promise.all([page.waitForNavigation(), button.click()]);
+  return response;
+}
+
+export function assertLockedDown(response) {
+  const headers = response.headers();
+  assert.match(headers["content-security-policy"], /(?=.*default-src 'none')(?=.*frame-ancestors 'none')/);
+  assert.doesNotMatch(headers["content-security-policy"], /script-src[^;]*unsafe/);
+  assert.match(headers["referrer-policy"], /^(no-referrer|same-origin)$/);
+  assert.match(headers["x-robots-tag"], /noindex/);
+}
+
+export async function assertFitsPhone(page) {
+  await page.setViewportSize({ width: 360, height: 740 });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 }

@@ -74,6 +74,12 @@ class Web {
     return url;
   }
 
+  /** What the page says, if there is one. */
+  textOf(url) {
+    const page = this.#pages.get(url);
+    return page && `${page.title}\n\n${page.text}`;
+  }
+
   /** Has `handler` (see faults.js) answer the matching requests, `times` at most. Returns a function that ends this. */
   intercept({ times = Number.POSITIVE_INFINITY, ...filter }, handler) {
     const interceptor = { times, filter, handler };

@@ -1,0 +1,8 @@
+// The part of the test support that the programs under tools/ use. index.d.ts gives it types.
+
+export { caller } from "./rpc.js";
+export { addArticles, addTopic, paragraphs } from "./topics.js";
+export { use } from "./web/addresses.js";
+export { faults } from "./web/faults.js";
+export { startWeb } from "./web/server.js";
+export { startKillableWorker, startWorker } from "./worker/start.js";
