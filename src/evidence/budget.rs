@@ -13,6 +13,16 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// The tighter of the two caps of each kind.
+    pub fn min(self, other: Self) -> Self {
+        Self { chars: self.chars.min(other.chars), tokens: self.tokens.min(other.tokens) }
+    }
+
+    /// One of `parts` equal parts.
+    pub fn share(self, parts: usize) -> Self {
+        Self { chars: self.chars / parts.max(1), tokens: self.tokens / parts.max(1) }
+    }
+
     /// A cap on characters alone.
     pub fn chars(n: usize) -> Self {
         Self { chars: n, tokens: usize::MAX }

@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 use super::inline::without_targets;
 use super::number_words::is_number_word;
+use super::support::supported;
 use super::terms::{Word, folded, narrow, words};
 use super::text::{char_before, slice};
 
@@ -116,4 +117,10 @@ impl Seen {
         }
         is_new
     }
+}
+
+/// Whether two statements of one claim differ in a figure or a negation. One that only adds a figure does not.
+pub fn conflicts(a: &str, b: &str) -> bool {
+    let is_negated = |text: &str| words(text).any(|word| is_negation(&folded(word.text).collect::<String>()));
+    is_negated(a) != is_negated(b) || !supported(a, &[b]) && !supported(b, &[a])
 }

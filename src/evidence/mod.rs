@@ -30,9 +30,9 @@ mod tokens;
 
 pub use blocks::{Heading, outline};
 pub use budget::{Budget, prefix};
-pub use check::{Checked, check_citations};
+pub use check::check_citations;
 pub use citations::replace_citations;
-pub use duplicate::near_duplicate;
+pub use duplicate::{conflicts, near_duplicate};
 pub use fragment::quote_link;
 pub use inert::strip_links;
 pub use language::{Language, count_words};

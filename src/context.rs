@@ -1,0 +1,92 @@
+//! One invocation: its share of outside requests, what it has used, and the work it leaves for after the reply.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::{LocalBoxFuture, join, join_all};
+use tokio::sync::Semaphore;
+
+use crate::cache::{self, Write};
+use crate::host::Host;
+use crate::meter::{self, Meter, Usage};
+use crate::ports::{HttpError, Request, Response};
+
+/// The free plan's limits, kept everywhere so that a local run behaves as production does.
+const MOST_REQUESTS: u32 = 50;
+const MOST_WAITING_FOR_HEADERS: usize = 6;
+/// A Worker lives for 30 s after its reply, and the last cache writes need some of that.
+const AFTER_REPLY: Duration = Duration::from_secs(15);
+const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; Ibid/", env!("CARGO_PKG_VERSION"), ")");
+
+pub struct Context {
+    pub host: Rc<Host>,
+    pub meter: Rc<dyn Meter>,
+    pub usage: Cell<Usage>,
+    pub unwritten: RefCell<Vec<Write>>,
+    requests: Cell<u32>,
+    slots: Semaphore,
+    late: RefCell<Vec<LocalBoxFuture<'static, ()>>>,
+}
+
+impl Deref for Context {
+    type Target = Host;
+
+    fn deref(&self) -> &Host {
+        &self.host
+    }
+}
+
+impl Context {
+    pub fn new(host: &Rc<Host>, meter: Rc<dyn Meter>) -> Rc<Self> {
+        Rc::new(Self {
+            host: Rc::clone(host),
+            meter,
+            usage: Cell::default(),
+            unwritten: RefCell::default(),
+            requests: Cell::default(),
+            slots: Semaphore::new(MOST_WAITING_FOR_HEADERS),
+            late: RefCell::default(),
+        })
+    }
+
+    pub async fn send(&self, mut request: Request) -> Result<Response, HttpError> {
+        let _slot = self.slots.acquire().await;
+        if self.requests.get() >= MOST_REQUESTS {
+            return Err(HttpError::Exhausted);
+        }
+        self.requests.update(|count| count + 1);
+        // Workers decode these two encodings only.
+        request
+            .headers
+            .extend([("user-agent", USER_AGENT.to_owned()), ("accept-encoding", "gzip, br".to_owned())]);
+        self.http.send(request).await
+    }
+
+    pub fn record(&self, more: Usage) {
+        let mut usage = self.usage.get();
+        usage.add(more);
+        self.usage.set(usage);
+    }
+
+    /// Keeps `work` for [`Context::finish`].
+    pub fn after_reply(&self, work: LocalBoxFuture<'static, ()>) {
+        self.late.borrow_mut().push(work);
+    }
+
+    /// Drops the work that was kept for later. That work holds the context, so nothing else would free it.
+    pub fn abandon(&self) {
+        drop(self.late.take());
+    }
+
+    /// Runs once the reply is out: lets late pages arrive, and writes the cache.
+    pub async fn finish(&self) {
+        let late = self.late.take();
+        if !late.is_empty() {
+            join(cache::flush(self), self.within(AFTER_REPLY, join_all(late))).await;
+        }
+        cache::flush(self).await;
+        meter::store_tally_when_due(self).await;
+    }
+}

@@ -1,0 +1,79 @@
+//! The ports and settings that the logic runs on, in one bundle.
+
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::{Either, select};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::failure::{Failure, failure};
+use crate::memory::Memory;
+use crate::objects;
+use crate::ports::{Cache, Class, Clock, Http, Level, Log, Objects};
+use crate::settings::Settings;
+
+const OBJECT_DEADLINE: Duration = Duration::from_secs(30);
+
+pub struct Host {
+    pub settings: Settings,
+    pub http: Rc<dyn Http>,
+    pub clock: Rc<dyn Clock>,
+    pub memory: Rc<Memory>,
+    pub cache: Option<Rc<dyn Cache>>,
+    pub objects: Option<Rc<dyn Objects>>,
+    pub log: Option<Rc<dyn Log>>,
+}
+
+impl Host {
+    /// The outcome of `work`, or `None` if it takes longer than `limit`.
+    pub async fn within<T>(&self, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+        match select(pin!(work), self.clock.sleep(limit)).await {
+            Either::Left((outcome, _)) => Some(outcome),
+            Either::Right(_) => None,
+        }
+    }
+
+    /// The time left until `deadline`.
+    pub fn until(&self, deadline: Duration) -> Duration {
+        deadline.saturating_sub(self.clock.now())
+    }
+
+    /// Writes one JSON line. Queries, topics and addresses stay out of `fields`.
+    pub fn log(&self, level: Level, event: &str, fields: Value) {
+        if let Some(log) = self.log.as_ref().filter(|_| level >= self.settings.log_level) {
+            let mut line = json!({ "level": level, "event": event });
+            if let (Some(line), Value::Object(fields)) = (line.as_object_mut(), fields) {
+                line.extend(fields);
+            }
+            log.write(level, &self.settings.redact(&line.to_string()));
+        }
+    }
+
+    pub async fn ask_account<R: DeserializeOwned>(
+        &self,
+        owner: &str,
+        call: &impl Serialize,
+    ) -> Result<R, Failure> {
+        self.ask(Class::Account, owner, call).await
+    }
+
+    pub async fn ask_job<R: DeserializeOwned>(&self, id: &str, call: &impl Serialize) -> Result<R, Failure> {
+        self.ask(Class::Job, id, call).await
+    }
+
+    async fn ask<R: DeserializeOwned>(
+        &self,
+        class: Class,
+        name: &str,
+        call: &impl Serialize,
+    ) -> Result<R, Failure> {
+        let objects = self.objects.as_deref().ok_or_else(|| failure!("This host has no Durable Objects."))?;
+        let reply = self.within(OBJECT_DEADLINE, objects::ask(objects, class, name, call)).await;
+        reply.unwrap_or_else(|| {
+            Err(failure!("Ibid's Durable Object storage did not answer. Try again in a moment."))
+        })
+    }
+}

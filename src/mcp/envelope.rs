@@ -1,0 +1,170 @@
+//! Reads one JSON-RPC message, tells its era, and checks it against its HTTP headers.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use http::{HeaderMap, StatusCode};
+use rmcp::model::{ErrorCode, ErrorData, JsonRpcError, ProtocolVersion, RequestId, TASKS_EXTENSION_ID};
+use serde_json::{Map, Value, json};
+
+use crate::failure::Failure;
+use crate::research::no_such_job;
+use crate::services::header;
+
+pub const MODERN: ProtocolVersion = ProtocolVersion::V_2026_07_28;
+pub const LEGACY: [ProtocolVersion; 3] =
+    [ProtocolVersion::V_2025_03_26, ProtocolVersion::V_2025_06_18, ProtocolVersion::V_2025_11_25];
+pub const SERVER_ERROR: ErrorCode = ErrorCode(-32000);
+const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
+
+/// A protocol error, with the HTTP status that goes with it.
+pub struct Refusal {
+    pub status: StatusCode,
+    pub error: ErrorData,
+    pub id: Option<RequestId>,
+}
+
+impl Refusal {
+    pub fn new(status: StatusCode, code: ErrorCode, message: impl Into<String>) -> Self {
+        Self { status, error: ErrorData::new(code, message.into(), None), id: None }
+    }
+
+    pub fn bad(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, code, message)
+    }
+
+    pub fn invalid_params(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::OK, ErrorCode::INVALID_PARAMS, message)
+    }
+
+    /// `not_found` if the job does not exist; any other failure is the server's own.
+    pub fn about_job(failure: Failure, not_found: ErrorCode) -> Self {
+        Self::new(
+            StatusCode::OK,
+            if failure == no_such_job() { not_found } else { ErrorCode::INTERNAL_ERROR },
+            failure.0,
+        )
+    }
+
+    pub fn with_data(mut self, data: Value) -> Self {
+        self.error.data = Some(data);
+        self
+    }
+
+    pub fn message(self) -> Value {
+        let mut message = json!(JsonRpcError::new(self.id, self.error));
+        if let Some(fields) = message.as_object_mut() {
+            fields.entry("id").or_insert(Value::Null);
+        }
+        message
+    }
+}
+
+pub struct Envelope {
+    pub id: RequestId,
+    pub method: String,
+    pub params: Map<String, Value>,
+    pub is_modern: bool,
+}
+
+impl Envelope {
+    /// `None` for a notification or a response, which need no answer.
+    pub fn read(message: Value, headers: &HeaderMap) -> Result<Option<Self>, Refusal> {
+        let not_rpc = || Refusal::bad(ErrorCode::INVALID_REQUEST, "The body is not a JSON-RPC 2.0 message.");
+        let Value::Object(mut fields) = message else { return Err(not_rpc()) };
+        if fields.get("jsonrpc").is_none_or(|version| version != "2.0") {
+            return Err(not_rpc());
+        }
+        let (id, method) = match (fields.remove("id"), fields.remove("method")) {
+            (Some(id), Some(Value::String(method))) => {
+                (serde_json::from_value(id).map_err(|_| not_rpc())?, method)
+            }
+            (None, Some(Value::String(_))) => return Ok(None),
+            (_, None) if fields.contains_key("result") || fields.contains_key("error") => return Ok(None),
+            _ => return Err(not_rpc()),
+        };
+        let params = match fields.remove("params") {
+            Some(Value::Object(params)) => params,
+            None | Some(Value::Null) => Map::new(),
+            Some(_) => return Err(not_rpc()),
+        };
+        let mut envelope = Self { id, method, params, is_modern: false };
+        envelope.is_modern = envelope.meta(VERSION_KEY).is_some();
+        let checked =
+            if envelope.is_modern { envelope.check_modern(headers) } else { envelope.check_legacy(headers) };
+        checked.map_err(|refusal| Refusal { id: Some(envelope.id.clone()), ..refusal })?;
+        Ok(Some(envelope))
+    }
+
+    pub fn meta(&self, key: &str) -> Option<&Value> {
+        self.params.get("_meta")?.get(key)
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.params.get(name)?.as_str()
+    }
+
+    pub fn supports_tasks(&self) -> bool {
+        self.is_modern
+            && self
+                .meta(CAPABILITIES_KEY)
+                .and_then(|all| all.get("extensions")?.get(TASKS_EXTENSION_ID))
+                .is_some()
+    }
+
+    fn check_legacy(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+        match header(headers, "mcp-protocol-version") {
+            Some(version) if version == MODERN.as_str() => {
+                Err(Refusal::bad(ErrorCode::INVALID_PARAMS, format!("params._meta needs {VERSION_KEY}.")))
+            }
+            Some(version)
+                if self.method != "initialize" && !LEGACY.iter().any(|known| known.as_str() == version) =>
+            {
+                Err(Refusal::bad(
+                    SERVER_ERROR,
+                    "Unsupported MCP-Protocol-Version. Ibid speaks 2025-03-26 to 2026-07-28.",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_modern(&self, headers: &HeaderMap) -> Result<(), Refusal> {
+        let version = self.meta(VERSION_KEY).and_then(Value::as_str);
+        if version.is_none() || !self.meta(CAPABILITIES_KEY).is_some_and(Value::is_object) {
+            return Err(Refusal::bad(
+                ErrorCode::INVALID_PARAMS,
+                format!("params._meta needs {VERSION_KEY} and {CAPABILITIES_KEY}."),
+            ));
+        }
+        let mirrors = |name: &str, value: Option<&str>| match value {
+            Some(value) if header(headers, name).and_then(decoded).as_deref() != Some(value) => {
+                Err(Refusal::bad(
+                    ErrorCode::HEADER_MISMATCH,
+                    format!("The {name} header is missing or differs from the body."),
+                ))
+            }
+            _ => Ok(()),
+        };
+        mirrors("mcp-protocol-version", version)?;
+        if version != Some(MODERN.as_str()) {
+            let refusal =
+                Refusal::bad(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, "Unsupported protocol version.");
+            return Err(refusal.with_data(json!({ "supported": [MODERN], "requested": version })));
+        }
+        mirrors("mcp-method", Some(&self.method))?;
+        let name = match self.method.as_str() {
+            "tools/call" | "prompts/get" => self.text("name"),
+            "resources/read" => self.text("uri"),
+            method if method.starts_with("tasks/") => self.text("taskId"),
+            _ => None,
+        };
+        mirrors("mcp-name", name)
+    }
+}
+
+fn decoded(value: &str) -> Option<String> {
+    match value.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?=")) {
+        Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok(),
+        None => Some(value.to_owned()),
+    }
+}

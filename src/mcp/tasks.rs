@@ -1,0 +1,63 @@
+//! The tasks extension: a research job is a task. Its id is the job's, with the wanted format after a dot.
+
+use std::time::Duration;
+
+use rmcp::model::{
+    CreateTaskResult, DetailedTask, ErrorCode, GetTaskResult, TASKS_EXTENSION_ID, Task, TaskPayload,
+    TaskStatus,
+};
+use serde_json::{Map, Value, json};
+
+use super::envelope::{Envelope, Refusal};
+use super::methods::tool_result;
+use crate::failure::Failure;
+use crate::research::{Progress, Record, Status, client};
+use crate::text::timestamp;
+use crate::tools::research_reply::{self, Format, View};
+use crate::tools::{Call, research};
+
+const POLL_INTERVAL_MS: u64 = 1500;
+
+pub async fn create(call: &Call<'_>, arguments: &Map<String, Value>) -> Result<Value, Failure> {
+    let (id, format) = research::start_task(call, arguments).await?;
+    let record = client::record(call.cx, Some(call.owner), &id).await?;
+    let task_id = if format == Format::Markdown { id } else { format!("{id}.{}", format.name()) };
+    Ok(json!(CreateTaskResult::new(task(&task_id, &record))))
+}
+
+fn task(task_id: &str, record: &Record) -> Task {
+    let time = |seconds| timestamp(Duration::from_secs(seconds));
+    Task::new(task_id, TaskStatus::Working, time(record.state.created), time(record.state.updated))
+        .with_status_message(Progress::of(record).message)
+        .with_poll_interval_ms(POLL_INTERVAL_MS)
+}
+
+pub async fn answer(call: &Call<'_>, request: &Envelope) -> Result<Value, Refusal> {
+    if !request.supports_tasks() {
+        let refusal = Refusal::bad(
+            ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY,
+            "The client did not declare the tasks extension.",
+        );
+        return Err(refusal
+            .with_data(json!({ "requiredCapabilities": { "extensions": { TASKS_EXTENSION_ID: {} } } })));
+    }
+    let task_id = request.text("taskId").unwrap_or_default();
+    let refuse = |failure| Refusal::about_job(failure, ErrorCode::INVALID_PARAMS);
+    let id = client::parse_id(task_id).map_err(refuse)?;
+    if request.method == "tasks/cancel" {
+        return client::cancel(call.cx, call.owner, &id).await.map(|()| json!({})).map_err(refuse);
+    }
+    let record = client::record(call.cx, Some(call.owner), &id).await.map_err(refuse)?;
+    let payload = match record.state.status {
+        // A job never asks for input, so there is nothing to update.
+        _ if request.method == "tasks/update" => return Ok(json!({})),
+        Status::Queued | Status::Running => TaskPayload::Working,
+        Status::Cancelled => TaskPayload::Cancelled,
+        Status::Done | Status::Partial | Status::Failed => {
+            let format = task_id.rsplit_once('.').map(|(_, name)| Format::named(name)).unwrap_or_default();
+            let result = tool_result(research_reply::job(call, &record, &View { format, ..View::default() }));
+            TaskPayload::Completed { result: result.as_object().cloned().unwrap_or_default() }
+        }
+    };
+    Ok(json!(GetTaskResult::new(DetailedTask::new(task(task_id, &record), payload))))
+}

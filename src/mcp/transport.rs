@@ -1,0 +1,151 @@
+//! The HTTP side of MCP: a quick answer is plain JSON, and a slow one is a stream of events.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::stream::{self, LocalBoxStream};
+use futures::{FutureExt, StreamExt};
+use http::{HeaderMap, StatusCode};
+use rmcp::model::{ErrorCode, ProgressNotificationParam};
+use serde_json::{Value, json};
+
+use super::envelope::{Envelope, Refusal, SERVER_ERROR};
+use super::methods;
+use crate::context::Context;
+use crate::outgoing::Outgoing;
+use crate::services::header;
+use crate::tools::Call;
+
+const MOST_IN_A_BATCH: usize = 100;
+/// A stream costs more CPU than a body, but only a stream lets the runtime notice that the client has gone.
+const STREAM_AFTER: Duration = Duration::from_millis(50);
+const KEEP_ALIVE: Duration = Duration::from_secs(10);
+
+/// Who sent the request, and to which address.
+pub struct Session {
+    pub cx: Rc<Context>,
+    pub owner: String,
+    pub origin: String,
+}
+
+enum Event {
+    Notification(Value),
+    Answer(StatusCode, Value),
+}
+
+pub async fn serve(session: Session, headers: &HeaderMap, body: &[u8]) -> Outgoing {
+    let (requests, is_batch) = match read(headers, body) {
+        Ok((requests, _)) if requests.is_empty() => return Outgoing::empty(StatusCode::ACCEPTED),
+        Ok(read) => read,
+        Err(refusal) => return Outgoing::json(refusal.status, &refusal.message()),
+    };
+    let cx = Rc::clone(&session.cx);
+    let may_be_slow = requests
+        .iter()
+        .any(|request| matches!(request.method.as_str(), "tools/call" | "subscriptions/listen"));
+    let may_stream = may_be_slow
+        && header(headers, "accept").is_some_and(|accepted| accepted.contains("text/event-stream"));
+    let mut events = events(session, requests, is_batch);
+    if may_stream {
+        match cx.within(STREAM_AFTER, events.next()).await.flatten() {
+            Some(Event::Answer(status, message)) => return Outgoing::json(status, &message),
+            first => return Outgoing::events(frames(cx, stream::iter(first).chain(events).boxed_local())),
+        }
+    }
+    while let Some(event) = events.next().await {
+        if let Event::Answer(status, message) = event {
+            return Outgoing::json(status, &message);
+        }
+    }
+    Outgoing::empty(StatusCode::INTERNAL_SERVER_ERROR)
+}
+
+fn read(headers: &HeaderMap, body: &[u8]) -> Result<(Vec<Envelope>, bool), Refusal> {
+    // A web page can post other types without asking first.
+    if !header(headers, "content-type")
+        .is_some_and(|kind| kind.trim_start().to_lowercase().starts_with("application/json"))
+    {
+        return Err(Refusal::new(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            SERVER_ERROR,
+            "Content-Type must be application/json.",
+        ));
+    }
+    let message = serde_json::from_slice(body)
+        .map_err(|error| Refusal::bad(ErrorCode::PARSE_ERROR, format!("The body is not JSON: {error}.")))?;
+    let Value::Array(messages) = message else {
+        return Ok((Envelope::read(message, headers)?.into_iter().collect(), false));
+    };
+    let is_modern =
+        |message: &Value| message.pointer("/params/_meta/io.modelcontextprotocol~1protocolVersion").is_some();
+    if messages.is_empty() || messages.len() > MOST_IN_A_BATCH || messages.iter().any(is_modern) {
+        return Err(Refusal::bad(
+            ErrorCode::INVALID_REQUEST,
+            format!("A batch holds 1 to {MOST_IN_A_BATCH} messages, of revisions before 2026-07-28."),
+        ));
+    }
+    let requests = messages.into_iter().filter_map(|message| Envelope::read(message, headers).transpose());
+    Ok((requests.collect::<Result<_, _>>()?, true))
+}
+
+/// Notifications, then the answer. The work is done by polling this, so dropping it stops the work.
+fn events(session: Session, requests: Vec<Envelope>, is_batch: bool) -> LocalBoxStream<'static, Event> {
+    let (sender, receiver) = unbounded();
+    let work = async move {
+        let mut answers = Vec::new();
+        for request in &requests {
+            answers.push(answer(&session, request, &sender).await);
+        }
+        let (status, message) = match answers.pop_if(|_| !is_batch) {
+            Some(only) => only,
+            None => (StatusCode::OK, answers.into_iter().map(|(_, message)| message).collect()),
+        };
+        drop(sender.unbounded_send(Event::Answer(status, message)));
+    };
+    stream::select(receiver, work.into_stream().filter_map(async |()| None)).boxed_local()
+}
+
+async fn answer(
+    session: &Session,
+    request: &Envelope,
+    sender: &UnboundedSender<Event>,
+) -> (StatusCode, Value) {
+    let notify = |message| drop(sender.unbounded_send(Event::Notification(message)));
+    let steps = Cell::new(0.0);
+    let progress = |message: &str| {
+        if let Some(token) =
+            request.meta("progressToken").and_then(|token| serde_json::from_value(token.clone()).ok())
+        {
+            steps.update(|steps| steps + 1.0);
+            let params = ProgressNotificationParam::new(token, steps.get()).with_message(message);
+            notify(json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": params }));
+        }
+    };
+    let call = Call { cx: &session.cx, owner: &session.owner, origin: &session.origin, progress: &progress };
+    match methods::answer(&call, request, &notify).await {
+        Ok(result) => (
+            StatusCode::OK,
+            Value::from_iter([("jsonrpc", "2.0".into()), ("id", json!(request.id)), ("result", result)]),
+        ),
+        Err(refusal) => (refusal.status, Refusal { id: Some(request.id.clone()), ..refusal }.message()),
+    }
+}
+
+/// Server-sent events, with a comment at the start and in every silence so that no proxy holds or drops the stream.
+fn frames(cx: Rc<Context>, events: LocalBoxStream<'static, Event>) -> LocalBoxStream<'static, String> {
+    let comment = || ": keep-alive\n\n".to_owned();
+    let frame = |message: &Value| format!("event: message\ndata: {message}\n\n");
+    let rest = stream::unfold((cx, events), move |(cx, mut events)| async move {
+        let text = match cx.within(KEEP_ALIVE, events.next()).await {
+            None => comment(),
+            Some(event) => match event? {
+                Event::Answer(_, Value::Array(messages)) => messages.iter().map(frame).collect(),
+                Event::Answer(_, message) | Event::Notification(message) => frame(&message),
+            },
+        };
+        Some((text, (cx, events)))
+    });
+    stream::iter([comment()]).chain(rest).boxed_local()
+}

@@ -1,0 +1,61 @@
+//! What one running instance remembers between calls. All of it is bounded, and may vanish at any time.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::ledger::Spend;
+
+/// Enough to page through the longest document without fetching it from KV for every page.
+const MOST_BYTES: usize = 12 << 20;
+const MOST_ENTRIES: usize = 512;
+
+struct Entry {
+    key: String,
+    expires: Duration,
+    bytes: usize,
+    value: Rc<dyn Any>,
+}
+
+/// Values by key, each with an expiry. The least recently used go first.
+#[derive(Default)]
+pub struct Recent(RefCell<VecDeque<Entry>>);
+
+impl Recent {
+    pub fn get<T: 'static>(&self, key: &str, now: Duration) -> Option<Rc<T>> {
+        let mut entries = self.0.borrow_mut();
+        let index = entries.iter().rposition(|entry| entry.key == key)?;
+        let entry = entries.remove(index).filter(|entry| entry.expires > now)?;
+        let value = Rc::clone(&entry.value);
+        entries.push_back(entry);
+        value.downcast().ok()
+    }
+
+    pub fn put(&self, key: &str, value: Rc<dyn Any>, bytes: usize, expires: Duration) {
+        let mut entries = self.0.borrow_mut();
+        entries.retain(|entry| entry.key != key);
+        entries.push_back(Entry { key: key.to_owned(), expires, bytes, value });
+        let mut total: usize = entries.iter().map(|entry| entry.bytes).sum();
+        while (total > MOST_BYTES || entries.len() > MOST_ENTRIES)
+            && let Some(oldest) = entries.pop_front()
+        {
+            total -= oldest.bytes;
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Memory {
+    /// In front of KV, which lags behind its own writes.
+    pub cached: Recent,
+    /// What services have taught us: when to try again, and which fields they refuse.
+    pub services: Recent,
+    /// Addresses that are locked out, and those that have shown a right key.
+    pub callers: Recent,
+    pub tally: Cell<Spend>,
+    pub tally_stored: Cell<Duration>,
+    /// The cache has had its share of KV writes until this time.
+    pub cache_full_until: Cell<Duration>,
+}

@@ -1,0 +1,61 @@
+//! An HTTP response on its way out.
+
+use futures::stream::LocalBoxStream;
+use http::StatusCode;
+use serde_json::Value;
+
+pub enum Content {
+    Text(String),
+    /// Dropped when the client disconnects.
+    Stream(LocalBoxStream<'static, String>),
+    /// The request belongs to the OAuth library, which is to answer it.
+    SignIn,
+}
+
+pub struct Outgoing {
+    pub status: StatusCode,
+    pub headers: Vec<(&'static str, String)>,
+    pub content: Content,
+}
+
+impl Outgoing {
+    pub fn new(status: StatusCode, content: Content) -> Self {
+        Self { status, headers: Vec::new(), content }
+    }
+
+    pub fn empty(status: StatusCode) -> Self {
+        Self::new(status, Content::Text(String::new()))
+    }
+
+    pub fn typed(status: StatusCode, content_type: &str, text: String) -> Self {
+        let response = Self::new(status, Content::Text(text)).with("content-type", content_type);
+        response.with("cache-control", "no-store").with("x-content-type-options", "nosniff")
+    }
+
+    pub fn text(status: StatusCode, text: &str) -> Self {
+        Self::typed(status, "text/plain; charset=utf-8", format!("{text}\n"))
+    }
+
+    pub fn json(status: StatusCode, value: &Value) -> Self {
+        Self::typed(status, "application/json", serde_json::to_string(value).unwrap_or_default())
+    }
+
+    pub fn events(frames: LocalBoxStream<'static, String>) -> Self {
+        let response =
+            Self::new(StatusCode::OK, Content::Stream(frames)).with("content-type", "text/event-stream");
+        // Compressing or buffering would hold events back.
+        response
+            .with("cache-control", "no-store, no-transform")
+            .with("content-encoding", "identity")
+            .with("x-accel-buffering", "no")
+    }
+
+    pub fn redirect(location: &str) -> Self {
+        Self::empty(StatusCode::SEE_OTHER).with("location", location)
+    }
+
+    pub fn with(mut self, name: &'static str, value: &str) -> Self {
+        self.headers.push((name, value.to_owned()));
+        self
+    }
+}

@@ -1,0 +1,48 @@
+//! `Cache` on Workers KV.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use wasm_bindgen::prelude::*;
+use worker::js_sys::{Array, Map, Promise, Uint8Array};
+use worker::wasm_bindgen_futures::JsFuture;
+
+use super::{message, object};
+use crate::ports::{Cache, StoreError};
+
+// The `worker` crate's wrapper copies each value more than once, and unwraps.
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    pub type Namespace;
+    #[wasm_bindgen(method, catch)]
+    fn get(this: &Namespace, keys: &JsValue) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn put(this: &Namespace, key: &str, value: &Uint8Array, options: &JsValue) -> Result<Promise, JsValue>;
+}
+
+pub struct Kv(pub Namespace);
+
+async fn settled(call: Result<Promise, JsValue>) -> Result<JsValue, StoreError> {
+    async { JsFuture::from(call?).await }.await.map_err(|error| StoreError(message(&error)))
+}
+
+#[async_trait(?Send)]
+impl Cache for Kv {
+    async fn get(&self, keys: &[String]) -> Result<Vec<Option<String>>, StoreError> {
+        if let [key] = keys {
+            return Ok(vec![settled(self.0.get(&key.into())).await?.as_string()]);
+        }
+        let found = settled(self.0.get(&keys.iter().map(JsValue::from).collect::<Array>())).await?;
+        let found: Map = found.dyn_into().map_err(|_| StoreError("a reply of the wrong shape".to_owned()))?;
+        Ok(keys.iter().map(|key| found.get(&key.into()).as_string()).collect())
+    }
+
+    fn put(&self, key: &str, value: &str, ttl: Duration) -> LocalBoxFuture<'static, Result<(), StoreError>> {
+        let (namespace, key, value) = (self.0.clone(), key.to_owned(), Uint8Array::from(value.as_bytes()));
+        let options = object(&[("expirationTtl", ttl.as_secs_f64().floor().into())]);
+        async move { settled(namespace.put(&key, &value, &options)).await.map(drop) }.boxed_local()
+    }
+}

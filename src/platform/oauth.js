@@ -1,0 +1,92 @@
+// Binds Cloudflare's OAuth library to one request. Rust decides when to call it; see sign_in.rs.
+
+import { authorizationErrorRedirect, OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
+
+/** A removed key ends its grants at once, so tokens can last long enough to spare KV's daily writes. */
+const TOKEN_SECONDS = 24 * 3600;
+
+export class OAuth {
+  /**
+   * @param {Request} request
+   * @param {Cloudflare.Env} env
+   * @param {ExecutionContext} context
+   */
+  constructor(request, env, context) {
+    this.request = request;
+    this.env = env;
+    this.context = context;
+  }
+
+  get #resource() {
+    return new URL("/mcp", this.request.url).href;
+  }
+
+  /**
+   * Built from the request's own origin, so that it works under any host name.
+   * @param {string[]} fingerprints The keys whose grants may be exchanged or refreshed.
+   * @returns {OAuthAuthorizationServer}
+   */
+  #server(fingerprints = []) {
+    return new OAuthAuthorizationServer({
+      issuer: new URL(this.request.url).origin,
+      resources: [this.#resource],
+      defaultResource: this.#resource,
+      authorizeEndpoint: "/authorize",
+      tokenEndpoint: "/oauth/token",
+      clientRegistrationEndpoint: "/oauth/register",
+      clientIdMetadataDocumentEnabled: true,
+      // Cursor and VS Code are called back through schemes of their own.
+      allowPrivateUseRedirectUris: true,
+      accessTokenTTL: TOKEN_SECONDS,
+      tokenExchangeCallback: ({ props }) => {
+        if (!fingerprints.includes(props.fingerprint)) {
+          throw new OAuthError("invalid_grant", { description: "The access key was changed or removed." });
+        }
+      },
+      // The default writes unstructured lines whatever LOG_LEVEL is. The client gets the error either way.
+      onError: () => {},
+    });
+  }
+
+  /**
+   * @param {string} token
+   * @returns {Promise<string>}
+   */
+  async validate(token) {
+    const valid = await this.#server().validateToken(this.#resource, token, this.env);
+    return JSON.stringify(valid?.props ?? null);
+  }
+
+  async #authorization() {
+    const helpers = this.#server().getOAuthApi(this.env);
+    return { helpers, request: await helpers.parseAuthRequest(new Request(this.request.url)) };
+  }
+
+  /** @returns {Promise<string>} */
+  async describe() {
+    const { helpers, request } = await this.#authorization();
+    const denialUrl = authorizationErrorRedirect(request, "access_denied");
+    return JSON.stringify({ ...(await helpers.describeConsent(request)), denialUrl });
+  }
+
+  /**
+   * @param {string} grant
+   * @returns {Promise<string>}
+   */
+  async approve(grant) {
+    const { helpers, request } = await this.#authorization();
+    const props = JSON.parse(grant);
+    // One key is used from several devices, so a second sign-in must not end the first.
+    const options = { request, props, userId: props.user, metadata: {}, scope: request.scope };
+    const { redirectTo } = await helpers.completeAuthorization({ ...options, revokeExistingGrants: false });
+    return JSON.stringify(redirectTo);
+  }
+
+  /**
+   * @param {string[]} fingerprints
+   * @returns {Promise<Response>}
+   */
+  serve(fingerprints) {
+    return this.#server(fingerprints).fetch(this.request, this.env, this.context);
+  }
+}

@@ -1,0 +1,106 @@
+//! What a request does with jobs, through their objects.
+
+use std::time::Duration;
+
+use super::index::{IndexCall, Listing};
+use super::job::{JobCall, Progress};
+use super::record::{Record, Request};
+use super::step::no_such_job;
+use crate::failure::{Failure, failure};
+use crate::host::Host;
+use crate::meter;
+
+const ID_BYTES: usize = 16;
+/// Well within the deadline of a call to an object.
+const LONGEST_WATCH: Duration = Duration::from_secs(20);
+/// An object is briefly out of reach while it restarts.
+const RESTART_ATTEMPTS: u32 = 3;
+const RESTART_PAUSE: Duration = Duration::from_millis(500);
+
+/// An unguessable id, since it is also the report's link.
+pub fn new_id() -> Result<String, Failure> {
+    let mut bytes = [0; ID_BYTES];
+    getrandom::fill(&mut bytes).map_err(|error| failure!("No random numbers are to be had ({error})."))?;
+    Ok(hex::encode(bytes))
+}
+
+/// The id in `text`, which may also be a report's address or a task's id.
+pub fn parse_id(text: &str) -> Result<String, Failure> {
+    let name = text.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let is_id = name.len() == ID_BYTES * 2 && name.chars().all(|c| c.is_ascii_hexdigit());
+    is_id.then(|| name.to_ascii_lowercase()).ok_or_else(no_such_job)
+}
+
+/// Starts a job, or joins the one that has the same request.
+pub async fn start(host: &Host, owner: &str, request: Request) -> Result<String, Failure> {
+    if let Some(earlier) = &request.continue_from {
+        let progress = wait(host, owner, earlier, Duration::ZERO, &|_| ())
+            .await
+            .map_err(|failure| failure!("continueFrom: {failure}"))?;
+        if !progress.status.has_ended() {
+            return Err(failure!(
+                "The job in continueFrom is still running. Wait for it with research_result, or cancel it."
+            ));
+        }
+    }
+    host.ask_account(
+        owner,
+        &IndexCall::Start { id: new_id()?, owner: owner.to_owned(), request: Box::new(request) },
+    )
+    .await
+}
+
+/// Waits until the job has ended or `limit` is over, and tells `report` of each change.
+pub async fn wait(
+    host: &Host,
+    owner: &str,
+    id: &str,
+    limit: Duration,
+    report: &dyn Fn(&str),
+) -> Result<Progress, Failure> {
+    let deadline = host.clock.now() + limit;
+    let (mut seen, mut failures) = (None, 0);
+    loop {
+        let call = JobCall::Watch {
+            owner: owner.to_owned(),
+            seen: seen.clone(),
+            wait: host.until(deadline).min(LONGEST_WATCH),
+        };
+        match host.ask_job::<Progress>(id, &call).await {
+            Ok(progress) if progress.status.has_ended() || host.until(deadline).is_zero() => {
+                return Ok(progress);
+            }
+            Ok(progress) => {
+                if seen.as_ref() != Some(&progress.message) {
+                    report(&progress.message);
+                }
+                (seen, failures) = (Some(progress.message), 0);
+            }
+            Err(failure) if failure == no_such_job() => return Err(failure),
+            Err(failure) if failures >= RESTART_ATTEMPTS => {
+                return Err(failure!("{failure} The job goes on; its id is {id}."));
+            }
+            Err(_) => {
+                failures += 1;
+                host.clock.sleep(RESTART_PAUSE * failures).await;
+            }
+        }
+    }
+}
+
+pub async fn record(host: &Host, owner: Option<&str>, id: &str) -> Result<Record, Failure> {
+    host.ask_job(id, &JobCall::Read { owner: owner.map(str::to_owned) }).await
+}
+
+pub async fn cancel(host: &Host, owner: &str, id: &str) -> Result<(), Failure> {
+    host.ask_job(id, &JobCall::Cancel { owner: owner.to_owned() }).await
+}
+
+pub async fn delete(host: &Host, owner: &str, id: &str) -> Result<(), Failure> {
+    host.ask_account(owner, &IndexCall::Delete { id: id.to_owned() }).await
+}
+
+pub async fn list(host: &Host, owner: &str, offset: usize, limit: usize) -> Result<Listing, Failure> {
+    meter::store_tally(host).await;
+    host.ask_account(owner, &IndexCall::List { offset, limit }).await
+}

@@ -1,0 +1,241 @@
+//! A job's durable object: it answers messages, and its alarm runs the next step.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::{Either, select};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::index::IndexCall;
+use super::record::{Phase, Record, Request, Status};
+use super::step::{Runner, no_such_job};
+use crate::cache;
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::meter::{self, Usage};
+use crate::objects::answer;
+use crate::ports::{Alarm, Level, Store};
+use crate::text::counted;
+
+/// The alarm that stands while a step runs: how soon the job goes on after a crash.
+const RESUME_AFTER: Duration = Duration::from_secs(2);
+const AWAIT_SETTINGS: Duration = Duration::from_secs(30);
+/// Keeps a long wait within the 1,000 object calls that one request may make.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Serialize, Deserialize)]
+pub enum JobCall {
+    /// Creates the job if need be, starts it if `run`, and answers with its [`Progress`].
+    Ensure {
+        id: String,
+        owner: String,
+        request: Box<Request>,
+        run: bool,
+    },
+    /// Answers with the [`Progress`] once it differs from `seen`, the job has ended, or `wait` is over.
+    Watch {
+        owner: String,
+        seen: Option<String>,
+        wait: Duration,
+    },
+    /// Answers with the [`Record`]. No `owner` is for the holder of a report link.
+    Read {
+        owner: Option<String>,
+    },
+    Cancel {
+        owner: String,
+    },
+    Delete,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Progress {
+    pub status: Status,
+    pub message: String,
+    pub usage: Usage,
+    pub updated: u64,
+}
+
+impl Progress {
+    pub fn of(record: &Record) -> Self {
+        let state = &record.state;
+        let (turn, notes) = (state.turns, counted(record.notes.len(), "note"));
+        let pages =
+            || state.questions.iter().flat_map(|question| &question.pages).collect::<HashSet<_>>().len();
+        let message = match (state.status, state.phase) {
+            (Status::Queued, _) => "queued behind your other jobs".to_owned(),
+            (Status::Running, Phase::Prepare | Phase::Plan) => "planning the questions".to_owned(),
+            (Status::Running, Phase::Search) => {
+                format!("turn {turn}: searching for {}, {notes}", counted(state.questions.len(), "question"))
+            }
+            (Status::Running, Phase::Read) => {
+                format!("turn {turn}: reading {}, {notes}", counted(pages(), "page"))
+            }
+            (Status::Running, Phase::Note) => format!("turn {turn}: taking notes, {notes}"),
+            (Status::Running, Phase::Review) => format!("turn {turn}: deciding what is missing, {notes}"),
+            (Status::Running, Phase::Outline) => format!("outlining the report, {notes}"),
+            (Status::Running, Phase::Write) => {
+                let written = state.sections.iter().filter(|section| section.text.is_some()).count();
+                format!("writing: {written} of {} done, {notes}", counted(state.sections.len(), "section"))
+            }
+            (status, _) => format!("{}, {notes}", status.name()),
+        };
+        Self { status: state.status, message, usage: state.usage, updated: state.updated }
+    }
+}
+
+pub struct Job {
+    runner: Rc<Runner>,
+    alarm: Rc<dyn Alarm>,
+    stepping: Cell<bool>,
+}
+
+impl Job {
+    pub fn new(host: Rc<Host>, store: Rc<dyn Store>, alarm: Rc<dyn Alarm>) -> Self {
+        Self { runner: Runner::new(host, store), alarm, stepping: Cell::new(false) }
+    }
+
+    pub async fn handle(&self, message: &str) -> String {
+        match serde_json::from_str(message) {
+            Ok(JobCall::Ensure { id, owner, request, run }) => {
+                answer(self.ensure(id, owner, *request, run).await)
+            }
+            Ok(JobCall::Watch { owner, seen, wait }) => answer(self.watch(&owner, seen, wait).await),
+            Ok(JobCall::Read { owner }) => {
+                self.owned(owner.as_deref(), |record| answer(Ok(record))).unwrap_or_else(refuse)
+            }
+            Ok(JobCall::Cancel { owner }) => answer(self.cancel(&owner).await),
+            Ok(JobCall::Delete) => answer(self.runner.delete()),
+            Err(error) => refuse(error.into()),
+        }
+    }
+
+    /// Another owner's job looks exactly like one that does not exist.
+    fn owned<T>(&self, owner: Option<&str>, look: impl FnOnce(&Record) -> T) -> Result<T, Failure> {
+        let seen = self
+            .runner
+            .read(|record| owner.is_none_or(|owner| owner == record.state.owner).then(|| look(record)))?;
+        seen.ok_or_else(no_such_job)
+    }
+
+    async fn ensure(
+        &self,
+        id: String,
+        owner: String,
+        request: Request,
+        run: bool,
+    ) -> Result<Progress, Failure> {
+        self.runner.create(Record::new(id, owner, request, self.runner.host.clock.now().as_secs()))?;
+        let status = self.runner.read(|record| record.state.status)?;
+        if run && status == Status::Queued {
+            self.runner.update(|record| record.state.status = Status::Running)?;
+        }
+        // Also for a running job, which revives one whose alarm was lost.
+        if run && !status.has_ended() && !self.stepping.get() {
+            self.alarm.set(Duration::ZERO).await?;
+        }
+        self.runner.read(Progress::of)
+    }
+
+    async fn watch(&self, owner: &str, seen: Option<String>, wait: Duration) -> Result<Progress, Failure> {
+        let host = &self.runner.host;
+        let deadline = host.clock.now() + wait;
+        let first = self.owned(Some(owner), Progress::of)?;
+        if seen.is_some() && !first.status.has_ended() {
+            host.within(wait.min(PROGRESS_INTERVAL), self.until(|progress| progress.status.has_ended()))
+                .await;
+            host.within(
+                host.until(deadline),
+                self.until(|progress| Some(&progress.message) != seen.as_ref()),
+            )
+            .await;
+        }
+        self.runner.read(Progress::of)
+    }
+
+    /// Also ends when the job is deleted.
+    async fn until(&self, reached: impl Fn(&Progress) -> bool) {
+        while self.runner.read(Progress::of).is_ok_and(|progress| !reached(&progress)) {
+            self.runner.changed.notified().await;
+        }
+    }
+
+    async fn cancel(&self, owner: &str) -> Result<(), Failure> {
+        if !self.owned(Some(owner), |record| record.state.status.has_ended())? {
+            self.runner.update(|record| record.end(Status::Cancelled))?;
+            self.alarm.set(RESUME_AFTER).await?;
+            self.close().await?;
+        }
+        Ok(())
+    }
+
+    pub async fn wake(&self) {
+        if self.stepping.replace(true) {
+            return;
+        }
+        let outcome = self.advance().await;
+        self.stepping.set(false);
+        if let Err(error) = outcome {
+            self.runner.host.log(Level::Warn, "research_step_failed", json!({ "error": error }));
+        }
+    }
+
+    /// On any failure the alarm that was set first brings the job back.
+    async fn advance(&self) -> Result<(), Failure> {
+        let host = &self.runner.host;
+        self.alarm.set(RESUME_AFTER).await?;
+        let is_open = || self.runner.read(|record| !record.state.status.has_ended());
+        if !self.runner.exists()? {
+            return Ok(self.alarm.clear().await?);
+        }
+        if is_open()? {
+            // A deploy with a broken setting must not use up a job that the next deploy could finish.
+            if let Err(failure) = host.settings.check() {
+                self.alarm.set(AWAIT_SETTINGS).await?;
+                return Err(failure);
+            }
+            self.step().await?;
+        }
+        if is_open()? { Ok(self.alarm.set(Duration::ZERO).await?) } else { self.close().await }
+    }
+
+    async fn step(&self) -> Result<(), Failure> {
+        let host = &self.runner.host;
+        if !host.settings.admits(&self.runner.read(|record| record.state.owner.clone())?) {
+            return self.runner.update(|record| record.end(Status::Cancelled));
+        }
+        let step = self.runner.begin_step()?;
+        self.alarm.set(RESUME_AFTER).await?;
+        // Dropping the step abandons its requests, which is how a cancel takes effect at once.
+        if let Either::Left((outcome, _)) =
+            select(pin!(step.run()), pin!(self.until(|progress| progress.status.has_ended()))).await
+        {
+            outcome?;
+        }
+        cache::flush(&step.cx).await;
+        meter::store_tally(host).await;
+        Ok(())
+    }
+
+    async fn close(&self) -> Result<(), Failure> {
+        self.runner.drop_pages()?;
+        let (id, owner, progress) = self
+            .runner
+            .read(|record| (record.state.id.clone(), record.state.owner.clone(), Progress::of(record)))?;
+        self.runner.host.log(
+            Level::Info,
+            "research_ended",
+            json!({ "status": progress.status, "usage": progress.usage }),
+        );
+        self.runner.host.ask_account::<()>(&owner, &IndexCall::Ended { id, progress }).await?;
+        Ok(self.alarm.clear().await?)
+    }
+}
+
+fn refuse(failure: Failure) -> String {
+    answer(Err::<(), _>(failure))
+}

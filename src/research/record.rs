@@ -1,0 +1,299 @@
+//! Everything that a job stores. This is a released format: `tests/stored` pins each version.
+//!
+//! Notes and sources are rows of their own, and the state row, written last, says how many of them
+//! count. A save that is cut off therefore leaves the job exactly as it was before.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::domain;
+use crate::evidence::Language;
+use crate::failure::{Failure, failure};
+use crate::meter::Usage;
+use crate::objects::{load, load_range, save};
+use crate::ports::Store;
+use crate::services::Filters;
+
+const VERSION: u32 = 1;
+const STATE: &str = "state";
+const NOTES: &str = "note/";
+const SOURCES: &str = "source/";
+/// Page texts, which are dropped when the job ends.
+pub const PAGES: &str = "page/";
+const MOST_WARNINGS: usize = 8;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Request {
+    pub topic: String,
+    pub max_turns: usize,
+    pub words: Option<usize>,
+    pub filters: Filters,
+    pub continue_from: Option<String>,
+}
+
+/// Where a job stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    #[default]
+    Queued,
+    Running,
+    Done,
+    /// Cut short by a budget or an outage; the report says which.
+    Partial,
+    Cancelled,
+    /// No evidence was found, so there is no report.
+    Failed,
+}
+
+impl Status {
+    pub(crate) fn has_ended(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running)
+    }
+
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// The step that runs next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    #[default]
+    Prepare,
+    Plan,
+    Search,
+    Read,
+    Note,
+    Review,
+    Outline,
+    Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+/// A finding and the words of the page that it rests on. Its id is its position plus one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Note {
+    pub finding: String,
+    pub quote: String,
+    /// The heading and table header above the quote, which it may need to be understood.
+    pub context: String,
+    /// An index into the sources.
+    pub source: usize,
+    pub confidence: Confidence,
+}
+
+/// A page that the job tried to read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    pub url: Url,
+    pub title: String,
+    pub published: Option<String>,
+    /// Why it could not be read.
+    pub problem: Option<String>,
+    /// Where `url` redirects to.
+    pub destination: Option<Url>,
+}
+
+impl Source {
+    /// The site that the words really came from.
+    pub fn site(&self) -> &str {
+        domain::site(self.destination.as_ref().unwrap_or(&self.url))
+    }
+
+    /// For a prompt: enough to weigh the source, and no address to copy.
+    pub fn description(&self) -> String {
+        let date = self.published.iter().map(|date| format!(", {date}")).collect::<String>();
+        format!("{} ({}{date})", self.title, self.site())
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Search {
+    pub query: String,
+    /// `None` until it has been made.
+    pub hits: Option<Vec<(Url, String)>>,
+}
+
+/// A question of the current turn.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Question {
+    pub text: String,
+    pub searches: Vec<Search>,
+    /// The pages chosen for it.
+    pub pages: Vec<Url>,
+    pub noted: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Section {
+    pub heading: String,
+    pub notes: Vec<usize>,
+    pub words: usize,
+    /// Checked Markdown; `None` until it has been written.
+    pub text: Option<String>,
+    pub kind: SectionKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SectionKind {
+    /// The summary and key findings, or the whole of a short answer.
+    Overview,
+    Theme,
+    Disagreements,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct State {
+    version: u32,
+    note_count: usize,
+    source_count: usize,
+    pub id: String,
+    pub owner: String,
+    pub request: Request,
+    pub language: Language,
+    pub status: Status,
+    pub phase: Phase,
+    /// How often the current step has been started without anything being saved.
+    pub attempts: u32,
+    /// Seconds since the Unix epoch.
+    pub created: u64,
+    pub updated: u64,
+    pub broad: bool,
+    pub turns: usize,
+    pub questions: Vec<Question>,
+    /// The questions of earlier turns.
+    pub asked: Vec<String>,
+    /// Queries that were answered, also in the job that this one continues.
+    pub searched: Vec<String>,
+    pub notes_before_turn: usize,
+    /// What the request asks and no note answers.
+    pub missing: Vec<String>,
+    pub title: Option<String>,
+    pub sections: Vec<Section>,
+    /// No model was configured, so the report is a list of quotes.
+    pub digest: bool,
+    /// Why the job is partial or failed.
+    pub shortfall: Option<String>,
+    pub warnings: Vec<String>,
+    pub usage: Usage,
+    /// Counted against the job's caps, reservations included.
+    pub tokens_charged: u64,
+    pub searches_charged: u64,
+}
+
+impl State {
+    pub fn warn(&mut self, warning: String) {
+        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Records why the report will be incomplete. The first reason is the cause of the others.
+    pub fn fall_short(&mut self, reason: Failure) {
+        self.shortfall.get_or_insert(reason.0);
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub state: State,
+    pub notes: Vec<Note>,
+    pub sources: Vec<Source>,
+    /// Saved notes whose confidence has changed since.
+    #[serde(skip)]
+    pub regraded: Vec<usize>,
+}
+
+pub fn row(prefix: &str, index: usize) -> String {
+    format!("{prefix}{index:06}")
+}
+
+impl Record {
+    pub fn new(id: String, owner: String, request: Request, now: u64) -> Self {
+        let language = Language::of(&request.topic);
+        let state = State {
+            version: VERSION,
+            id,
+            owner,
+            request,
+            language,
+            created: now,
+            updated: now,
+            ..State::default()
+        };
+        Self { state, ..Self::default() }
+    }
+
+    pub fn load(store: &dyn Store) -> Result<Option<Self>, Failure> {
+        let Some(state) = load::<State>(store, STATE)? else { return Ok(None) };
+        if state.version > VERSION {
+            return Err(failure!("This job was stored by a newer Ibid. Upgrade to open it."));
+        }
+        let notes = load_range(store, NOTES, 0, state.note_count)?;
+        let sources = load_range(store, SOURCES, 0, state.source_count)?;
+        Ok(Some(Self { state, notes, sources, regraded: Vec::new() }))
+    }
+
+    pub fn save(&mut self, store: &dyn Store) -> Result<(), Failure> {
+        for index in self.regraded.drain(..).chain(self.state.note_count..self.notes.len()) {
+            save(store, &row(NOTES, index), &self.notes.get(index))?;
+        }
+        for (index, source) in self.sources.iter().enumerate().skip(self.state.source_count) {
+            save(store, &row(SOURCES, index), source)?;
+        }
+        (self.state.note_count, self.state.source_count) = (self.notes.len(), self.sources.len());
+        save(store, STATE, &self.state)
+    }
+
+    /// The note with the id that reports cite, and its source.
+    pub fn note(&self, id: usize) -> Option<(&Note, &Source)> {
+        let note = self.notes.get(id.checked_sub(1)?)?;
+        Some((note, self.sources.get(note.source)?))
+    }
+
+    pub fn note_ids(&self) -> Vec<usize> {
+        (1..=self.notes.len()).collect()
+    }
+
+    /// Each distinct finding among `ids`, with the notes that state it.
+    pub fn findings(&self, ids: &[usize]) -> Vec<(&str, Vec<usize>)> {
+        let mut findings: Vec<(&str, Vec<usize>)> = Vec::new();
+        for (id, (note, _)) in ids.iter().filter_map(|id| Some((*id, self.note(*id)?))) {
+            match findings.last_mut() {
+                Some((finding, ids)) if *finding == note.finding => ids.push(id),
+                _ => findings.push((&note.finding, vec![id])),
+            }
+        }
+        findings
+    }
+
+    /// Ends the job. A job with no notes has no report, so it has failed unless it was cancelled.
+    pub fn end(&mut self, status: Status) {
+        let state = &mut self.state;
+        state.status =
+            if self.notes.is_empty() && status != Status::Cancelled { Status::Failed } else { status };
+        for question in std::mem::take(&mut state.questions) {
+            if !question.noted && !state.missing.contains(&question.text) {
+                state.missing.push(question.text.clone());
+            }
+            state.asked.push(question.text);
+        }
+    }
+}
+
+/// `[1][2]`
+pub fn citations(ids: &[usize]) -> String {
+    ids.iter().map(|id| format!("[{id}]")).collect()
+}

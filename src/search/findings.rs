@@ -1,0 +1,52 @@
+//! What `web_search` returns.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::Provider;
+use crate::meter::Usage;
+
+/// How the pages are presented.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Whole.
+    Pages,
+    /// The verbatim passages that best answer the query.
+    Passages,
+    /// A cited summary, then the passages that it cites most.
+    Summary,
+}
+
+/// The outcome of a web search. `[n]` in the summary is the nth result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Findings {
+    pub query: String,
+    pub provider: Provider,
+    pub mode: Mode,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub topic: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
+    pub results: Vec<Finding>,
+    pub unread: Vec<Unread>,
+    pub usage: Usage,
+    pub warnings: Vec<String>,
+}
+
+/// One result, with its page's text, its passages, or its snippet if the page could not be read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub title: String,
+    pub url: Url,
+    pub content: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub published: Option<String>,
+}
+
+/// A page that could not be read.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unread {
+    pub url: Url,
+    pub reason: String,
+}

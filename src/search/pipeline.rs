@@ -1,0 +1,266 @@
+//! `web_search`: search, filter, read the pages, and present them within a budget.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde::Serialize;
+use url::Url;
+
+use super::provider::SEARCH_TTL;
+use super::reading::{Reading, choose_passages};
+use super::summary::{self, Sources};
+use super::{Finding, Findings, Mode, Provider, Search, Unread, relevance, search};
+use crate::cache;
+use crate::context::Context;
+use crate::crawl::{Batch, Page, Patience};
+use crate::evidence::{Budget, Passage, estimate_tokens, prefix, render};
+use crate::failure::Failure;
+use crate::meter::Usage;
+use crate::services::{Filters, Hit};
+use crate::text::one_line;
+
+const PATIENCE: Patience = Patience {
+    most_in: Duration::from_millis(1500),
+    half_in: Duration::from_secs(4),
+    limit: Duration::from_secs(10),
+};
+/// For a reply with unread pages, which may well be readable soon.
+const INCOMPLETE_TTL: Duration = Duration::from_secs(60);
+const MOST_JUDGED: usize = 20;
+/// Left for the warnings that are added once the budget has been shared out.
+const WARNING_TOKENS: usize = 300;
+
+#[derive(Serialize)]
+pub struct WebSearch<'a> {
+    pub query: &'a str,
+    pub filters: &'a Filters,
+    pub max_results: usize,
+    /// `None` goes by the pages' length.
+    pub mode: Option<Mode>,
+    /// Caps the content.
+    pub max_length: usize,
+    /// Caps the whole reply.
+    pub max_tokens: usize,
+}
+
+struct Run<'a> {
+    cx: &'a Rc<Context>,
+    request: &'a WebSearch<'a>,
+    findings: Findings,
+    /// A service failed, so the next call should try again instead of repeating this reply.
+    degraded: bool,
+}
+
+pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Findings, Failure> {
+    let key = cache_key(cx, request);
+    if let Some(earlier) = cache::get::<Findings>(cx, &key).await {
+        return Ok(Findings { usage: Usage::default(), ..Findings::clone(&earlier) });
+    }
+    let WebSearch { query, filters, max_results, .. } = *request;
+    let found =
+        search(cx, &Search { query, filters, prefer: Provider::Searxng, wanted: max_results }).await?;
+    let findings = Findings {
+        query: query.to_owned(),
+        provider: found.provider,
+        mode: Mode::Pages,
+        topic: None,
+        summary: None,
+        results: Vec::new(),
+        unread: Vec::new(),
+        usage: Usage::default(),
+        warnings: found.warnings,
+    };
+    let degraded =
+        found.hits.is_empty() || found.provider == Provider::Tavily && cx.settings.searxng.is_some();
+    let mut run = Run { cx, request, findings, degraded };
+    let mut batch = Batch::new(cx);
+    let hits = run.relevant(found.hits, &mut batch).await;
+    let readings = run.read(&hits, batch).await;
+    run.present(&hits, &readings).await;
+
+    let Run { mut findings, degraded, .. } = run;
+    findings.usage = cx.usage.get();
+    if !degraded && findings.unread.len() < findings.results.len() {
+        let bytes = findings.results.iter().map(|result| result.content.len() + 500).sum();
+        let ttl = if findings.unread.is_empty() { SEARCH_TTL } else { INCOMPLETE_TTL };
+        cache::put(cx, &key, &Rc::new(findings.clone()), bytes, ttl);
+    }
+    Ok(findings)
+}
+
+/// Holds each setting that shapes the reply, so that changing one takes effect at once.
+fn cache_key(cx: &Context, request: &WebSearch) -> String {
+    let settings = &cx.settings;
+    let providers = [&settings.searxng, &settings.tavily]
+        .map(|endpoint| endpoint.as_ref().map(|endpoint| &endpoint.base));
+    let models = [&settings.models.summary, &settings.models.filter]
+        .map(|model| model.as_ref().map(|model| &model.name));
+    cache::key(
+        "reply",
+        &(
+            request,
+            providers,
+            models,
+            &settings.blocked_domains,
+            &settings.private_hosts,
+            settings.max_content_length,
+        ),
+    )
+}
+
+fn urls(hits: &[Hit]) -> Vec<Url> {
+    hits.iter().map(|hit| hit.url.clone()).collect()
+}
+
+impl Run<'_> {
+    fn warn(&mut self, warning: impl Into<String>) {
+        self.findings.warnings.push(warning.into());
+    }
+
+    async fn relevant(&mut self, mut hits: Vec<Hit>, batch: &mut Batch) -> Vec<Hit> {
+        let (cx, wanted) = (self.cx, self.request.max_results);
+        hits.truncate(MOST_JUDGED);
+        if let Some(model) = cx.settings.models.filter.as_ref().filter(|_| !hits.is_empty()) {
+            let likely = urls(hits.get(..wanted).unwrap_or(&hits));
+            match batch.head_start(&likely, relevance::judge(cx, model, self.request.query, &hits)).await {
+                Ok(verdict) => {
+                    self.findings.topic = verdict.topic.map(str::to_owned);
+                    if verdict.kept.is_empty() {
+                        self.warn("The LLM filter dropped every result, so it was ignored.");
+                    } else {
+                        hits = verdict.kept;
+                    }
+                }
+                Err(failure) => {
+                    self.degraded = true;
+                    self.warn(format!("The LLM filter failed, so the results are unfiltered. {failure}"));
+                }
+            }
+        }
+        hits.truncate(wanted);
+        hits
+    }
+
+    async fn read(&mut self, hits: &[Hit], batch: Batch) -> Vec<Option<Reading>> {
+        let WebSearch { query, filters, max_length, .. } = *self.request;
+        let keep = |_: &Url, page: Rc<Page>| {
+            page.check_not_excluded(filters)?;
+            Ok(Reading::new(page, query, max_length.max(summary::INPUT)))
+        };
+        let outcomes = batch.collect(&urls(hits), PATIENCE, keep, |reading| reading.answers(query)).await;
+        for (hit, outcome) in hits.iter().zip(&outcomes) {
+            let reading = outcome.as_ref().ok();
+            let titles = [Some(&hit.title), reading.map(|reading| &reading.title)];
+            self.findings.results.push(Finding {
+                title: titles
+                    .into_iter()
+                    .flatten()
+                    .find(|title| !title.is_empty())
+                    .cloned()
+                    .unwrap_or_default(),
+                url: hit.url.clone(),
+                content: String::new(),
+                published: reading.and_then(|reading| reading.published.clone()).or(hit.published.clone()),
+            });
+            let unread =
+                |failure: &Failure| Unread { url: hit.url.clone(), reason: one_line(&failure.0, 300) };
+            self.findings.unread.extend(outcome.as_ref().err().map(unread));
+        }
+        outcomes.into_iter().map(Result::ok).collect()
+    }
+
+    async fn present(&mut self, hits: &[Hit], readings: &[Option<Reading>]) {
+        let WebSearch { query, mode, .. } = *self.request;
+        let readings: Vec<_> = readings.iter().map(Option::as_ref).collect();
+        let budget = self.keep_snippets(hits, &readings);
+        let total: usize = readings.iter().flatten().map(|reading| reading.length).sum();
+        let wholes = || readings.iter().map(|reading| reading.and_then(Reading::whole));
+        if total == 0
+            || mode.is_none()
+                && total <= budget.chars
+                && budget.holds(&wholes().flatten().collect::<String>())
+        {
+            self.findings.mode = if mode.is_none() { Mode::Pages } else { Mode::Passages };
+            return self.fill(wholes().map(|whole| whole.unwrap_or_default().to_owned()));
+        }
+        let wants_summary =
+            mode.map_or(total > self.cx.settings.max_content_length, |mode| mode == Mode::Summary);
+        if wants_summary && self.summarise(&readings, budget).await {
+            return;
+        }
+        self.findings.mode = Mode::Passages;
+        let passages = choose_passages(&readings, query, budget);
+        if passages.iter().all(Vec::is_empty) {
+            self.warn("Nothing in the pages matches the query, so each one's opening is given.");
+            let share = budget.share(readings.iter().flatten().count());
+            self.fill(
+                readings
+                    .iter()
+                    .map(|reading| reading.map_or("", |reading| reading.opening(share)).to_owned()),
+            );
+        } else {
+            self.show(&passages);
+        }
+    }
+
+    /// Gives unread pages their snippets, and returns the budget that is left for the others.
+    fn keep_snippets(&mut self, hits: &[Hit], readings: &[Option<&Reading>]) -> Budget {
+        let frame =
+            estimate_tokens(&serde_json::to_string(&self.findings).unwrap_or_default()) + WARNING_TOKENS;
+        let mut budget =
+            Budget { chars: self.request.max_length, tokens: self.request.max_tokens.saturating_sub(frame) };
+        let share = budget.share(hits.len());
+        self.fill(hits.iter().zip(readings).map(|(hit, reading)| {
+            let snippet = if reading.is_none() { prefix(&hit.snippet, share) } else { "" };
+            budget = budget.less(snippet);
+            snippet.to_owned()
+        }));
+        budget
+    }
+
+    /// Whether a summary was written.
+    async fn summarise(&mut self, readings: &[Option<&Reading>], budget: Budget) -> bool {
+        let query = self.request.query;
+        let Some(model) = &self.cx.settings.models.summary else {
+            if self.request.mode.is_some() {
+                self.warn(
+                    "No model is configured, so passages are given. Set SUMMARY_API_KEY for summaries.",
+                );
+            }
+            return false;
+        };
+        let mut passages = choose_passages(readings, query, Budget::chars(summary::INPUT));
+        if passages.iter().all(Vec::is_empty) {
+            // The pages may be in another language than the query, which a model can bridge.
+            passages = readings
+                .iter()
+                .map(|reading| reading.iter().map(|reading| reading.opening_passage()).collect())
+                .collect();
+        }
+        let sources = Sources { results: &self.findings.results, passages: &passages };
+        match summary::summarise(self.cx, model, query, self.findings.topic.as_deref(), sources, budget).await
+        {
+            Ok(summary) => {
+                self.show(&summary.evidence);
+                self.findings.mode = Mode::Summary;
+                self.findings.summary = Some(summary.text);
+                self.findings.warnings.extend(summary.warnings);
+            }
+            Err(failure) => {
+                self.degraded = true;
+                self.warn(format!("The summary failed, so passages are given. {failure}"));
+            }
+        }
+        self.findings.summary.is_some()
+    }
+
+    fn show(&mut self, passages: &[Vec<Passage>]) {
+        self.fill(passages.iter().map(|passages| render(passages)));
+    }
+
+    fn fill(&mut self, contents: impl Iterator<Item = String>) {
+        for (result, content) in self.findings.results.iter_mut().zip(contents) {
+            result.content += &content;
+        }
+    }
+}

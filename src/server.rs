@@ -1,0 +1,160 @@
+//! Routes each HTTP request, after the checks that all routes share.
+
+use std::rc::Rc;
+
+use http::{Method, StatusCode};
+use serde_json::{Value, json};
+
+use crate::access::{Denial, Gate, Incoming, LOCKOUT, SignIn};
+use crate::context::Context;
+use crate::host::Host;
+use crate::mcp::{self, Session};
+use crate::meter;
+use crate::outgoing::{Content, Outgoing};
+use crate::ports::{Body, HttpError};
+use crate::web::{self, Visit};
+
+const LARGEST_BODY: usize = 1 << 20;
+const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource/mcp";
+const CORS_HEADERS: &str =
+    "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name, Mcp-Session-Id, Last-Event-ID";
+
+pub struct Server<'a> {
+    pub host: &'a Rc<Host>,
+    pub sign_in: &'a dyn SignIn,
+    /// Bytes of wasm memory in use, for the health check.
+    pub memory: &'a dyn Fn() -> Value,
+    /// Set by a request that leaves work for after its reply.
+    pub context: Option<Rc<Context>>,
+}
+
+impl Server<'_> {
+    pub async fn serve(&mut self, request: &Incoming, body: &mut dyn Body) -> Outgoing {
+        let path = request.url.path();
+        if path == "/health" {
+            return self.health(request);
+        }
+        if !request.has_allowed_origin(&self.host.settings) {
+            return refusal(StatusCode::FORBIDDEN, "This Origin is not allowed. Add it to ALLOWED_ORIGINS.");
+        }
+        let mut response = self.route(request, body).await.unwrap_or_else(|refusal| refusal);
+        let is_api = path == "/mcp" || path.starts_with("/.well-known/");
+        if let Some(origin) = request.header("origin").filter(|_| is_api) {
+            response = response.with("access-control-allow-origin", origin).with("vary", "Origin");
+            response = response.with("access-control-expose-headers", "WWW-Authenticate");
+        }
+        response
+    }
+
+    fn health(&self, request: &Incoming) -> Outgoing {
+        let fields = [("status", json!("ok")), ("version", json!(env!("CARGO_PKG_VERSION")))];
+        let memory = request.is_local().then(|| ("memory", (self.memory)()));
+        Outgoing::json(StatusCode::OK, &fields.into_iter().chain(memory).collect())
+    }
+
+    async fn route(&mut self, request: &Incoming, body: &mut dyn Body) -> Result<Outgoing, Outgoing> {
+        let keys = self
+            .host
+            .settings
+            .access_keys
+            .as_ref()
+            .map_err(|failure| refusal(StatusCode::INTERNAL_SERVER_ERROR, &failure.0))?;
+        let gate = Gate { host: self.host, sign_in: self.sign_in, request, keys };
+        if keys.is_empty() && !request.is_local() {
+            return Err(denied(request, Denial::NotLocal));
+        }
+        let has_oauth = !keys.is_empty() && request.may_use_oauth();
+        match (&request.method, request.url.path()) {
+            (&Method::OPTIONS, _) => {
+                let allowed =
+                    Outgoing::empty(StatusCode::NO_CONTENT).with("access-control-allow-methods", "GET, POST");
+                let allowed = allowed
+                    .with("access-control-allow-headers", CORS_HEADERS)
+                    .with("access-control-max-age", "600");
+                Ok(match request.header("origin").filter(|_| request.url.path().starts_with("/oauth/")) {
+                    Some(origin) => allowed.with("access-control-allow-origin", origin),
+                    None => allowed,
+                })
+            }
+            (&Method::POST, "/mcp") => {
+                let owner = gate.caller().await.map_err(|denial| denied(request, denial))?;
+                let body = read_body(request, body).await?;
+                let cx = self.context.insert(Context::new(self.host, meter::for_owner(self.host, &owner)));
+                Ok(mcp::serve(
+                    Session { cx: Rc::clone(cx), owner, origin: request.origin() },
+                    &request.headers,
+                    &body,
+                )
+                .await)
+            }
+            (_, "/mcp") => Err(refusal(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "This endpoint is stateless and takes POST only.",
+            )
+            .with("allow", "POST")),
+            (_, RESOURCE_METADATA | "/.well-known/oauth-protected-resource") if has_oauth => {
+                Ok(resource_metadata(&request.origin()))
+            }
+            (_, "/oauth/register") if has_oauth && !gate.may_register().await => {
+                Err(denied(request, Denial::TooManyAttempts))
+            }
+            (_, "/.well-known/oauth-authorization-server" | "/oauth/token" | "/oauth/register")
+                if has_oauth =>
+            {
+                Ok(Outgoing::new(StatusCode::OK, Content::SignIn))
+            }
+            _ => {
+                let form =
+                    if request.method == Method::POST { read_body(request, body).await? } else { Vec::new() };
+                Ok(web::serve(&Visit { host: self.host, gate, form: &form, has_oauth }).await)
+            }
+        }
+    }
+}
+
+async fn read_body(request: &Incoming, body: &mut dyn Body) -> Result<Vec<u8>, Outgoing> {
+    let declared = request.header("content-length").and_then(|length| length.parse::<u64>().ok());
+    let read = if declared > Some(LARGEST_BODY as u64) {
+        Err(HttpError::TooLarge(LARGEST_BODY))
+    } else {
+        body.bytes(LARGEST_BODY).await
+    };
+    read.map_err(|error| match error {
+        HttpError::TooLarge(_) => {
+            refusal(StatusCode::PAYLOAD_TOO_LARGE, "The request body is larger than the limit of 1 MiB.")
+        }
+        _ => refusal(StatusCode::BAD_REQUEST, "The request body was cut off."),
+    })
+}
+
+fn resource_metadata(origin: &str) -> Outgoing {
+    let metadata = json!({
+        "resource": format!("{origin}/mcp"),
+        "resource_name": "Ibid",
+        "authorization_servers": [origin],
+        "bearer_methods_supported": ["header"],
+    });
+    Outgoing::json(StatusCode::OK, &metadata)
+}
+
+/// In the shape of a JSON-RPC error, which MCP clients show to their users.
+fn refusal(status: StatusCode, message: &str) -> Outgoing {
+    Outgoing::json(
+        status,
+        &json!({ "jsonrpc": "2.0", "id": null, "error": { "code": -32000, "message": message } }),
+    )
+}
+
+fn denied(request: &Incoming, denial: Denial) -> Outgoing {
+    let (status, message) = denial.explain();
+    let response = refusal(status, &message);
+    let challenge = format!("Bearer resource_metadata=\"{}{RESOURCE_METADATA}\"", request.origin());
+    match denial {
+        Denial::NoKey => response.with("www-authenticate", &challenge),
+        Denial::WrongKey => {
+            response.with("www-authenticate", &format!("{challenge}, error=\"invalid_token\""))
+        }
+        Denial::TooManyAttempts => response.with("retry-after", &LOCKOUT.as_secs().to_string()),
+        Denial::NotLocal | Denial::Unavailable(_) => response,
+    }
+}

@@ -1,0 +1,220 @@
+//! What all service clients share: one request and its reply, a deadline, and bounded retries.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use http::{HeaderMap, Method};
+use jiff::fmt::rfc2822;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::context::Context;
+use crate::failure::{Failure, failure};
+use crate::ports::{HttpError, Level, Request};
+use crate::settings::Endpoint;
+use crate::text::one_line;
+
+const MOST_ATTEMPTS: u32 = 3;
+const FIRST_DELAY: Duration = Duration::from_millis(250);
+/// For a 429 that does not say how long to wait.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LARGEST_REPLY: usize = 10 << 20;
+
+/// Whether another attempt can succeed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Retry {
+    Never,
+    Soon,
+    /// The service is overloaded, so every call to it waits.
+    Paused(Option<Duration>),
+}
+
+/// One failed attempt.
+#[derive(Debug)]
+pub struct Trouble {
+    pub failure: Failure,
+    pub retry: Retry,
+}
+
+impl From<Failure> for Trouble {
+    fn from(failure: Failure) -> Self {
+        Self { failure, retry: Retry::Never }
+    }
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub text: String,
+    pub retry_after: Option<Duration>,
+}
+
+impl Reply {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(self.text.trim_start_matches('\u{feff}')).unwrap_or_default()
+    }
+
+    /// What the status alone says about another attempt.
+    pub fn retry(&self) -> Retry {
+        match self.status {
+            429 => Retry::Paused(self.retry_after),
+            402 | 503 if self.retry_after.is_some() => Retry::Paused(self.retry_after),
+            408 | 500 | 502..=599 => Retry::Soon,
+            _ => Retry::Never,
+        }
+    }
+}
+
+/// A configured service, for the length of one call.
+pub struct Service<'a> {
+    pub cx: &'a Context,
+    pub endpoint: &'a Endpoint,
+    /// As it opens a sentence.
+    pub name: &'a str,
+    pub url_setting: &'a str,
+}
+
+impl Service<'_> {
+    /// Runs `attempt` until it succeeds, cannot succeed, or `limit` has passed.
+    pub async fn persist<T>(
+        &self,
+        limit: Duration,
+        attempt: impl AsyncFn() -> Result<T, Trouble>,
+    ) -> Result<T, Failure> {
+        let deadline = self.cx.clock.now() + limit;
+        let outcome = self.cx.within(limit, self.retry(deadline, attempt)).await.unwrap_or_else(|| {
+            Err(failure!(
+                "{} did not answer within {} s. Try again, or check {}.",
+                self.name,
+                limit.as_secs(),
+                self.url_setting
+            ))
+        });
+        outcome.map_err(|failure| {
+            self.cx.log(Level::Warn, "service_failed", json!({ "service": self.name, "error": failure }));
+            Failure(self.cx.settings.redact(&failure.0))
+        })
+    }
+
+    async fn retry<T>(
+        &self,
+        deadline: Duration,
+        attempt: impl AsyncFn() -> Result<T, Trouble>,
+    ) -> Result<T, Failure> {
+        let (cx, pause_key) = (self.cx, format!("pause {}", self.endpoint.base));
+        let paused_until = || cx.memory.services.get::<Duration>(&pause_key, cx.clock.now());
+        let mut failed = 0;
+        loop {
+            while let Some(until) = paused_until() {
+                cx.clock.sleep(cx.until(*until) + jitter(FIRST_DELAY)).await;
+            }
+            let Trouble { failure, retry } = match attempt().await {
+                Ok(value) => return Ok(value),
+                Err(trouble) => trouble,
+            };
+            let growth = 1 << failed;
+            failed += 1;
+            let wait = match retry {
+                Retry::Never => return Err(failure),
+                Retry::Soon => FIRST_DELAY * growth + jitter(FIRST_DELAY * growth),
+                Retry::Paused(asked) => asked.unwrap_or(FIRST_PAUSE * growth),
+            };
+            if failed >= MOST_ATTEMPTS || wait.saturating_add(FIRST_PAUSE) >= cx.until(deadline) {
+                return Err(match retry {
+                    Retry::Paused(Some(asked)) => {
+                        failure!("{failure} It asks for a wait of {} s.", asked.as_secs())
+                    }
+                    _ => failure,
+                });
+            }
+            if retry == Retry::Soon {
+                cx.clock.sleep(wait).await;
+            } else {
+                let until = paused_until().map_or(Duration::ZERO, |until| *until).max(cx.clock.now() + wait);
+                cx.memory.services.put(&pause_key, Rc::new(until), 0, until);
+            }
+        }
+    }
+
+    /// A POST if there is a `body`. Redirects are not followed, so the key goes nowhere else.
+    pub async fn send(
+        &self,
+        url: Url,
+        extra: &[(&'static str, &str)],
+        body: Option<&Value>,
+    ) -> Result<Reply, Trouble> {
+        let mut headers: Vec<_> = extra.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
+        headers.extend(self.endpoint.authorization.clone().map(|value| ("authorization", value)));
+        headers.extend(body.map(|_| ("content-type", "application/json".to_owned())));
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        let request = Request { method, url, headers, body: body.map(Value::to_string), public_only: false };
+        self.exchange(request).await.map_err(|error| Trouble {
+            retry: if matches!(error, HttpError::Connection(_)) { Retry::Soon } else { Retry::Never },
+            failure: failure!(
+                "{} could not be reached: {error}. Check that it is up, and {}.",
+                self.name,
+                self.url_setting
+            ),
+        })
+    }
+
+    async fn exchange(&self, request: Request) -> Result<Reply, HttpError> {
+        let mut response = self.cx.send(request).await?;
+        let bytes = response.body.bytes(LARGEST_REPLY).await?;
+        let retry_after = retry_after(&response.headers, self.cx.clock.now());
+        Ok(Reply { status: response.status, text: String::from_utf8_lossy(&bytes).into_owned(), retry_after })
+    }
+
+    /// A refusal in the service's own words, followed by `advice`.
+    pub fn refusal(&self, reply: &Reply, advice: &str) -> Trouble {
+        // Hidden before it is shortened, since half a key would no longer be recognised.
+        let said = complaint(&reply.json()).map(|words| one_line(&self.cx.settings.redact(words), 300));
+        let said = said.map(|words| format!(" ({words})")).unwrap_or_default();
+        Trouble {
+            failure: failure!("{} answered HTTP {}{said}. {advice}", self.name, reply.status),
+            retry: reply.retry(),
+        }
+    }
+
+    pub fn wrong_shape(&self) -> Trouble {
+        failure!(
+            "{} answered with something other than its API's JSON. Check {}.",
+            self.name,
+            self.url_setting
+        )
+        .into()
+    }
+}
+
+/// The message in an error body, wherever this service puts it.
+pub fn complaint(body: &Value) -> Option<&str> {
+    [
+        "/error/message",
+        "/detail/error",
+        "/detail/0/msg",
+        "/errors/0/message",
+        "/0/error/message",
+        "/error",
+        "/detail",
+        "/message",
+    ]
+    .into_iter()
+    .find_map(|path| body.pointer(path)?.as_str())
+}
+
+pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    str::from_utf8(headers.get(name)?.as_bytes()).ok()
+}
+
+/// `Retry-After`, given in seconds or as a date.
+pub fn retry_after(headers: &HeaderMap, now: Duration) -> Option<Duration> {
+    let value = header(headers, "retry-after")?.trim();
+    value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(|| {
+        let time = rfc2822::parse(value).ok()?.timestamp().as_second();
+        Some(Duration::from_secs(time.try_into().ok()?).saturating_sub(now))
+    })
+}
+
+/// A random part of `most`, so that calls which failed together do not return together.
+fn jitter(most: Duration) -> Duration {
+    most * (getrandom::u32().unwrap_or_default() % 100) / 100
+}

@@ -1,0 +1,72 @@
+//! Takes what can be used from a model's JSON, which may be fenced, wrapped in talk, malformed or cut off.
+//!
+//! Nothing parses the reply as a whole. Each field or item is parsed where it starts, so damage
+//! elsewhere does not reach it.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+/// Far more than any reply that was asked for; it bounds the work on one that rambles.
+const MOST_STARTS: usize = 2000;
+
+fn parse_opening<T: DeserializeOwned>(text: &str) -> Option<T> {
+    T::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
+}
+
+/// The text after each `"name":`.
+fn values<'a>(text: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
+    let key = format!("\"{name}\"");
+    let starts: Vec<_> =
+        text.match_indices(&key).take(MOST_STARTS).map(|(start, _)| start + key.len()).collect();
+    starts.into_iter().filter_map(|start| text.get(start..)?.trim_start().strip_prefix(':'))
+}
+
+/// The first well-formed value of the field `name`, at any depth.
+pub fn field<T: DeserializeOwned>(text: &str, name: &str) -> Option<T> {
+    values(text, name).find_map(parse_opening)
+}
+
+/// Every complete object that reads as a `T`.
+pub fn items<T: DeserializeOwned>(text: &str) -> Vec<T> {
+    text.match_indices('{')
+        .take(MOST_STARTS)
+        .filter_map(|(start, _)| parse_opening(text.get(start..)?))
+        .collect()
+}
+
+/// Whether the model answered with an empty list, which is an answer, unlike a list that cannot be read.
+pub fn is_empty_list(text: &str, name: &str) -> bool {
+    field::<Vec<Value>>(text, name).is_some_and(|list| list.is_empty())
+}
+
+/// Item numbers as models write them: `[1, 2]`, `["1", "S2"]`, `"1, 2"` or `1`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Numbers(pub Vec<usize>);
+
+impl<'de> Deserialize<'de> for Numbers {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let written = Value::deserialize(input)?.to_string();
+        let numbers = written.split(|c: char| !c.is_ascii_digit() && c != '.');
+        Ok(Self(numbers.filter_map(|number| number.trim_end_matches(".0").parse().ok()).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Item {
+        at: Numbers,
+    }
+
+    #[test]
+    fn whole_items_survive_fences_stray_commas_and_a_cut() {
+        let reply = "Sure!\n```json\n{\"kind\" : \"a\", \"items\": [{\"at\": [1, \"S2\"]},, {\"at\": 3.0}, {\"at\": [4";
+        assert_eq!(items::<Item>(reply), [Item { at: Numbers(vec![1, 2]) }, Item { at: Numbers(vec![3]) }]);
+        assert_eq!(field::<String>(reply, "kind").as_deref(), Some("a"));
+        assert!(!is_empty_list(reply, "items"));
+        assert!(is_empty_list("{\"items\": [ ]}", "items"));
+    }
+}

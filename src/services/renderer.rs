@@ -1,0 +1,52 @@
+//! The client of a Browser Rendering `/content` endpoint.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::exchange::Service;
+use crate::context::Context;
+use crate::failure::Failure;
+use crate::settings::Endpoint;
+
+const DEADLINE: Duration = Duration::from_secs(25);
+
+pub struct Rendered {
+    pub html: String,
+    /// The page's own status and final address, where the renderer reports them.
+    pub status: Option<u64>,
+    pub final_url: Option<Url>,
+}
+
+pub async fn render(cx: &Context, endpoint: &Endpoint, url: &Url) -> Result<Rendered, Failure> {
+    let request = json!({
+        "url": url,
+        "gotoOptions": { "waitUntil": "networkidle2", "timeout": 20_000 },
+        "rejectResourceTypes": ["image", "media", "font"],
+    });
+    call(cx, endpoint, &request).await
+}
+
+/// Renders a line of HTML, which proves the address and the token without visiting any site.
+pub async fn check(cx: &Context, endpoint: &Endpoint) -> Result<(), Failure> {
+    call(cx, endpoint, &json!({ "html": "<p>Ibid</p>" })).await.map(drop)
+}
+
+async fn call(cx: &Context, endpoint: &Endpoint, request: &Value) -> Result<Rendered, Failure> {
+    let service = Service { cx, endpoint, name: "The renderer", url_setting: "RENDER_URL" };
+    let attempt = async || {
+        let reply = service.send(endpoint.base.clone(), &[], Some(request)).await?;
+        let mut body = reply.json();
+        if reply.status != 200 || body.get("success") == Some(&Value::Bool(false)) {
+            return Err(service.refusal(&reply, "Check RENDER_URL and RENDER_TOKEN, or try again later."));
+        }
+        let Some(Value::String(html)) = body.get_mut("result").map(Value::take) else {
+            return Err(service.wrong_shape());
+        };
+        let final_url =
+            body.pointer("/meta/finalUrl").and_then(Value::as_str).and_then(|url| Url::parse(url).ok());
+        Ok(Rendered { html, status: body.pointer("/meta/status").and_then(Value::as_u64), final_url })
+    };
+    service.persist(DEADLINE, attempt).await
+}

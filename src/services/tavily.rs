@@ -1,0 +1,119 @@
+//! The Tavily client: search, and extraction of pages that need a browser.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use url::Url;
+
+use super::exchange::{Reply, Retry, Service, Trouble};
+use super::{Filters, Hit, Hits};
+use crate::context::Context;
+use crate::domain::Domain;
+use crate::evidence::{Budget, prefix};
+use crate::failure::{Failure, failure};
+use crate::ledger::Spend;
+use crate::settings::Endpoint;
+use crate::text::one_line;
+
+const LONGEST_QUERY: usize = 400;
+const EXTRACT_DEADLINE: Duration = Duration::from_secs(20);
+/// A search costs the same however many results it gives, and filters thin them out.
+const MOST_RESULTS: usize = 20;
+
+pub async fn search(
+    cx: &Context,
+    endpoint: &Endpoint,
+    query: &str,
+    filters: &Filters,
+    limit: Duration,
+) -> Result<Hits, Failure> {
+    let sent = prefix(query, Budget::chars(LONGEST_QUERY));
+    // Tavily knows hosts only, so excluding a path there would exclude its whole host.
+    let excluded = filters.exclude_domains.iter().filter(|domain| domain.to_string() == domain.host);
+    let mut body = json!({
+        "query": sent,
+        "max_results": MOST_RESULTS,
+        "time_range": filters.time_range,
+        "language": filters.language.as_deref().and_then(|code| code.split('-').next()),
+        "include_domains": hosts(filters.include_domains.iter()),
+        "exclude_domains": hosts(excluded),
+    });
+    if let Some(fields) = body.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    let results = call(cx, endpoint, "/search", &body, limit).await?.0;
+    let shortened =
+        format!("Tavily takes {LONGEST_QUERY} characters at most, so it searched for the query's opening.");
+    Ok(Hits {
+        hits: results.iter().filter_map(|result| Hit::read(result, "published_date")).collect(),
+        warnings: (sent.len() < query.len()).then_some(shortened).into_iter().collect(),
+    })
+}
+
+fn hosts<'a>(domains: impl Iterator<Item = &'a Domain>) -> Option<Vec<&'a str>> {
+    Some(domains.map(|domain| domain.host.as_str()).collect::<Vec<_>>()).filter(|hosts| !hosts.is_empty())
+}
+
+/// The page's title and Markdown.
+pub async fn extract(cx: &Context, endpoint: &Endpoint, url: &Url) -> Result<(String, String), Failure> {
+    let request = json!({ "urls": [url], "format": "markdown", "extract_depth": "advanced", "timeout": 15 });
+    let (results, body) = call(cx, endpoint, "/extract", &request, EXTRACT_DEADLINE).await?;
+    let field = |name| Some(results.first()?.get(name)?.as_str()?.to_owned());
+    let text = field("raw_content").ok_or_else(|| {
+        let reason = body.pointer("/failed_results/0/error").and_then(Value::as_str).unwrap_or("no text");
+        failure!("Tavily could not read it either ({}).", one_line(&cx.settings.redact(reason), 200))
+    })?;
+    Ok((field("title").unwrap_or_default(), text))
+}
+
+/// The reply's results, and the rest of it.
+async fn call(
+    cx: &Context,
+    endpoint: &Endpoint,
+    path: &str,
+    body: &Value,
+    limit: Duration,
+) -> Result<(Vec<Value>, Value), Failure> {
+    let keyless = endpoint.authorization.is_none();
+    let headers: &[_] = if keyless { &[("x-tavily-access-mode", "keyless")] } else { &[] };
+    let service = Service { cx, endpoint, name: "Tavily", url_setting: "TAVILY_BASE_URL" };
+    let receipt = if keyless { None } else { Some(cx.meter.reserve(Spend::SEARCH).await?) };
+    let outcome = service.persist(limit, async || {
+        let reply = service.send(endpoint.url(path), headers, Some(body)).await?;
+        if reply.status != 200 {
+            return Err(refusal(&service, &reply, keyless));
+        }
+        let mut body = reply.json();
+        match body.get_mut("results").map(Value::take) {
+            Some(Value::Array(results)) => Ok((results, body)),
+            _ => Err(service.wrong_shape()),
+        }
+    });
+    let outcome = outcome.await;
+    // Tavily does not bill a request that failed.
+    if let (Err(_), Some(receipt)) = (&outcome, receipt) {
+        cx.meter.settle(receipt, Spend::default()).await;
+    }
+    outcome
+}
+
+fn refusal(service: &Service, reply: &Reply, keyless: bool) -> Trouble {
+    match reply.status {
+        // The body of this refusal holds sign-up and payment prompts, which a model must not be handed.
+        401..=403 | 429 | 432 | 433 if keyless => Trouble {
+            failure: failure!(
+                "Tavily's keyless mode has reached its limit (HTTP {}). Set TAVILY_API_KEY or SEARXNG_BASE_URL, or try later.",
+                reply.status
+            ),
+            retry: Retry::Never,
+        },
+        401 | 403 => service.refusal(reply, "It refused the key: check TAVILY_API_KEY."),
+        432 | 433 => service.refusal(
+            reply,
+            "The credits for TAVILY_API_KEY are used up: raise the plan's limit, or set SEARXNG_BASE_URL.",
+        ),
+        429 => service.refusal(reply, "Its rate limit was reached: try again shortly."),
+        400 | 422 => service.refusal(reply, "Change the query or the filters."),
+        _ => service.refusal(reply, "Try again, or check TAVILY_BASE_URL."),
+    }
+}

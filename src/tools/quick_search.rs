@@ -1,0 +1,62 @@
+//! `quick_search`: titles, addresses and snippets.
+
+use serde_json::json;
+
+use super::arguments::Arguments;
+use super::common::{
+    self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_RESULTS, QUERY, TIME_RANGE,
+};
+use super::reply::dated;
+use super::{Call, Effect, Reply, Tool};
+use crate::evidence::prefix;
+use crate::failure::Failure;
+use crate::search::{Provider, Search, search};
+use crate::services::Hit;
+
+pub const NO_RESULTS: &str = "No results. Try other words, or loosen the filters.";
+
+pub const TOOL: Tool = Tool {
+    name: "quick_search",
+    title: "Quick search",
+    description: "Search the web for titles, URLs and snippets. Fast, and reads no page: use it to find an address.",
+    effect: Effect::ReadsTheWeb,
+    parameters: &[&QUERY, &MAX_RESULTS, &LANGUAGE, &TIME_RANGE, &INCLUDE_DOMAINS, &EXCLUDE_DOMAINS, &FORMAT],
+    run: |call, arguments| Box::pin(run(call, arguments)),
+};
+
+async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
+    let (query, filters) = (arguments.text(&QUERY).unwrap_or_default(), &common::filters(&arguments)?);
+    let wanted = arguments.integer(&MAX_RESULTS).unwrap_or_default();
+    call.charge().await?;
+    let mut found = search(call.cx, &Search { query, filters, prefer: Provider::Tavily, wanted }).await?;
+    found.hits.truncate(wanted);
+
+    Ok(Reply::fit(common::budget(None), |budget| {
+        let shorten = |hit: &Hit| Hit {
+            snippet: prefix(&hit.snippet, budget.share(found.hits.len())).to_owned(),
+            ..hit.clone()
+        };
+        let hits: Vec<_> = found.hits.iter().map(shorten).collect();
+        let mut warnings = [arguments.warnings.as_slice(), &found.warnings].concat();
+        warnings.extend(
+            (hits != found.hits)
+                .then(|| "Snippets were shortened. Lower maxResults to see them whole.".to_owned()),
+        );
+        if common::wants_json(&arguments) {
+            return Reply::json(
+                json!({ "query": query, "provider": found.provider, "results": hits, "warnings": warnings }),
+            );
+        }
+        let entry = |(number, hit): (usize, &Hit)| {
+            format!(
+                "[{number}] {}{}\n{}\n{}\n\n",
+                hit.title,
+                dated(hit.published.as_ref()),
+                hit.url,
+                hit.snippet
+            )
+        };
+        let entries: String = (1..).zip(&hits).map(entry).collect();
+        Reply::markdown(if hits.is_empty() { NO_RESULTS } else { &entries }, &warnings)
+    }))
+}

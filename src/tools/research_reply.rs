@@ -1,0 +1,206 @@
+//! What the research tools reply: a page of a report, a running job's progress, or the list of jobs.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::common;
+use super::{Call, Reply};
+use crate::evidence::{Budget, estimate_tokens, prefix};
+use crate::failure::Failure;
+use crate::ledger::resets_at;
+use crate::research::{Layout, Listed, Progress, Record, Report, Status, cited_in, client, summary_json};
+use crate::text::{self, one_line};
+
+const LATEST_NOTES: usize = 5;
+const JOBS_A_PAGE: usize = 20;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Format {
+    #[default]
+    Markdown,
+    Json,
+    Bullet,
+}
+
+impl Format {
+    pub fn named(name: &str) -> Self {
+        [Self::Json, Self::Bullet].into_iter().find(|format| format.name() == name).unwrap_or_default()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Markdown => "markdown",
+            Self::Json => "json",
+            Self::Bullet => "bullet",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct View {
+    pub format: Format,
+    pub offset: usize,
+    pub max_length: Option<usize>,
+    pub warnings: Vec<String>,
+}
+
+struct Job<'a> {
+    record: &'a Record,
+    view: &'a View,
+    url: String,
+    warnings: Vec<String>,
+}
+
+pub fn job(call: &Call, record: &Record, view: &View) -> Reply {
+    let state = &record.state;
+    let job = Job {
+        record,
+        view,
+        url: call.report_url(&state.id),
+        warnings: [view.warnings.as_slice(), &state.warnings].concat(),
+    };
+    let report = Report::of(record);
+    let reply = match &report {
+        Some(report) => job.report(report),
+        None if state.status.has_ended() => job.empty(),
+        None => job.running(),
+    };
+    Reply {
+        job: Some(
+            json!({ "id": state.id, "status": state.status, "reportUrl": job.url, "hasReport": report.is_some() }),
+        ),
+        ..reply
+    }
+}
+
+impl Job<'_> {
+    fn json(&self, notes: &BTreeSet<usize>, more: Value) -> Reply {
+        let mut object = summary_json(self.record, notes, &self.url);
+        // The topic is the caller's own text, and may be 10,000 characters.
+        object.insert(
+            "topic".to_owned(),
+            prefix(&self.record.state.request.topic, Budget { chars: usize::MAX, tokens: 1000 }).into(),
+        );
+        object.insert("warnings".to_owned(), json!(self.warnings));
+        object.extend(more.as_object().cloned().unwrap_or_default());
+        Reply::json(object.into())
+    }
+
+    fn footer(&self) -> String {
+        format!(
+            "Research {}: {}. Report page: {}",
+            self.record.state.id,
+            self.record.state.status.name(),
+            self.url
+        )
+    }
+
+    fn next_call(&self, more: &str) -> String {
+        let format = Some(self.view.format).filter(|format| *format != Format::Markdown);
+        let format = format.map(|format| format!(", format=\"{}\"", format.name())).unwrap_or_default();
+        format!("research_result(id=\"{}\"{more}{format})", self.record.state.id)
+    }
+
+    fn running(&self) -> Reply {
+        let latest: BTreeSet<_> = self.record.note_ids().into_iter().rev().take(LATEST_NOTES).collect();
+        let (progress, next) = (Progress::of(self.record).message, self.next_call(""));
+        if self.view.format == Format::Json {
+            return self.json(&latest, json!({ "progress": progress, "next": next }));
+        }
+        let notes: String = latest
+            .iter()
+            .filter_map(|id| Some(format!("- {} [{id}]\n", self.record.note(*id)?.0.finding)))
+            .collect();
+        let notes = if notes.is_empty() {
+            notes
+        } else {
+            format!("Latest notes:\n{notes}\nSources:\n{}\n", Report::draft(self.record).sources(&latest))
+        };
+        Reply::markdown(
+            &format!(
+                "{}\nProgress: {progress}.\n\n{notes}The job goes on. To wait for it, call {next}.",
+                self.footer()
+            ),
+            &self.warnings,
+        )
+    }
+
+    fn empty(&self) -> Reply {
+        let reason = Report::draft(self.record).why_empty();
+        let reply = if self.view.format == Format::Json {
+            self.json(&BTreeSet::new(), json!({ "error": reason.trim_end() }))
+        } else {
+            Reply::markdown(&format!("{reason}\n{}", self.footer()), &self.warnings)
+        };
+        Reply { is_error: self.record.state.status == Status::Failed, ..reply }
+    }
+
+    fn report(&self, report: &Report) -> Reply {
+        let whole = report.text(match self.view.format {
+            Format::Markdown => Layout::Markdown,
+            Format::Json => Layout::BesideNotes,
+            Format::Bullet => Layout::Bullet,
+        });
+        let rest = text::from_char(&whole, self.view.offset);
+        let sources_heading = format!("## {}\n", report.labels.sources);
+        Reply::fit(common::budget(self.view.max_length), |budget| {
+            let page = page_of(rest, budget);
+            let next = (page.len() < rest.len()).then(|| self.view.offset + text::length(page));
+            let cited = cited_in(page);
+            if self.view.format == Format::Json {
+                return self.json(&cited, json!({ "report": page, "nextOffset": next }));
+            }
+            let mut text = format!("{}\n\n---\n", page.trim_end());
+            let lists_all_sources =
+                page.split_once(&sources_heading).is_some_and(|(_, after)| after.contains("\n## "));
+            if !lists_all_sources && !cited.is_empty() {
+                text += &format!("Sources cited on this page:\n{}\n", report.sources(&cited));
+            }
+            text += &self.footer();
+            text.extend(next.map(|next| {
+                format!("\nThere is more. Call {}.", self.next_call(&format!(", offset={next}")))
+            }));
+            Reply::markdown(&text, &self.warnings)
+        })
+    }
+}
+
+/// As many whole sections as fit; a section is cut only when it is longer than a page.
+fn page_of(rest: &str, budget: Budget) -> &str {
+    let page = prefix(rest, budget);
+    let ends_a_section =
+        rest.get(page.len()..).is_none_or(|after| after.is_empty() || after.starts_with("## "));
+    let last_section = page.rfind("\n## ").filter(|_| !ends_a_section);
+    last_section.and_then(|start| page.get(..=start)).unwrap_or(page)
+}
+
+pub async fn list(call: &Call<'_>, view: &View) -> Result<Reply, Failure> {
+    let listing = client::list(call.cx, call.owner, view.offset, JOBS_A_PAGE).await?;
+    let settings = &call.cx.settings;
+    let (used, limits) = (listing.used_today, settings.is_shared().then_some(settings.daily_limits));
+    let resets = resets_at(call.cx.clock.now());
+    let topic = |job: &Listed| one_line(&job.topic, if estimate_tokens(&job.topic) > 200 { 60 } else { 200 });
+    if view.format == Format::Json {
+        let entry = |job: &Listed| json!({ "id": job.id, "status": job.status, "topic": topic(job), "reportUrl": call.report_url(&job.id), "usage": job.usage });
+        let jobs: Vec<_> = listing.jobs.iter().map(entry).collect();
+        let today = json!({ "used": used, "limits": limits, "resetsAt": resets });
+        return Ok(Reply::json(
+            json!({ "jobs": jobs, "nextOffset": listing.next_offset, "today": today, "warnings": view.warnings }),
+        ));
+    }
+    let line = |job: &Listed| {
+        format!("- {} ({}): {} {}\n", job.id, job.status.name(), topic(job), call.report_url(&job.id))
+    };
+    let mut text: String = if listing.jobs.is_empty() {
+        "No research jobs.\n".to_owned()
+    } else {
+        listing.jobs.iter().map(line).collect()
+    };
+    text.extend(
+        listing.next_offset.map(|next| format!("For older jobs, call research_result(offset={next}).\n")),
+    );
+    text += &format!("\nUsed today: {used}.");
+    text.extend(limits.map(|limits| format!(" Daily limits: {limits}; they reset at {resets}.")));
+    Ok(Reply::markdown(&text, &view.warnings))
+}

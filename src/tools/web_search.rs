@@ -1,0 +1,97 @@
+//! `web_search`: search, read the pages, and give what answers the query.
+
+use super::arguments::{Arguments, Kind, Parameter};
+use super::common::{
+    self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TIME_RANGE,
+};
+use super::quick_search::NO_RESULTS;
+use super::reply::dated;
+use super::{Call, Effect, Reply, Tool};
+use crate::evidence::{Budget, prefix};
+use crate::failure::Failure;
+use crate::search::{Finding, Findings, Mode, WebSearch, web_search};
+
+const MODE: Parameter = Parameter {
+    name: "mode",
+    kind: Kind::Choice { options: &["auto", "passages", "summary"], default: Some("auto") },
+    description: "auto gives whole pages if they fit, else verbatim passages or a cited summary",
+};
+
+pub const TOOL: Tool = Tool {
+    name: "web_search",
+    title: "Web search",
+    description: "Search the web, read the top pages, and return what answers the query, with sources. The first choice for a question.",
+    effect: Effect::ReadsTheWeb,
+    parameters: &[
+        &QUERY,
+        &MAX_RESULTS,
+        &LANGUAGE,
+        &TIME_RANGE,
+        &INCLUDE_DOMAINS,
+        &EXCLUDE_DOMAINS,
+        &MAX_LENGTH,
+        &MODE,
+        &FORMAT,
+    ],
+    run: |call, arguments| Box::pin(run(call, arguments)),
+};
+
+async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
+    let budget = common::budget(arguments.integer(&MAX_LENGTH));
+    let request = WebSearch {
+        query: arguments.text(&QUERY).unwrap_or_default(),
+        filters: &common::filters(&arguments)?,
+        max_results: arguments.integer(&MAX_RESULTS).unwrap_or_default(),
+        mode: match arguments.text(&MODE) {
+            Some("passages") => Some(Mode::Passages),
+            Some("summary") => Some(Mode::Summary),
+            _ => None,
+        },
+        max_length: budget.chars,
+        max_tokens: budget.tokens,
+    };
+    call.charge().await?;
+    let mut findings = web_search(call.cx, &request).await?;
+    findings.warnings.splice(..0, arguments.warnings.iter().cloned());
+
+    // The pipeline has kept to the budget, but escaping for JSON can add to text that is full of quotes.
+    Ok(Reply::fit(budget, |smaller| {
+        let findings =
+            if smaller.tokens < budget.tokens { &shortened(&findings, smaller) } else { &findings };
+        if common::wants_json(&arguments) {
+            Reply::json(serde_json::to_value(findings).unwrap_or_default())
+        } else {
+            Reply::markdown(&markdown(findings), &findings.warnings)
+        }
+    }))
+}
+
+fn shortened(findings: &Findings, mut budget: Budget) -> Findings {
+    let mut findings = findings.clone();
+    for result in &mut findings.results {
+        result.content = prefix(&result.content, budget).to_owned();
+        budget = budget.less(&result.content);
+    }
+    findings
+        .warnings
+        .push("The last results were shortened. Raise maxLength, or use read_url, for the rest.".to_owned());
+    findings
+}
+
+fn markdown(findings: &Findings) -> String {
+    if findings.results.is_empty() {
+        return NO_RESULTS.to_owned();
+    }
+    let mut text = findings.summary.iter().map(|summary| format!("{summary}\n\n")).collect::<String>();
+    for (number, Finding { title, url, content, published }) in (1..).zip(&findings.results) {
+        text += &format!("[{number}] {title}{}\n{url}\n", dated(published.as_ref()));
+        if let Some(unread) = findings.unread.iter().find(|unread| unread.url == *url) {
+            text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);
+        }
+        text += &if content.is_empty() { "\n".to_owned() } else { format!("{}\n\n", content.trim_end()) };
+    }
+    if findings.mode != Mode::Pages {
+        text += "These are excerpts. For more, call read_url with a url and the @offset.";
+    }
+    text
+}
