@@ -1,5 +1,7 @@
 // Instantiates the Worker's own module a second time and calls the parser in it. See sandbox.rs.
 
+import module from "../../build/index_bg.wasm";
+
 /**
  * @typedef {object} Sandbox
  * @property {WebAssembly.Memory} memory
@@ -15,10 +17,9 @@ let kept;
 
 /**
  * The parsers need nothing from outside, so every import does nothing.
- * @param {WebAssembly.Module} module
  * @returns {Sandbox}
  */
-function instantiate(module) {
+function instantiate() {
   /** @type {Record<string, Record<string, WebAssembly.ImportValue>>} */
   const imports = {};
   for (const { module: from, name, kind } of WebAssembly.Module.imports(module)) {
@@ -29,13 +30,12 @@ function instantiate(module) {
 }
 
 /**
- * @param {WebAssembly.Module} module
  * @param {Uint8Array} label
  * @param {Uint8Array[]} chunks
  * @returns {Uint8Array[]}
  */
-export function runInSandbox(module, label, chunks) {
-  const sandbox = kept ?? instantiate(module);
+export function run(label, chunks) {
+  const sandbox = kept ?? instantiate();
   // Not kept while it runs, so that one which traps is never used again.
   kept = undefined;
   const parts = [label, ...chunks];
@@ -52,6 +52,6 @@ export function runInSandbox(module, label, chunks) {
 }
 
 /** @returns {number} */
-export function sandboxBytes() {
+export function bytes() {
   return kept?.memory.buffer.byteLength ?? 0;
 }

@@ -11,13 +11,14 @@ use worker::js_sys::{Array, Uint8Array};
 use crate::extract::{self, Document, Source, Unreadable};
 use crate::ports::Parsed;
 
-#[wasm_bindgen(module = "/src/platform/sandbox.js")]
+// `entry.js` puts this object in the global scope, where Durable Objects find it too.
+#[wasm_bindgen]
 extern "C" {
     /// Returns views of the two outputs, which are valid until the next call.
-    #[wasm_bindgen(catch, js_name = runInSandbox)]
-    fn run_in_sandbox(module: &JsValue, label: &[u8], chunks: &Array) -> Result<Array, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = ibidSandbox, js_name = run)]
+    fn run_in_sandbox(label: &[u8], chunks: &Array) -> Result<Array, JsValue>;
 
-    #[wasm_bindgen(js_name = sandboxBytes)]
+    #[wasm_bindgen(js_namespace = ibidSandbox, js_name = bytes)]
     fn sandbox_bytes() -> f64;
 }
 
@@ -25,7 +26,7 @@ pub fn parse(url: &str, content_type: &str, chunks: &Array) -> Parsed {
     let crashed =
         || Unreadable::Damaged("its parser crashed, or ran past the memory limit of 80 MiB".to_owned());
     let outputs =
-        run_in_sandbox(&wasm_bindgen::module(), format!("{url}\n{content_type}").as_bytes(), chunks)
+        run_in_sandbox(format!("{url}\n{content_type}").as_bytes(), chunks)
             .map_err(|_| crashed())?;
     let output = |index| outputs.get(index).unchecked_into::<Uint8Array>().to_vec();
     let document = serde_json::from_slice::<Parsed>(&output(0)).map_err(|_| crashed())??;
