@@ -1,5 +1,6 @@
 // Reads settings from `.env` files. The Worker validates the values.
 
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { parse } from "dotenv";
 import { Failure, messageOf, say } from "./failure.js";
@@ -8,9 +9,9 @@ import { readManifest } from "./manifest.js";
 /** @typedef {Record<string, string>} Settings */
 
 /** @param {string} path */
-function readText(path) {
+function readBytes(path) {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
     throw new Failure(`cannot read ${path}: ${messageOf(error)}`);
   }
@@ -21,10 +22,10 @@ function readText(path) {
  * @returns {Settings}
  */
 export function readEnvFile(path) {
-  const text = readText(path);
+  const bytes = readBytes(path);
   // UTF-16, which Windows PowerShell writes, would otherwise pass for a file with no settings.
-  if (text.includes("\0")) throw new Failure(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return parse(text);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Failure(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  return parse(bytes);
 }
 
 /**
