@@ -1,0 +1,10 @@
+// The type check copies this folder into build/, where it stands for the generated code.
+
+export default class Worker {
+  constructor(context: ExecutionContext, env: object);
+  fetch(request: Request): Promise<Response>;
+}
+
+export class Account {}
+
+export class Job {}

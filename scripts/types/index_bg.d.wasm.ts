@@ -1,0 +1,3 @@
+declare const compiled: WebAssembly.Module;
+
+export default compiled;
