@@ -1,0 +1,125 @@
+// `scripts/dev`: the real wrangler, and what keeps a local server safe.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { get } from "node:http";
+import { join } from "node:path";
+import { test } from "node:test";
+import { parseDevFlags, refuseExposure } from "../../scripts/lib/dev-flags.js";
+import {
+  descendantsOf,
+  newCheckout,
+  newFolder,
+  newUser,
+  resolvingToLoopback,
+  run,
+  start,
+  untilGone,
+  writeEnvFile,
+} from "../support/programs/process.js";
+import { caller } from "../support/rpc.js";
+import { keys, suite } from "../support/suite.js";
+import { addTopic, paragraphs } from "../support/topics.js";
+import { until } from "../support/until.js";
+
+const { web } = await suite();
+const checkout = newCheckout();
+const dev = join(checkout, "scripts/dev");
+writeEnvFile(join(checkout, ".env"), web.loopbackSettings);
+
+async function serve(t, flags = [], { prefix = [], folder = newFolder() } = {}) {
+  const program = start(t, [...prefix, dev, "--port", "0", "--persist-to", folder, ...flags], { env: newUser() });
+  const [, origin] = await until(() => {
+    assert.equal(program.child.exitCode, null, program.stdout + program.stderr);
+    return /Ready on (http:\/\/[\d.:]+)/.exec(program.stdout);
+  }, 120_000);
+  return { program, origin, folder, ...caller(`${origin}/mcp`) };
+}
+
+test("serves with the settings in .env, and shows its storage to nobody", async (t) => {
+  const { json, origin, program } = await serve(t);
+  const { request, urls } = addTopic(web, "Devlin", { loopback: true });
+  const { results } = await json("web_search", { query: request });
+  assert.ok(urls.includes(results[0].url));
+  assert.equal((await json("research", { topic: request })).status, "done");
+
+  const explorer = await fetch(`${origin}/cdn-cgi/local/explorer/api/workers/durable_objects/namespaces`);
+  assert.ok(!explorer.ok, await explorer.text());
+  const [rebound] = await once(get(`${origin}/reports/0`, { headers: { host: "rebound.example" } }), "response");
+  assert.ok([401, 403].includes(rebound.resume().statusCode), `answered ${rebound.statusCode}`);
+
+  const visible = [program.stdout, program.stderr, ...descendantsOf(program.child.pid).map(({ command }) => command)];
+  assert.ok(!visible.join().includes(web.loopbackSettings.LLM_API_KEY));
+});
+
+test("a public-looking name that resolves to a private address is not read", async (t) => {
+  const prefix = resolvingToLoopback("inside.example.org allowed.example.org");
+  if (!prefix) return t.skip("needs user namespaces");
+  const { error, text, call } = await serve(t, ["--var", "ALLOW_PRIVATE_HOSTS:allowed.example.org"], { prefix });
+  web.page("/private", { title: "Private", paragraphs: paragraphs(3) });
+  const at = (name) => `http://${name}:${web.port}/private`;
+
+  assert.match(await error("read_url", { url: at("inside.example.org") }), /private/i);
+  await call("research", { topic: `Summarise ${at("inside.example.org")}`, maxTurns: 1 });
+  assert.deepEqual(web.requests({ service: "page", containing: "/private" }), []);
+  assert.match(await text("read_url", { url: at("allowed.example.org") }), /canal/);
+});
+
+test("servers on different folders run side by side, and a folder takes only one", async (t) => {
+  const [open, keyed] = await Promise.all([serve(t), serve(t, ["--var", `ACCESS_KEYS:ann:${keys.first}`])]);
+  assert.equal((await open.request("tools/list")).status, 200);
+  assert.equal((await keyed.open("tools/list")).status, 401);
+  assert.equal((await caller(`${keyed.origin}/mcp`, keys.first).request("tools/list")).status, 200);
+
+  const second = await run(t, [dev, "--port", "0", "--persist-to", "."], { env: newUser(), cwd: open.folder });
+  assert.equal(second.status, 1);
+  assert.match(second.stderr, /another server is using .* --persist-to/);
+});
+
+test("a signal leaves no child behind and frees the folder", async (t) => {
+  const folder = newFolder();
+  for (const signal of ["SIGKILL", "SIGTERM"]) {
+    const { child } = (await serve(t, [], { folder })).program;
+    const children = descendantsOf(child.pid);
+    assert.ok(children.some(({ command }) => command.includes("workerd")));
+    child.kill(signal);
+    await untilGone(children);
+  }
+});
+
+// Checked without starting a server, so that a broken guard opens no port.
+test("no spelling of another interface passes without keys", () => {
+  function check(args) {
+    const { flags, variables } = parseDevFlags(args.split(" "));
+    refuseExposure({ ip: "127.0.0.1", inspectorIp: "127.0.0.1", ...flags }, variables.ACCESS_KEYS);
+  }
+  const key = `--var ACCESS_KEYS:ann:${keys.first}`;
+  const exposing = ["--ip 0.0.0.0", "--ip=0.0.0.0", "--ip ::", "--ip 0", "--ip *", "--ip=", "--ip", "--tunnel"];
+  for (const args of [...exposing, "--ip 127.0.0.1 --ip 0.0.0.0", "--ip 127.0.0.1.example.org"]) {
+    for (const noKeys of ["", " --var ACCESS_KEYS:", " --var ACCESS_KEYS:,", ` ${key} ACCESS_KEYS:`]) {
+      assert.throws(() => check(args + noKeys), /Set ACCESS_KEYS/, args + noKeys);
+    }
+    check(`${args} ${key}`);
+  }
+  for (const args of ["--ip localhost", "--ip=127.0.0.2", "--ip ::1", "--no-tunnel"]) check(args);
+  for (const args of ["--inspector-ip 0.0.0.0", "--inspectorIp=::", "-c other.toml", "-r", "-- --ip ::"]) {
+    assert.throws(() => check(`${key} ${args}`), /loopback|scripts\/de/, args);
+  }
+});
+
+test("keys that are commented out, empty or unreadable do not count as set", async (t) => {
+  const line = `ACCESS_KEYS=ann:${keys.first}\n`;
+  for (const [content, cause] of [
+    [`# ${line}`, /Set ACCESS_KEYS/],
+    [`${line}ACCESS_KEYS=""\n`, /Set ACCESS_KEYS/],
+    [Buffer.from(`\ufeff${line}`, "utf16le"), /not UTF-8/],
+  ]) {
+    const file = join(newFolder(), "settings");
+    writeFileSync(file, content);
+    // A spelling of loopback that the guard does not know, for the same reason as above.
+    const { status, stderr } = await run(t, [dev, "--ip", "127.1", "--env-file", file], { env: newUser() });
+    assert.equal(status, 1);
+    assert.match(stderr, cause);
+  }
+});

@@ -1,0 +1,277 @@
+// The `ibid` bin: MCP over stdio, and the terminal commands.
+
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+import { CLIENTS } from "../support/clients.js";
+import {
+  descendantsOf,
+  newFolder,
+  newUser,
+  resolvingToLoopback,
+  run,
+  start,
+  untilGone,
+  writeEnvFile,
+} from "../support/programs/process.js";
+import { connectStdio, ibid } from "../support/programs/stdio.js";
+import { modernRequest } from "../support/rpc.js";
+import { suite } from "../support/suite.js";
+import { addTopic, paragraphs } from "../support/topics.js";
+import { until } from "../support/until.js";
+import { faults, gate } from "../support/web/faults.js";
+
+const { web } = await suite();
+const article = web.page("/article", { title: "The long canal", paragraphs: paragraphs(60) });
+
+const configuredUser = (settings) => ({ ...newUser(), ...web.loopbackSettings, ...settings });
+const runsWorker = ({ pid }) => descendantsOf(pid).some(({ command }) => command.includes("workerd"));
+const searchesFor = (name) => web.requests({ service: "searxng", containing: name });
+
+/** A research topic whose searches are held back until `open()`. */
+function heldTopic(name) {
+  const hold = gate();
+  web.intercept({ service: "searxng", containing: name }, hold);
+  const topic = addTopic(web, name, { loopback: true }).request;
+  return { topic, open: hold.open, reached: () => until(() => searchesFor(name).length > 0) };
+}
+
+/** The bin with no client library, to see exactly what it writes. */
+function startBare(t, env) {
+  const program = start(t, ibid, { env });
+  const send = (message) => program.child.stdin.write(`${JSON.stringify(message)}\n`);
+  const messages = () => (program.stdout.match(/.*\n/g) ?? []).map((line) => JSON.parse(line));
+  function request(...args) {
+    const { body } = modernRequest(...args);
+    send(body);
+    return until(() => messages().find(({ id }) => id === body.id));
+  }
+  return { program, send, messages, request };
+}
+
+describe("over stdio", () => {
+  for (const kind of Object.keys(CLIENTS)) {
+    test(`the ${kind} client researches, sees progress and gets the report as files`, async (t) => {
+      const { client, text, json } = await connectStdio(t, configuredUser(), { kind });
+      assert.ok((await client.listTools()).tools.some(({ name }) => name === "web_search"));
+
+      const { topic, open, reached } = heldTopic(`Stdio${kind}`);
+      const progress = [];
+      const pending = json("research", { topic }, { onprogress: (update) => progress.push(update) });
+      await Promise.all([reached(), until(() => progress.length > 0)]);
+      open();
+      const { id, status, sources, reportFiles } = await pending;
+      assert.equal(status, "done");
+      assert.ok(readFileSync(reportFiles.markdown, "utf8").includes(sources[0].url));
+      assert.match(readFileSync(reportFiles.html, "utf8"), /^<!doctype html>/i);
+      assert.ok((await text("research_result", { id })).includes(reportFiles.markdown));
+    });
+  }
+
+  test("stdout carries only protocol, errors keep their codes, and a bad line is survived", async (t) => {
+    const { program, messages, request } = startBare(t, configuredUser({ LOG_LEVEL: "debug" }));
+    program.child.stdin.write("not JSON\n");
+    assert.equal((await request("no/such-method")).error.code, -32601);
+    const { result } = await request("tools/call", { name: "read_url", arguments: { url: article } });
+    assert.match(result.content[0].text, /The long canal/);
+    await until(() => program.stderr.includes("read_url"));
+    assert.equal(messages().length, 2);
+  });
+
+  test("a report that arrives as a task is saved too", async (t) => {
+    const { request } = startBare(t, configuredUser());
+    const tasks = { extensions: { "io.modelcontextprotocol/tasks": {} } };
+    const { topic, open } = heldTopic("Tasker");
+    const { taskId } = (await request("tools/call", { name: "research", arguments: { topic } }, tasks)).result;
+    open();
+    const result = await until(async () => (await request("tasks/get", { taskId }, tasks)).result.result);
+    assert.match(result.content[0].text, /Saved as .*\.md and .*\.html$/);
+  });
+
+  test("a cancelled call is dropped and never answered", async (t) => {
+    const { send, messages, request } = startBare(t, configuredUser());
+    const url = web.page("/endless", { handler: faults.hangAfterHeaders });
+    const { body } = modernRequest("tools/call", { name: "read_url", arguments: { url } });
+    send(body);
+    const fetched = await until(() => web.requests({ containing: "/endless" })[0]);
+    send({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: body.id } });
+    await until(() => fetched.dropped);
+    await request("tools/list");
+    assert.ok(!messages().some(({ id }) => id === body.id));
+  });
+
+  for (const [how, end] of Object.entries({
+    "the end of its input": (child) => child.stdin.end(),
+    SIGTERM: (child) => child.kill(),
+    SIGKILL: (child) => child.kill("SIGKILL"),
+  })) {
+    test(`${how} leaves no process behind`, async (t) => {
+      const { program, request } = startBare(t, configuredUser());
+      await request("tools/list");
+      assert.ok(runsWorker(program.child));
+      const children = descendantsOf(program.child.pid);
+      end(program.child);
+      await untilGone([program.child, ...children]);
+    });
+  }
+
+  test("a public-looking name that resolves to a private address is not read", async (t) => {
+    const prefix = resolvingToLoopback("inside.example.org");
+    if (!prefix) return t.skip("needs user namespaces");
+    const { text } = await connectStdio(t, configuredUser(), { program: [...prefix, ...ibid] });
+    assert.match(await text("read_url", { url: `http://inside.example.org:${web.port}/unseen` }), /private/i);
+    assert.deepEqual(web.requests({ containing: "/unseen" }), []);
+  });
+});
+
+describe("one data folder", () => {
+  test("an unfinished job goes on at the next launch", async (t) => {
+    const env = configuredUser();
+    const { topic, open, reached } = heldTopic("Relaunch");
+    const first = await connectStdio(t, env);
+    const { id } = await first.json("research", { topic, wait: 0 });
+    await reached();
+    await first.client.close();
+    open();
+
+    const second = await connectStdio(t, env);
+    await until(async () => (await second.json("research_result", { id })).status === "done", 180_000);
+  });
+
+  test("clients share one runtime, and a call outlives the client that held it", async (t) => {
+    const env = configuredUser();
+    const clients = await Promise.all([1, 2, 3].map(() => connectStdio(t, env)));
+    const [holder, ...alsoHolding] = clients.filter(runsWorker);
+    assert.deepEqual(alsoHolding, []);
+    const others = clients.filter((client) => client !== holder);
+
+    const { topic, open, reached } = heldTopic("Takeover");
+    const pending = others[0].json("research", { topic, wait: 180 }, { timeout: 200_000 });
+    await reached();
+    const children = descendantsOf(holder.pid);
+    process.kill(holder.pid, "SIGKILL");
+    await untilGone(children);
+    open();
+
+    const { id, status } = await pending;
+    assert.equal(status, "done");
+    assert.deepEqual(
+      (await others[1].json("research_result", {})).jobs.map((job) => job.id),
+      [id],
+    );
+    assert.equal(others.filter(runsWorker).length, 1);
+  });
+
+  test("a runtime that is killed is replaced", async (t) => {
+    const { pid, text } = await connectStdio(t, configuredUser());
+    const children = descendantsOf(pid);
+    process.kill(children[0].pid, "SIGKILL");
+    await untilGone(children);
+    assert.match(await text("read_url", { url: article }), /The long canal/);
+  });
+
+  test("a client with other settings never uses those of the running one", async (t) => {
+    const env = configuredUser();
+    await connectStdio(t, env);
+    const other = await connectStdio(t, { ...env, BLOCKED_DOMAINS: "blocked.example" });
+    assert.ok(runsWorker(other));
+    assert.match(await other.text("read_url", { url: "https://blocked.example/" }), /BLOCKED_DOMAINS/);
+  });
+});
+
+describe("settings", () => {
+  const allowing = { ALLOW_PRIVATE_HOSTS: web.loopbackSettings.ALLOW_PRIVATE_HOSTS };
+  const read = (t, env, flags = [], cwd = undefined) => run(t, [...ibid, "read", article, ...flags], { env, cwd });
+
+  test("come from the config folder, under the environment, and never from the current folder", async (t) => {
+    const env = newUser();
+    const project = newFolder();
+    writeEnvFile(join(project, ".env"), allowing);
+    assert.match((await read(t, env, [], project)).stderr, /ALLOW_PRIVATE_HOSTS/);
+
+    const [, configFile] = /instead of\s+(\S+)/.exec((await run(t, [...ibid, "--help"], { env })).stdout);
+    writeEnvFile(configFile, { ...allowing, ACCESS_KEYS: "team:for-the-deployment-only", TAVILY_KEY: "misspelt" });
+    const { status, stderr } = await read(t, { ...env, ALLOW_PRIVATE_HOSTS: "" });
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, /ignoring TAVILY_KEY/);
+    assert.equal((await read(t, { ...env, ALLOW_PRIVATE_HOSTS: "other.example" })).status, 1);
+  });
+
+  test("are read from a file as Windows saves it, or refused by cause", async (t) => {
+    const file = join(newFolder(), "settings");
+    const content = `\ufeffALLOW_PRIVATE_HOSTS = "${allowing.ALLOW_PRIVATE_HOSTS}" # the wiki\r\n`;
+    writeFileSync(file, content);
+    assert.equal((await read(t, newUser(), ["--env-file", file])).status, 0);
+    writeFileSync(file, content, "utf16le");
+    assert.match((await read(t, newUser(), ["--env-file", file])).stderr, /not UTF-8/);
+  });
+
+  test("that are malformed are named", async (t) => {
+    const env = configuredUser({ CACHE_TTL_SECONDS: "an hour" });
+    for (const { status, output } of [await read(t, env), await run(t, [...ibid, "doctor"], { env })]) {
+      assert.equal(status, 1);
+      assert.match(output, /CACHE_TTL_SECONDS/);
+    }
+  });
+});
+
+describe("at a terminal", () => {
+  const command = (t, args, env = configuredUser()) => run(t, [...ibid, ...args], { env });
+
+  test("search prints Markdown, or JSON", async (t) => {
+    const { request, urls } = addTopic(web, "Termin", { loopback: true });
+    const { status, stdout } = await command(t, ["search", ...request.split(" ")]);
+    assert.equal(status, 0);
+    assert.ok(urls.some((url) => stdout.includes(url)));
+    const quick = await command(t, ["search", "--quick", request, "--max-results", "2", "--format", "json"]);
+    assert.deepEqual(
+      JSON.parse(quick.stdout).results.map(({ snippet }) => typeof snippet),
+      ["string", "string"],
+    );
+  });
+
+  test("read prints the whole text without control codes, and fails on a missing page", async (t) => {
+    assert.ok((await command(t, ["read", article])).stdout.includes(paragraphs(60).at(-1)));
+    const hostile = web.page("/codes.txt", { body: "one \x1b[2J two", headers: { "content-type": "text/plain" } });
+    const { stdout } = await command(t, ["read", hostile]);
+    assert.ok(stdout.includes("two") && !stdout.includes("\x1b"));
+    const missing = await command(t, ["read", `${web.origin}/missing`]);
+    assert.deepEqual([missing.status, missing.stdout], [1, ""]);
+    assert.match(missing.stderr, /404/);
+  });
+
+  test("research shows progress on stderr and the report on stdout", async (t) => {
+    const { topic, open } = heldTopic("Shell");
+    const program = start(t, [...ibid, "research", topic], { env: configuredUser() });
+    await until(() => /Ctrl-C cancels it\n.+\n/.test(program.stderr));
+    open();
+    assert.equal(await program.ended, 0);
+    assert.match(program.stdout, /\[1\][\s\S]*Saved as /);
+  });
+
+  test("Ctrl-C cancels research", async (t) => {
+    const env = configuredUser();
+    const program = start(t, [...ibid, "research", heldTopic("Halt").topic], { env });
+    await until(() => program.stderr.includes("Ctrl-C"));
+    program.child.kill("SIGINT");
+    assert.equal(await program.ended, 130);
+    const { jobs } = JSON.parse((await command(t, ["result", "--format", "json"], env)).stdout);
+    assert.equal(jobs[0].status, "cancelled");
+  });
+
+  test("doctor passes working services and names the setting of a broken one", async (t) => {
+    const healthy = await command(t, ["doctor"]);
+    assert.equal(healthy.status, 0, healthy.output);
+    assert.match(healthy.stdout, /^ok +SearXNG/im);
+    const broken = await command(t, ["doctor"], configuredUser({ LLM_API_KEY: "wrong-key" }));
+    assert.equal(broken.status, 1);
+    assert.match(broken.stdout, /^failed .*LLM_API_KEY/m);
+  });
+
+  test("a mistyped command is refused instead of waiting on stdin", async (t) => {
+    const { status, stderr } = await command(t, ["serach", "canals"]);
+    assert.equal(status, 1);
+    assert.match(stderr, /--help/);
+  });
+});
