@@ -47,7 +47,11 @@ pub async fn get_many<T: DeserializeOwned + 'static>(cx: &Context, keys: &[Strin
     let missing: Vec<_> =
         keys.iter().zip(&found).filter(|(_, value)| value.is_none()).map(|(key, _)| key.clone()).collect();
     let Some(cache) = cx.cache.as_ref().filter(|_| !missing.is_empty()) else { return found };
-    let rows = match cx.within(READ_DEADLINE, cache.get(&missing)).await.unwrap_or_else(|| Err(no_answer())) {
+    let rows = match cx
+        .within(READ_DEADLINE, cache.get(&missing))
+        .await
+        .unwrap_or_else(|| Err(StoreError::no_answer()))
+    {
         Ok(rows) => rows,
         Err(error) => {
             cx.log(Level::Warn, "cache_read_failed", json!({ "service": "KV", "error": error.0 }));
@@ -98,7 +102,7 @@ pub async fn flush(cx: &Context) {
         writes.truncate(allowance(cx, writes.len()).await);
         join_all(writes).await
     });
-    let outcomes = outcomes.await.unwrap_or_else(|| vec![Err(no_answer())]);
+    let outcomes = outcomes.await.unwrap_or_else(|| vec![Err(StoreError::no_answer())]);
     if let Some(error) = outcomes.into_iter().find_map(Result::err) {
         cx.log(Level::Warn, "cache_write_failed", json!({ "service": "KV", "error": error.0 }));
     }
@@ -120,8 +124,4 @@ async fn allowance(cx: &Context, wanted: usize) -> usize {
         cx.log(Level::Warn, "cache_allowance_used", json!({ "setting": "DAILY_CACHE_WRITES" }));
     }
     allowed
-}
-
-fn no_answer() -> StoreError {
-    StoreError("no answer in time".to_owned())
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::failure::{Failure, failure};
 use crate::memory::Memory;
 use crate::objects;
-use crate::ports::{Cache, Class, Clock, Http, Level, Log, Objects};
+use crate::ports::{Cache, Class, Clock, Http, Level, Log, Objects, StoreError};
 use crate::settings::Settings;
 
 const OBJECT_DEADLINE: Duration = Duration::from_secs(30);
@@ -72,8 +72,6 @@ impl Host {
     ) -> Result<R, Failure> {
         let objects = self.objects.as_deref().ok_or_else(|| failure!("This host has no Durable Objects."))?;
         let reply = self.within(OBJECT_DEADLINE, objects::ask(objects, class, name, call)).await;
-        reply.unwrap_or_else(|| {
-            Err(failure!("Ibid's Durable Object storage did not answer. Try again in a moment."))
-        })
+        reply.unwrap_or_else(|| Err(StoreError::no_answer().into()))
     }
 }

@@ -6,9 +6,16 @@ use serde::de::DeserializeOwned;
 use crate::failure::{Failure, failure};
 use crate::ports::{Class, Objects, Store, StoreError};
 
+const STORAGE_FAILED: &str = "Ibid's Durable Object storage failed";
+
+/// Whether the work was only interrupted, and may simply be run again.
+pub fn is_storage_failure(failure: &Failure) -> bool {
+    failure.0.starts_with(STORAGE_FAILED)
+}
+
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
-        failure!("Ibid's Durable Object storage failed ({error}). Try again in a moment.")
+        failure!("{STORAGE_FAILED} ({error}). Try again in a moment.")
     }
 }
 

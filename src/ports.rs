@@ -33,6 +33,9 @@ pub struct Response {
 pub enum HttpError {
     #[error("the connection failed ({0})")]
     Connection(String),
+    /// For a [`Request`] that is `public_only`.
+    #[error("its name resolves to a private address. To read it, add it to ALLOW_PRIVATE_HOSTS")]
+    Private,
     #[error("the reply is larger than the limit of {} MiB", .0 >> 20)]
     TooLarge(usize),
     #[error("the call has used up the outside requests that one Worker invocation may make")]
@@ -105,6 +108,12 @@ pub trait Clock {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct StoreError(pub String);
+
+impl StoreError {
+    pub(crate) fn no_answer() -> Self {
+        Self("no answer in time".to_owned())
+    }
+}
 
 /// Durable rows of text in key order. Each job has a store of its own.
 pub trait Store {

@@ -19,13 +19,13 @@ const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 /// A protocol error, with the HTTP status that goes with it.
 pub struct Refusal {
     pub status: StatusCode,
-    pub error: ErrorData,
+    pub error: Box<ErrorData>,
     pub id: Option<RequestId>,
 }
 
 impl Refusal {
     pub fn new(status: StatusCode, code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { status, error: ErrorData::new(code, message.into(), None), id: None }
+        Self { status, error: Box::new(ErrorData::new(code, message.into(), None)), id: None }
     }
 
     pub fn bad(code: ErrorCode, message: impl Into<String>) -> Self {
@@ -51,7 +51,7 @@ impl Refusal {
     }
 
     pub fn message(self) -> Value {
-        let mut message = json!(JsonRpcError::new(self.id, self.error));
+        let mut message = json!(JsonRpcError::new(self.id, *self.error));
         if let Some(fields) = message.as_object_mut() {
             fields.entry("id").or_insert(Value::Null);
         }

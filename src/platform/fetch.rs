@@ -51,13 +51,14 @@ impl Drop for Abort {
 }
 
 fn broken(error: JsValue) -> HttpError {
-    let said = message(&error);
-    // The runtime hides why a name did not resolve or an address was refused.
-    HttpError::Connection(if said.starts_with("internal error") {
-        "its address is unknown, refused or private".to_owned()
-    } else {
-        said
-    })
+    match message(&error) {
+        said if said.contains("connecting to") && said.ends_with("is not allowed") => HttpError::Private,
+        // All that the runtime says of a name that does not resolve.
+        said if said.starts_with("internal error") => {
+            HttpError::Connection("the host was not found".to_owned())
+        }
+        said => HttpError::Connection(said),
+    }
 }
 
 #[async_trait(?Send)]

@@ -26,8 +26,7 @@ pub fn parse(url: &str, content_type: &str, chunks: &Array) -> Parsed {
     let crashed =
         || Unreadable::Damaged("its parser crashed, or ran past the memory limit of 80 MiB".to_owned());
     let outputs =
-        run_in_sandbox(format!("{url}\n{content_type}").as_bytes(), chunks)
-            .map_err(|_| crashed())?;
+        run_in_sandbox(format!("{url}\n{content_type}").as_bytes(), chunks).map_err(|_| crashed())?;
     let output = |index| outputs.get(index).unchecked_into::<Uint8Array>().to_vec();
     let document = serde_json::from_slice::<Parsed>(&output(0)).map_err(|_| crashed())??;
     Ok(Document { text: String::from_utf8(output(1)).map_err(|_| crashed())?, ..document })

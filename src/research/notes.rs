@@ -72,7 +72,7 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
     let reply = if sentences.is_empty() {
         None
     } else {
-        step.ask(prompts::NOTES, &values, Output::Json(200 + 90 * count)).await
+        step.ask(prompts::NOTES, &values, Output::Json(200 + 90 * count)).await?
     };
     step.save(|record| {
         let before = record.notes.len();

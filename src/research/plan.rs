@@ -102,7 +102,7 @@ fn without_urls(topic: &str) -> String {
 
 pub async fn plan(step: &Step) -> Result<(), Failure> {
     let known = known(step)?;
-    let reply = step.ask(prompts::PLAN, &[("known", &known)], Output::Json(900)).await;
+    let reply = step.ask(prompts::PLAN, &[("known", &known)], Output::Json(900)).await?;
     step.save(|record| {
         let text = match reply {
             Some(Ok(answer)) => answer.text,
@@ -233,7 +233,7 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
         ("searches", &searches),
         ("notes", &notes),
     ];
-    let reply = step.ask(prompts::REVIEW, &values, Output::Json(800)).await;
+    let reply = step.ask(prompts::REVIEW, &values, Output::Json(800)).await?;
     step.save(|record| {
         let text = reply.transpose().unwrap_or_else(|failure| {
             record.state.fall_short(failure);

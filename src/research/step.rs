@@ -16,6 +16,7 @@ use crate::failure::{Failure, failure};
 use crate::host::Host;
 use crate::ledger::{Receipt, Spend};
 use crate::meter::{self, Meter};
+use crate::objects::is_storage_failure;
 use crate::ports::{Level, Store};
 use crate::prompts::Prompt;
 use crate::services::chat::{self, Answer, Question};
@@ -158,18 +159,15 @@ impl Step {
         })
     }
 
-    /// Asks the research model; `None` if there is none.
+    /// Asks the research model. Like a step, it fails only when storage does, which is no fault of the model.
     pub async fn ask(
         &self,
         template: &str,
         values: &[(&str, &str)],
         output: Output,
-    ) -> Option<Result<Answer, Failure>> {
-        let model = self.cx.settings.models.research.as_ref()?;
-        let topic = match self.read(|record| record.state.request.topic.clone()) {
-            Ok(topic) => topic,
-            Err(failure) => return Some(Err(failure)),
-        };
+    ) -> Result<Reply, Failure> {
+        let Some(model) = &self.cx.settings.models.research else { return Ok(None) };
+        let topic = self.read(|record| record.state.request.topic.clone())?;
         let (Output::Json(tokens) | Output::Prose(tokens)) = output;
         let question = Question {
             prompt: Prompt::new(template, self.cx.clock.now(), &topic, values),
@@ -178,9 +176,15 @@ impl Step {
             streamed: true,
             limit: MODEL_DEADLINE + TOKEN_ALLOWANCE * tokens,
         };
-        Some(chat::ask(&self.cx, model, &question).await)
+        match chat::ask(&self.cx, model, &question).await {
+            Err(failure) if is_storage_failure(&failure) => Err(failure),
+            reply => Ok(Some(reply)),
+        }
     }
 }
+
+/// `None` when no model is configured.
+pub type Reply = Option<Result<Answer, Failure>>;
 
 /// What a model is to write, and at most how many tokens.
 #[derive(Clone, Copy)]

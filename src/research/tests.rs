@@ -1,1 +1,188 @@
+//! Whole jobs under faults, and the stored format.
 
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::record::{Confidence, PAGES};
+use super::*;
+use crate::ports::{Class, Store};
+use crate::settings::LOCAL;
+use crate::testing::World;
+
+const NEVER: Duration = Duration::from_secs(3600);
+/// With a cache, a repeated request would not show.
+const NO_CACHE: (&str, &str) = ("CACHE_TTL_SECONDS", "0");
+
+fn request() -> Request {
+    Request { topic: "tall structures".to_owned(), max_turns: 15, ..Request::default() }
+}
+
+async fn start(world: &World) -> String {
+    client::start(&world.host, LOCAL, request()).await.unwrap()
+}
+
+async fn record(world: &World, id: &str) -> Record {
+    client::record(&world.host, Some(LOCAL), id).await.unwrap()
+}
+
+async fn assert_complete(world: &World, id: &str, case: &str) {
+    let record = record(world, id).await;
+    assert_eq!(record.state.status, Status::Done, "{case}: {:?}", record.state.shortfall);
+    assert_eq!(record.notes.iter().map(|note| &note.quote).collect::<HashSet<_>>().len(), 12, "{case}");
+    assert_eq!((record.notes.len(), record.state.turns), (12, 2), "{case}");
+    let body = Report::of(&record).unwrap().body(Layout::Markdown);
+    assert_eq!(cited_in(&body).len(), 12, "{case}");
+    assert!(!body.contains("unverified"), "{case}: {body}");
+    assert!(world.disk(Class::Job, id).list(PAGES, 0, 1).unwrap().is_empty(), "{case}");
+    let listed = client::list(&world.host, LOCAL, 0, 10).await.unwrap().jobs;
+    assert_eq!(
+        listed.iter().map(|job| (job.id.as_str(), job.status)).collect::<Vec<_>>(),
+        [(id, Status::Done)],
+        "{case}"
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_killed_job_goes_on_and_pays_for_nothing_twice() {
+    let mut kills = 0;
+    for seed in 0..60 {
+        let (world, mut random) = (World::new(&[NO_CACHE]), fastrand::Rng::with_seed(seed));
+        let id = start(&world).await;
+        let mut survives = true;
+        let lifetime = || {
+            survives ^= true;
+            if survives { NEVER } else { Duration::from_millis(random.u64(0..1200)) }
+        };
+        kills += world.run(lifetime).await;
+        assert_complete(&world, &id, &format!("seed {seed}")).await;
+        let answered = world.web.answered.borrow();
+        assert_eq!(answered.iter().collect::<HashSet<_>>().len(), answered.len(), "seed {seed}");
+    }
+    assert!(kills > 200, "only {kills} kills");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_survives_the_failure_of_any_one_write() {
+    let clean = World::new(&[NO_CACHE]);
+    start(&clean).await;
+    clean.run(|| NEVER).await;
+    for fault in (1..=clean.faults.writes.get()).flat_map(|number| [(number, false), (number, true)]) {
+        let world = World::new(&[NO_CACHE]);
+        world.faults.fail.set(Some(fault));
+        // A caller who is told of the failure asks again.
+        let id = match client::start(&world.host, LOCAL, request()).await {
+            Ok(id) => id,
+            Err(_) => start(&world).await,
+        };
+        world.run(|| NEVER).await;
+        assert_complete(&world, &id, &format!("{fault:?}")).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_that_always_crashes_is_given_up() {
+    let world = World::new(&[]);
+    let id = start(&world).await;
+    let has_notes = || world.disk(Class::Job, &id).get("note/000008").unwrap().is_some();
+    let kills = world.run(|| if has_notes() { Duration::from_millis(1) } else { NEVER }).await;
+    let record = record(&world, &id).await;
+    assert_eq!((record.state.status, kills), (Status::Partial, 8));
+    let text = Report::of(&record).unwrap().text(Layout::Markdown);
+    assert!(text.contains("given up") && text.contains("The tower of tower1.example stands"), "{text}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_caps_hold_whatever_they_are() {
+    for (tokens, searches) in [(1, 25), (3000, 25), (6000, 25), (12_000, 25), (400_000, 1), (400_000, 3)] {
+        let caps = [tokens.to_string(), searches.to_string()];
+        let world = World::new(&[("RESEARCH_MAX_TOKENS", &caps[0]), ("RESEARCH_MAX_SEARCHES", &caps[1])]);
+        let id = start(&world).await;
+        world.run(|| NEVER).await;
+        let record = record(&world, &id).await;
+        let usage = record.state.usage;
+        assert!(
+            usage.input_tokens + usage.output_tokens <= tokens && usage.searches <= searches,
+            "{caps:?}: {usage:?}"
+        );
+        assert!(Report::of(&record).is_some(), "{caps:?}");
+        assert!(
+            record.state.status == Status::Done || record.state.shortfall.unwrap().contains("RESEARCH_MAX_"),
+            "{caps:?}"
+        );
+    }
+}
+
+fn graded(notes: &[(&str, &str, &str)]) -> Vec<Confidence> {
+    let mut record = Record::default();
+    for (source, (host, finding, quote)) in notes.iter().enumerate() {
+        let url = format!("https://{host}/").parse().unwrap();
+        record.sources.push(Source {
+            url,
+            title: String::new(),
+            published: None,
+            problem: None,
+            destination: None,
+        });
+        let (finding, quote) = ((*finding).to_owned(), (*quote).to_owned());
+        confidence::add(
+            &mut record,
+            Note { finding, quote, context: String::new(), source, confidence: Confidence::Medium },
+        );
+    }
+    record.notes.iter().map(|note| note.confidence).collect()
+}
+
+#[test]
+fn confidence_needs_independent_sites() {
+    let claim = "The Lena bridge opened to road traffic in 1998.";
+    let first = ("a.example", claim, "After long delays the Lena bridge opened in 1998.");
+    let reworded = "Road traffic has used the bridge over the Lena since it opened in 1998.";
+    assert_eq!(graded(&[first, ("b.example", claim, reworded)]), [Confidence::High; 2]);
+    assert_eq!(graded(&[first, ("news.a.example", claim, reworded)]), [Confidence::Medium; 2]);
+    assert_eq!(graded(&[first, ("b.example", claim, first.2)]), [Confidence::Medium; 2]);
+    let later = "The Lena bridge opened to road traffic in 2001.";
+    assert_eq!(graded(&[first, ("b.example", later, later)]), [Confidence::Low; 2]);
+}
+
+/// The rows of a finished job, a running job and their account, as version 1 stored them.
+const VERSION_1: &str = include_str!("../../tests/stored/version-1.json");
+
+fn restored() -> Rc<World> {
+    let world = World::new(&[]);
+    for (object, rows) in
+        serde_json::from_str::<BTreeMap<String, BTreeMap<String, Value>>>(VERSION_1).unwrap()
+    {
+        let disk = world.disk(if object == LOCAL { Class::Account } else { Class::Job }, &object);
+        for (key, value) in rows {
+            disk.put(&key, &value.as_str().map_or_else(|| value.to_string(), str::to_owned)).unwrap();
+        }
+    }
+    world
+}
+
+#[tokio::test(start_paused = true)]
+async fn jobs_stored_by_version_1_open_whole_and_go_on() {
+    let world = restored();
+    let stored: Value = serde_json::from_str(VERSION_1).unwrap();
+    let jobs = client::list(&world.host, LOCAL, 0, 10).await.unwrap().jobs;
+    assert_eq!(jobs.iter().map(|job| job.status).collect::<Vec<_>>(), [Status::Running, Status::Done]);
+
+    let done = record(&world, &jobs[1].id).await;
+    let rows = &stored[&jobs[1].id];
+    assert_eq!(json!(done.state), rows["state"]);
+    assert_eq!(
+        (json!(done.notes[0]), json!(done.sources[0])),
+        (rows["note/000000"].clone(), rows["source/000000"].clone())
+    );
+    let text = Report::of(&done).unwrap().linked_text();
+    assert!(
+        text.starts_with("# Heights\n") && text.contains("](https://tower1.example/tower#:~:text="),
+        "{text}"
+    );
+
+    world.run(|| NEVER).await;
+    assert_eq!(record(&world, &jobs[0].id).await.state.status, Status::Done);
+}

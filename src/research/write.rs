@@ -63,7 +63,7 @@ pub async fn outline(step: &Step) -> Result<(), Failure> {
     let output = Output::Json(u32::try_from(300 + 50 * count + 5 * ids.len()).unwrap_or(u32::MAX));
     let values = [("count", count.to_string()), ("notes", notes)];
     let values = values.each_ref().map(|(name, value)| (*name, value.as_str()));
-    let reply = if words > SHORT_WORDS { step.ask(prompts::OUTLINE, &values, output).await } else { None };
+    let reply = if words > SHORT_WORDS { step.ask(prompts::OUTLINE, &values, output).await? } else { None };
     step.save(|record| {
         let mut sections = Vec::new();
         if let Some(reply) = reply {
@@ -175,7 +175,7 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
         let notes = step.read(|record| {
             if all.len() > 1 { listing(record, &section.notes) } else { quoted(record, &section.notes) }
         })?;
-        step.ask(prompts::OVERVIEW, &[("shape", &shape), ("notes", &notes)], output).await
+        step.ask(prompts::OVERVIEW, &[("shape", &shape), ("notes", &notes)], output).await?
     } else {
         let others: Vec<_> = all
             .iter()
@@ -189,7 +189,7 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
             ("words", &section.words.to_string()),
             ("notes", &notes),
         ];
-        step.ask(prompts::SECTION, &values, output).await
+        step.ask(prompts::SECTION, &values, output).await?
     };
     step.save(|record| {
         let reply =

@@ -1,1 +1,107 @@
+use std::fs;
 
+use super::*;
+use crate::testing::settings;
+
+/// The address, key and model name of each role: research, summary, filter.
+fn roles(values: &[(&str, &str)]) -> [Option<String>; 3] {
+    let Models { research, summary, filter } = settings(values).models;
+    [research, summary, filter].map(|model| {
+        model.map(|model| {
+            format!(
+                "{} {} {}",
+                model.endpoint.url(""),
+                model.endpoint.authorization.unwrap_or_default(),
+                model.name
+            )
+        })
+    })
+}
+
+#[test]
+fn one_key_serves_every_role() {
+    let openrouter = Some("https://openrouter.ai/api/v1 Bearer or-key minimax/minimax-m3".to_owned());
+    assert_eq!(
+        roles(&[("OPENROUTER_API_KEY", "or-key"), ("FILTER_LLM_ENABLED", "TRUE")]),
+        [(); 3].map(|()| openrouter.clone())
+    );
+    let deepseek = Some("https://api.deepseek.com/ Bearer ds-key deepseek-flash".to_owned());
+    assert_eq!(roles(&[("SUMMARY_API_KEY", " ds-key\r")]), [deepseek.clone(), deepseek, None]);
+    assert_eq!(roles(&[("SUMMARY_API_KEY", "")]), [None, None, None]);
+}
+
+#[test]
+fn a_key_goes_only_to_the_address_that_it_was_set_for() {
+    let [research, summary, _] = roles(&[
+        ("OPENROUTER_API_KEY", "or-key"),
+        ("LLM_BASE_URL", "http://localhost:11434/v1"),
+        ("SUMMARY_BASE_URL", "https://openrouter.ai/api/v1/"),
+        ("SUMMARY_MODEL", "small"),
+    ]);
+    assert_eq!(research.unwrap(), "http://localhost:11434/v1  minimax/minimax-m3");
+    assert_eq!(summary.unwrap(), "https://openrouter.ai/api/v1 Bearer or-key small");
+}
+
+#[test]
+fn a_private_searxng_never_falls_back_to_keyless_tavily() {
+    assert!(settings(&[]).tavily.is_some());
+    assert!(settings(&[("SEARXNG_BASE_URL", "https://search.example")]).tavily.is_none());
+    assert!(settings(&[("SEARXNG_BASE_URL", "mistyped")]).tavily.is_none());
+}
+
+#[test]
+fn a_password_moves_from_the_address_to_a_header_and_is_hidden() {
+    let settings = settings(&[("SEARXNG_BASE_URL", "https://me:p%40ssword@search.example/sub/")]);
+    let searxng = settings.searxng.as_ref().unwrap();
+    assert_eq!(searxng.url("/search").as_str(), "https://search.example/sub/search");
+    assert_eq!(searxng.authorization.as_deref(), Some("Basic bWU6cEBzc3dvcmQ="));
+    assert_eq!(settings.redact("p@ssword, p%40ssword, bWU6cEBzc3dvcmQ="), "[hidden], [hidden], [hidden]");
+}
+
+#[test]
+fn a_malformed_setting_is_named_without_its_value() {
+    for (name, value) in [
+        ("CACHE_TTL_SECONDS", "-123"),
+        ("RESEARCH_MAX_TOKENS", "plenty"),
+        ("FILTER_LLM_ENABLED", "perhaps"),
+        ("SEARXNG_BASE_URL", "search.example:8080"),
+        ("TAVILY_API_KEY", "two words"),
+        ("LLM_API_KEY", "has-no-url"),
+        ("BLOCKED_DOMAINS", "a b"),
+        ("LOG_LEVEL", "loud"),
+    ] {
+        let problem = settings(&[(name, value)]).check().unwrap_err().0;
+        assert!(problem.contains(name) && !problem.contains(value), "{problem}");
+    }
+}
+
+#[test]
+fn malformed_access_keys_close_the_server() {
+    for keys in ["first:short", "0123456789abcdef", ",", "first:0123456789abcdef,second:0123456789abcdef"] {
+        let settings = settings(&[("ACCESS_KEYS", keys)]);
+        assert!(settings.is_shared() && !settings.admits(LOCAL), "{keys}");
+        assert!(settings.access_keys.err().unwrap().0.contains("ACCESS_KEYS"));
+    }
+}
+
+#[test]
+fn the_reference_and_the_example_file_match_the_code() {
+    let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
+    let rows: String = catalog::ALL
+        .iter()
+        .map(|setting| format!("| `{}` | {} | {} |\n", setting.name, code(setting.default), setting.meaning))
+        .collect();
+    let table = format!("| --- | --- | --- |\n{rows}\n");
+    assert!(
+        fs::read_to_string("docs/settings.md").unwrap().contains(&table),
+        "docs/settings.md needs:\n{table}"
+    );
+    let entries: String = catalog::ALL
+        .iter()
+        .map(|setting| format!("\n# {}\n# {}={}\n", setting.meaning, setting.name, setting.default))
+        .collect();
+    assert!(
+        fs::read_to_string(".env.example").unwrap().ends_with(&entries),
+        ".env.example needs:\n{entries}"
+    );
+}

@@ -241,5 +241,6 @@ fn main_headings(mut headings: Vec<Heading>, most: usize) -> Vec<Located> {
         text: format!("{} {}", "#".repeat(heading.level), one_line(&heading.text, 60)),
         offset: heading.offset,
     };
-    headings.into_iter().step_by(stride).map(located).collect()
+    let listed: Vec<_> = headings.into_iter().step_by(stride).map(located).collect();
+    if listed.len() > 1 { listed } else { Vec::new() }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::evidence::{Checked, Language, check_citations, replace_citations, strip_links};
+use crate::evidence::check::Checked;
+use crate::evidence::{Language, check_citations, replace_citations, strip_links};
 
 fn check(markdown: &str, language: Language) -> Checked {
     let quotes = BTreeMap::from([
