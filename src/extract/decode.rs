@@ -7,7 +7,10 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
-use super::Source;
+use super::{Source, TEXT_LIMIT, Unreadable};
+
+/// Cyrillic doubles in UTF-8. Only a body of invalid bytes or rare symbols grows more.
+const DECODED_LIMIT: usize = 2 * TEXT_LIMIT;
 
 /// Detection is slow, so it sees this much, from the first byte that is not ASCII.
 const DETECTED_BYTES: usize = 64 * 1024;
@@ -15,16 +18,23 @@ const DETECTED_BYTES: usize = 64 * 1024;
 /// Finds the encoding that a file declares for itself.
 pub type Declaration = fn(&[u8]) -> Option<&'static Encoding>;
 
-pub fn decode<'a>(source: Source<'a>, url: Option<&Url>, declared: Declaration) -> Cow<'a, str> {
+pub fn decode<'a>(
+    source: Source<'a>,
+    url: Option<&Url>,
+    declared: Declaration,
+) -> Result<Cow<'a, str>, Unreadable> {
     let encoding = charset_parameter(source.content_type)
         // A declaration that could be read as ASCII cannot be in UTF-16, whatever it says.
         .or_else(|| declared(source.bytes).map(Encoding::output_encoding))
         .unwrap_or_else(|| detect(source.bytes, url));
     let (mut text, ..) = encoding.decode(source.bytes);
+    if text.len() > DECODED_LIMIT {
+        return Err(Unreadable::TooLarge(format!("{} MiB once decoded", DECODED_LIMIT >> 20)));
+    }
     if let Cow::Owned(text) = &mut text {
         text.shrink_to_fit();
     }
-    text
+    Ok(text)
 }
 
 pub fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {

@@ -1,8 +1,9 @@
 //! Writes CSV, with commas, semicolons, tabs or bars between fields, as a table.
 
 use std::borrow::Cow;
+use std::iter::from_fn;
 
-use csv::{ReaderBuilder, StringRecord};
+use csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::markup::{OUTPUT_LIMIT, begin_block, push_header, push_row};
 use super::{Document, plain};
@@ -21,18 +22,21 @@ pub fn read(text: &str) -> Document {
     let Some(((_, usual), delimiter)) = shapes.into_iter().max_by_key(|&(shape, _)| shape) else {
         return Document::default();
     };
-    let columns = records(text, delimiter).map(|record| record.len()).max().unwrap_or(0);
+    let mut columns = 0;
+    let mut records = Records::new(text, delimiter);
+    while let Some(record) = records.next_filled() {
+        columns = columns.max(record.len());
+    }
 
     let mut out = String::with_capacity((text.len() * 2).min(OUTPUT_LIMIT + 2 * LINE_LIMIT));
     let mut has_header = false;
-    for record in records(text, delimiter) {
+    let mut records = Records::new(text, delimiter);
+    while let Some(record) = records.next_filled().filter(|_| out.len() <= OUTPUT_LIMIT) {
         let cells: Vec<Cow<str>> = record.iter().map(on_one_line).collect();
         let cells = cells.iter().map(AsRef::as_ref);
         let is_caption =
-            usual > 2 && record.iter().skip(1).all(str::is_empty) || record.len() == 1 && usual > 1;
-        if out.len() > OUTPUT_LIMIT {
-            break;
-        } else if has_header {
+            (usual > 1 && record.len() == 1) || (usual > 2 && record.iter().skip(1).all(str::is_empty));
+        if has_header {
             out.push('\n');
             push_row(&mut out, cells, columns);
         } else if is_caption {
@@ -47,18 +51,37 @@ pub fn read(text: &str) -> Document {
     Document { text: out, ..Document::default() }
 }
 
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let reader = ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    reader.into_records().map_while(Result::ok).filter(|record| record.iter().any(|it| !it.trim().is_empty()))
+/// Reuses one record. The library's iterator copies its widest record's buffers for every line.
+struct Records<'a> {
+    reader: Reader<&'a [u8]>,
+    record: StringRecord,
+}
+
+impl<'a> Records<'a> {
+    fn new(text: &'a str, delimiter: u8) -> Self {
+        let reader = ReaderBuilder::new()
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        Self { reader, record: StringRecord::new() }
+    }
+
+    fn next_filled(&mut self) -> Option<&StringRecord> {
+        while self.reader.read_record(&mut self.record).ok()? {
+            if !self.record.as_slice().trim().is_empty() {
+                return Some(&self.record);
+            }
+        }
+        None
+    }
 }
 
 /// How many of the first records have the commonest width above one, and that width.
 fn usual_width(text: &str, delimiter: u8) -> (usize, usize) {
-    let mut widths: Vec<usize> = records(text, delimiter).take(SAMPLED_RECORDS).map(|it| it.len()).collect();
+    let mut records = Records::new(text, delimiter);
+    let mut widths: Vec<usize> =
+        from_fn(|| Some(records.next_filled()?.len())).take(SAMPLED_RECORDS).collect();
     widths.retain(|&width| width > 1);
     widths.sort_unstable();
     let runs = widths.chunk_by(usize::eq).filter_map(|run| Some((run.len(), *run.first()?)));

@@ -44,11 +44,11 @@ pub fn extract(source: Source) -> Result<Document, Unreadable> {
     let text = |declared: decode::Declaration| decode(source, url, declared);
     let mut document = match Format::of(source, url)? {
         Format::Pdf => pdf::read(source.bytes)?,
-        Format::Html => html::read(text(html::declared_charset), url)?,
-        Format::Xml => xml::read(&text(xml::declared_charset), url),
-        Format::Delimited => delimited::read(&text(|_| None)),
-        Format::Markdown => plain::markdown(text(|_| None)),
-        Format::Plain => plain::verbatim(text(|_| None)),
+        Format::Html => html::read(text(html::declared_charset)?, url)?,
+        Format::Xml => xml::read(&text(xml::declared_charset)?, url),
+        Format::Delimited => delimited::read(&text(|_| None)?),
+        Format::Markdown => plain::markdown(text(|_| None)?),
+        Format::Plain => plain::verbatim(text(|_| None)?),
     };
     if document.text.trim().is_empty() {
         return Err(Unreadable::Empty);

@@ -27,8 +27,15 @@ class Composer:
         return picked
 
     def lines(self, items: list[str]) -> str:
-        styles = [("", "{}<br>", ""), ("", "{}<br><br>", ""), ("<ul>", "<li>{}", "</ul>"), ("", "<p>{}</p>", "")]
-        styles.append(("<table>", "<tr><td>{}", "</table>") if self.uses_tables else ("", "<div>{}</div>", ""))
+        styles = [
+            ("", "{}<br>", ""),
+            ("", "{}<br><br>", ""),
+            ("<ul>", "<li>{}", "</ul>"),
+            ("", "<p>{}</p>", ""),
+        ]
+        styles.append(
+            ("<table>", "<tr><td>{}", "</table>") if self.uses_tables else ("", "<div>{}</div>", "")
+        )
         opening, item, closing = self.random.choice(styles)
         return opening + "".join(map(item.format, items)) + closing
 
@@ -37,7 +44,9 @@ class Composer:
 
     def date(self) -> str:
         day, month, hour = (self.random.randint(1, most) for most in (28, 12, 23))
-        return self.random.choice([f"{day:02}.{month:02}.2009", f"{hour}:{day:02}", f"{day}.{month}.09 {hour}:15"])
+        return self.random.choice(
+            [f"{day:02}.{month:02}.2009", f"{hour}:{day:02}", f"{day}.{month}.09 {hour}:15"]
+        )
 
     def box(self) -> str:
         """A menu, a list of headlines, or teasers with their first sentence."""
@@ -51,7 +60,9 @@ class Composer:
                 items = [f"{self.date()} {headline}" for headline in headlines]
             case _:
                 items = [f"{head}<br>{lead}" for head, lead in zip(headlines, self.pick(self.sentences, 6))]
-        title = "".join(f"<b>{text}</b><br>" for text in self.pick(self.labels, 2)[: self.random.randrange(2)])
+        title = "".join(
+            f"<b>{text}</b><br>" for text in self.pick(self.labels, 2)[: self.random.randrange(2)]
+        )
         return self.wrap(title + self.lines(items))
 
     def boxes(self, most: int) -> str:

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from words import words
 
-FOLDS = 5
+FOLDS = 10
 NAMING = re.compile(r"""\s(?:class|id|role|itemprop|aria-[a-z]+)=(?:"[^"]*"|'[^']*')""")
 HIDING = re.compile(r"""["' ](?:hidden|hide|d-none|sr-only|visually-hidden|screen-reader-text)["' ]""")
 LANDMARK = re.compile(r"<(/?)(?:main|article|section|nav|aside|header|footer|figure|figcaption|ul|li)\b")
@@ -34,11 +34,15 @@ class Page:
     path: Path
 
     @property
-    def fold(self) -> int:
-        """Pages of one site, and their copies, share a fold."""
+    def site(self) -> str:
         labels = (urlsplit(self.url).hostname or "").split(".")
         has_long_suffix = len(labels) > 2 and labels[-2] in {"co", "com", "org", "net", "gov", "ac", "edu"}
-        return zlib.crc32(".".join(labels[-3 if has_long_suffix else -2 :]).encode()) % FOLDS
+        return ".".join(labels[-3 if has_long_suffix else -2 :])
+
+    @property
+    def fold(self) -> int:
+        """Pages of one site, and their copies, share a fold."""
+        return zlib.crc32(self.site.encode()) % FOLDS
 
 
 def load(corpus: Path, scratch: Path) -> list[Page]:

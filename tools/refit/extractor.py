@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+
 from corpus import Page
 from forest import Rows
 
@@ -19,16 +20,20 @@ class Extractor:
         texts: list[str] = json.loads(self.ask("blocks", page))
         return texts
 
-    def rows(self, page: Page, first: Path | None) -> Rows:
-        return np.frombuffer(self.ask("rows", page, first), dtype=np.uint8).reshape(-1, ROW_BYTES)
+    def entries(self, page: Page) -> list[list[int]]:
+        entries: list[list[int]] = json.loads(self.ask("entries", page))
+        return entries
 
-    def markdown(self, page: Page, first: Path, second: Path) -> str:
-        return self.ask("markdown", page, first, second).decode()
+    def rows(self, page: Page, model: Path) -> Rows:
+        return np.frombuffer(self.ask("rows", page, model), dtype=np.uint8).reshape(-1, ROW_BYTES)
 
-    def ask(self, output: str, page: Page, first: Path | None = None, second: Path | None = None) -> bytes:
+    def markdown(self, page: Page, model: Path) -> str:
+        return self.ask("markdown", page, model).decode()
+
+    def ask(self, output: str, page: Page, model: Path | None = None) -> bytes:
         requests, answers = self.process.stdin, self.process.stdout
         assert requests and answers
-        request = {"output": output, "page": page.path, "url": page.url, "first": first, "second": second}
+        request = {"output": output, "page": page.path, "url": page.url, "model": model or page.path}
         requests.write(json.dumps(request, default=str).encode() + b"\n")
         requests.flush()
         length = answers.read(4)

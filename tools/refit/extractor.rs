@@ -7,13 +7,14 @@ use std::fs;
 use std::io::{Write, stdin, stdout};
 use std::path::PathBuf;
 
-use ibid::extract::refit::{self, Forest, Model};
+use ibid::extract::refit::{self, Forest, Lexicon, Model};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Output {
     Blocks,
+    Entries,
     Rows,
     Markdown,
 }
@@ -23,8 +24,8 @@ struct Request {
     output: Output,
     page: PathBuf,
     url: String,
-    first: Option<PathBuf>,
-    second: Option<PathBuf>,
+    /// The folder of the parts that have been fitted so far.
+    model: PathBuf,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -32,11 +33,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     for line in stdin().lines() {
         let request: Request = serde_json::from_str(&line?)?;
         let html = fs::read_to_string(&request.page)?;
-        let first = request.first.map(fs::read).transpose()?.unwrap_or_default();
-        let second = request.second.map(fs::read).transpose()?.unwrap_or_default();
-        let model = Model { first: Forest(&first), second: Forest(&second) };
+        let [lexicon, first, second] = ["lexicon.bin", "first.bin", "second.bin"]
+            .map(|name| fs::read(request.model.join(name)).unwrap_or_default());
+        let model = Model { lexicon: Lexicon(&lexicon), first: Forest(&first), second: Forest(&second) };
         let answer = match request.output {
             Output::Blocks => serde_json::to_vec(&refit::block_texts(&html))?,
+            Output::Entries => serde_json::to_vec(&refit::entries(&html))?,
             Output::Rows => refit::rows(&html, model).into_flattened(),
             Output::Markdown => refit::markdown(&html, &request.url, model).into_bytes(),
         };

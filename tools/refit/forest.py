@@ -5,20 +5,24 @@ from typing import Any
 
 import lightgbm
 import numpy as np
-from labels import Floats
 from numpy.typing import NDArray
 
+from labels import Floats
+
 Rows = NDArray[np.uint8]
+TREES = 64
 DEPTH = 6
 LEAF_UNIT = 2048
 PARAMETERS = {
     "objective": "cross_entropy",
     "max_depth": DEPTH,
-    "num_leaves": 40,
+    "num_leaves": 1 << DEPTH,
     "learning_rate": 0.11,
     "feature_fraction": 0.3,
-    "min_sum_hessian_in_leaf": 40,
-    "lambda_l2": 200,
+    "min_sum_hessian_in_leaf": 15,
+    "lambda_l2": 60,
+    "bagging_fraction": 0.6,
+    "bagging_freq": 1,
     "max_bin": 63,
     "use_missing": False,
     "num_threads": 1,
@@ -29,9 +33,9 @@ PARAMETERS = {
 }
 
 
-def fit(rows: Rows, labels: Floats, weights: Floats, trees: int) -> bytes:
+def fit(rows: Rows, labels: Floats, weights: Floats) -> bytes:
     data = lightgbm.Dataset(rows.astype(np.float32), labels, weight=weights / weights.mean())
-    model = lightgbm.train(PARAMETERS, data, num_boost_round=trees)
+    model = lightgbm.train(PARAMETERS, data, num_boost_round=TREES)
     return b"".join(pack(tree["tree_structure"]) for tree in model.dump_model()["tree_info"])
 
 

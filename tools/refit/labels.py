@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
+
 from words import words
 
 Floats = NDArray[np.float64]
@@ -11,7 +12,7 @@ SHINGLE = 4
 
 
 def label(blocks: list[str], truth: str) -> tuple[Floats, Floats]:
-    """Returns the labels, and weights that say how much each block can move the page's F1."""
+    """Returns the labels, and each block's words as a share of the truth's."""
     texts = [tuple(words(block)) for block in blocks]
     wanted = words(truth)
     sizes = np.array([len(text) for text in texts], dtype=np.float64)

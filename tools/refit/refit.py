@@ -8,31 +8,52 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-import forest
 import numpy as np
+from numpy.typing import NDArray
+
+import forest
+import lexicon
 from compose import compose
 from corpus import FOLDS, Page, load
 from extractor import Extractor
 from labels import Floats, label
-from numpy.typing import NDArray
 from words import f1
 
 # The slots that `select/features.rs` fills.
-FIRST_SLOTS = 200
-FIRST_TREES = 60
-SECOND_TREES = 60
+FIRST_SLOTS = 208
 # Lighter blocks are sampled in proportion to their weight. Most are menu items.
 SAMPLED_BELOW = 0.015
 # The pages in training/ are nearly all English articles.
 PART_WEIGHTS = {"pages": 2.0, "training": 1.0, "bare": 0.5, "small": 0.25}
+OTHER_SCRIPT_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
 class Sample:
+    """The blocks drawn from one page."""
+
     page: Page
     blocks: NDArray[np.intp]
     labels: Floats
-    weights: Floats
+    # The words that each drawn block stands for, as a share of the truth's.
+    shares: Floats
+    # None for a copy, which would count its original twice.
+    tally: lexicon.Tally | None
+
+    def weights(self, scores: Floats | None) -> Floats:
+        """How far each block can move the page's F1."""
+        weights: Floats = self.shares * page_weight(self.page)
+        if scores is None:
+            return weights
+        # F1 divides by the output's length too, so one block matters less on a page that is flooded.
+        return weights / (1 + float(self.shares[scores > 0.4].sum()))
+
+
+def page_weight(page: Page) -> float:
+    # A short truth is often an incomplete one, except where the page was composed around it.
+    length = 4000 if page.part == "small" else max(len(page.truth.encode()), 300)
+    language = 1.0 if page.language in {"", "latin"} else OTHER_SCRIPT_WEIGHT
+    return float(PART_WEIGHTS[page.part] * language * length**0.3)
 
 
 def with_small_copies(pages: list[Page], extractor: Extractor) -> list[Page]:
@@ -48,32 +69,39 @@ def draw_samples(pages: list[Page], extractor: Extractor) -> list[Sample]:
     samples = []
     for page in pages:
         if blocks := extractor.blocks(page):
-            labels, weights = label(blocks, page.truth)
-            weights *= PART_WEIGHTS[page.part]
-            drawn = np.flatnonzero(random.random(len(blocks)) * SAMPLED_BELOW < weights)
-            samples.append(Sample(page, drawn, labels[drawn], np.maximum(weights[drawn], SAMPLED_BELOW)))
+            labels, shares = label(blocks, page.truth)
+            least = SAMPLED_BELOW / PART_WEIGHTS[page.part]
+            drawn = np.flatnonzero(random.random(len(blocks)) * least < shares)
+            tally = None
+            if page.part in {"pages", "training"}:
+                tally = lexicon.tally(page.site, extractor.entries(page), labels, shares)
+            samples.append(Sample(page, drawn, labels[drawn], np.maximum(shares[drawn], least), tally))
     return samples
 
 
-def fit_folds(samples: list[Sample], rows: list[forest.Rows], trees: int, stem: Path) -> list[Path]:
-    """Writes a forest that has not seen each fold, then one that has seen them all."""
-    matrix = np.concatenate([own[sample.blocks] for sample, own in zip(samples, rows)])
+def fit(samples: list[Sample], extractor: Extractor, scratch: Path) -> list[Path]:
+    """Returns folders with a model that has not seen each fold, then one that has seen them all.
+
+    Each part learns from what the earlier parts make of sites that they have not seen.
+    """
+    models = [scratch / f"model-{fold}" for fold in range(FOLDS + 1)]
+    for fold, model in enumerate(models):
+        model.mkdir(exist_ok=True)
+        tallies = [sample.tally for sample in samples if sample.tally and sample.page.fold != fold]
+        (model / "lexicon.bin").write_bytes(lexicon.fit(tallies))
+
     labels = np.concatenate([sample.labels for sample in samples])
-    weights = np.concatenate([sample.weights for sample in samples])
     folds = np.concatenate([np.full(len(sample.blocks), sample.page.fold) for sample in samples])
-    paths = [stem.with_suffix(f".{fold}") for fold in range(FOLDS + 1)]
-    for fold, path in enumerate(paths):
-        seen = folds != fold
-        path.write_bytes(forest.fit(matrix[seen], labels[seen], weights[seen], trees))
-    return paths
-
-
-def fit(samples: list[Sample], extractor: Extractor, scratch: Path) -> tuple[list[Path], list[Path]]:
-    rows = [extractor.rows(sample.page, None)[:, :FIRST_SLOTS] for sample in samples]
-    firsts = fit_folds(samples, rows, FIRST_TREES, scratch / "first")
-    # The second forest must learn from the first one's errors on sites that it has not seen.
-    rows = [extractor.rows(sample.page, firsts[sample.page.fold]) for sample in samples]
-    return firsts, fit_folds(samples, rows, SECOND_TREES, scratch / "second")
+    for name, is_second in [("first.bin", False), ("second.bin", True)]:
+        pages = [extractor.rows(sample.page, models[sample.page.fold])[sample.blocks] for sample in samples]
+        # The slot after the first forest's own holds its score.
+        scores = [rows[:, FIRST_SLOTS] / 255 if is_second else None for rows in pages]
+        weights = np.concatenate([sample.weights(own) for sample, own in zip(samples, scores)])
+        rows = np.concatenate(pages)[:, : None if is_second else FIRST_SLOTS]
+        for fold, model in enumerate(models):
+            seen = folds != fold
+            (model / name).write_bytes(forest.fit(rows[seen], labels[seen], weights[seen]))
+    return models
 
 
 def report(texts: dict[Page, str]) -> None:
@@ -93,16 +121,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="holds pages/ and training/")
     parser.add_argument("extractor", type=Path, help="the built refit example")
-    parser.add_argument("weights", type=Path, help="the folder to write the forests to")
+    parser.add_argument("weights", type=Path, help="the folder to write the model to")
     arguments = parser.parse_args()
 
     extractor = Extractor(arguments.extractor)
     with tempfile.TemporaryDirectory() as folder:
         pages = with_small_copies(load(arguments.corpus, Path(folder)), extractor)
-        firsts, seconds = fit(draw_samples(pages, extractor), extractor, Path(folder))
-        report({page: extractor.markdown(page, firsts[page.fold], seconds[page.fold]) for page in pages})
-        shutil.copyfile(firsts[-1], arguments.weights / "first.forest")
-        shutil.copyfile(seconds[-1], arguments.weights / "second.forest")
+        models = fit(draw_samples(pages, extractor), extractor, Path(folder))
+        report({page: extractor.markdown(page, models[page.fold]) for page in pages})
+        shutil.copytree(models[-1], arguments.weights, dirs_exist_ok=True)
 
 
 if __name__ == "__main__":

@@ -86,30 +86,7 @@ impl Hints {
         }
     }
 
-    /// Reads the words in names such as `post-body`, `post_body` and `postBody`.
-    pub fn of_names(names: &[u8]) -> Self {
-        let mut hints = Self::NONE;
-        let mut word = [0; 16];
-        let mut length = 0;
-        let mut after_lowercase = false;
-        for &byte in names.iter().chain(b" ") {
-            let lowercase = byte.is_ascii_lowercase();
-            if !lowercase && (after_lowercase || !byte.is_ascii_uppercase()) {
-                hints |= word.get(..length).map_or(Self::NONE, Self::of_word);
-                length = 0;
-            }
-            if byte.is_ascii_alphabetic() {
-                if let Some(slot) = word.get_mut(length) {
-                    *slot = byte | 0x20;
-                }
-                length += 1;
-            }
-            after_lowercase = lowercase;
-        }
-        hints
-    }
-
-    fn of_word(word: &[u8]) -> Self {
+    pub fn of_word(word: &[u8]) -> Self {
         match word.strip_suffix(b"s").unwrap_or(word) {
             b"main" | b"primary" | b"content" | b"maincontent" => Self::CONTENT,
             b"article" | b"post" | b"entry" | b"story" | b"blog" | b"hentry" | b"new" => Self::POST,

@@ -6,17 +6,18 @@ use super::page::{Block, CELL, Extent, Mark, Page, Span};
 use crate::extract::markup::{absolute, push_link};
 
 /// Short relative links under a long base could multiply a page's size, so later ones become text.
-const LINK_BYTES_LIMIT: usize = 4 << 20;
+pub const LINK_BYTES_LIMIT: usize = 4 << 20;
 
 pub struct Inline<'a> {
     page: &'a Page,
     base: Option<&'a Url>,
     link_bytes: usize,
+    last_target: Extent,
 }
 
 impl<'a> Inline<'a> {
     pub fn new(page: &'a Page, base: Option<&'a Url>) -> Self {
-        Self { page, base, link_bytes: 0 }
+        Self { page, base, link_bytes: 0, last_target: Extent::default() }
     }
 
     pub fn language(&self, block: &Block) -> &'a str {
@@ -49,7 +50,12 @@ impl<'a> Inline<'a> {
             position = span.text.end;
             let words = span.text.of(&page.text);
             match span.mark {
-                Mark::Link(target) => self.link(words, target.of(&page.strings), is_heading, out),
+                // A link around several blocks, such as a card, is written once.
+                Mark::Link(target) if target == self.last_target && !is_heading => out.push_str(words),
+                Mark::Link(target) => {
+                    self.last_target = target;
+                    self.link(words, target.of(&page.strings), is_heading, out);
+                }
                 Mark::Code if words.contains('`') => out.extend(["`` ", words, " ``"]),
                 Mark::Code => out.extend(["`", words, "`"]),
                 Mark::Language(_) => plain(words, out),

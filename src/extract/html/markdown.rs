@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::inline::Inline;
+use super::inline::{Inline, LINK_BYTES_LIMIT};
 use super::page::{Block, CELL, Kind, Page, at};
 use super::tag::Tag;
 use crate::extract::markup::{OUTPUT_LIMIT, fence_for, push_header, push_row};
@@ -34,12 +34,13 @@ enum Marker {
 
 pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
     let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
-    let length: usize = kept().map(|(_, block)| block.text.len() as usize + 8).sum();
+    let length: usize =
+        kept().map(|(_, block)| block.text.len() as usize + 4 + 64 * usize::from(block.links)).sum();
     let mut writer = Writer {
         page,
         inline: Inline::new(page, base),
         markers: markers(page),
-        text: String::with_capacity(length + length / 8 + 4096),
+        text: String::with_capacity(length.min(page.text.len() + LINK_BYTES_LIMIT) + 4096),
         frames: Vec::new(),
         indent: String::new(),
         previous: None,

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::attributes::{Attribute, Attributes};
+use super::genre::{Genre, Genres};
 use crate::extract::date;
 
 /// Sources of a publication date, least trusted first.
@@ -26,9 +27,11 @@ pub struct Metadata {
     /// The `content` of a meta refresh.
     pub refresh: Option<String>,
     pub next_page: Option<String>,
-    pub says_article: bool,
-    pub says_product: bool,
-    pub says_thread: bool,
+    pub declared: Genres,
+    /// By words in its canonical address or its body's classes.
+    pub suggested: Genres,
+    /// The number of words in the last part of its canonical address, plus one. Zero if it names none.
+    pub slug_words: u32,
     pub has_script: bool,
     pub has_password_field: bool,
     /// Whether the element that a script would draw the page in is empty.
@@ -49,10 +52,8 @@ impl Metadata {
                 b"description" | b"og:description" if self.description.is_empty() => {
                     self.description = content().into_owned();
                 }
-                b"og:type" => {
-                    self.says_article |= content() == "article";
-                    self.says_product |= content().contains("product");
-                }
+                b"og:type" => self.declared.extend(Genre::of_type(attributes.get(Attribute::Content))),
+                b"og:url" => self.read_address(attributes.get(Attribute::Content)),
                 b"article:published_time" | b"datepublished" | b"citation_publication_date" => {
                     self.offer_date(DateSource::Meta, &content());
                 }
@@ -68,9 +69,24 @@ impl Metadata {
 
     /// Reads a `<link>` or an `<a>`.
     pub fn read_relation(&mut self, attributes: &Attributes) {
+        if attributes.is(Attribute::Rel, "canonical") {
+            self.read_address(attributes.get(Attribute::Href));
+        }
         if self.next_page.is_none() && attributes.words(Attribute::Rel).any(|word| word == b"next") {
             self.next_page = Some(attributes.text(Attribute::Href).into_owned());
         }
+    }
+
+    pub fn read_body(&mut self, attributes: &Attributes) {
+        let last_words =
+            attributes.words(Attribute::Class).filter_map(|name| name.rsplit(|&byte| byte == b'-').next());
+        self.suggested.extend(last_words.filter_map(Genre::of_word));
+    }
+
+    fn read_address(&mut self, address: &[u8]) {
+        self.suggested.extend(address.split(|byte| b"/.?".contains(byte)).filter_map(Genre::of_word));
+        let slug = address.split(|&byte| byte == b'/').skip(3).filter(|part| !part.is_empty()).last();
+        self.slug_words = slug.map_or(1, |slug| 1 + slug.split(|byte| b"-_".contains(byte)).count() as u32);
     }
 
     pub fn read_time(&mut self, attributes: &Attributes, offset: usize) {
@@ -85,12 +101,10 @@ impl Metadata {
 
     /// Searches JSON-LD instead of parsing it: much of it is malformed, and only a few keys matter.
     pub fn read_linked_data(&mut self, json: &[u8]) {
-        let mentions = |word: &str| memmem::find(json, word.as_bytes()).is_some();
-        self.says_article |= mentions("Article\"") || mentions("\"BlogPosting\"");
-        self.says_product |= mentions("\"Product\"");
-        self.says_thread |= mentions("\"DiscussionForumPosting\"") || mentions("\"QAPage\"");
-        let after_key = memmem::find(json, b"\"datePublished\"").and_then(|start| json.get(start..));
-        if let Some(value) = after_key.and_then(|rest| rest.split(|&byte| byte == b'"').nth(3)) {
+        let value_at = |key: usize| json.get(key..)?.split(|&byte| byte == b'"').nth(3);
+        self.declared
+            .extend(memmem::find_iter(json, b"\"@type\"").filter_map(value_at).filter_map(Genre::of_type));
+        if let Some(value) = memmem::find(json, b"\"datePublished\"").and_then(value_at) {
             self.offer_date(DateSource::LinkedData, &String::from_utf8_lossy(value));
         }
     }

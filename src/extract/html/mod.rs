@@ -1,11 +1,13 @@
 //! Reads an HTML page: parse it into blocks, choose the main content, write it as Markdown.
 
 mod attributes;
+mod genre;
 mod heading;
 mod hints;
 mod inline;
 mod markdown;
 mod metadata;
+mod names;
 mod notice;
 mod page;
 mod parse;

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::genre::Genre;
 use super::page::{Mark, Page};
 use super::select::Selection;
 use crate::extract::markup::absolute;
@@ -33,7 +34,7 @@ const NEXT_PAGE: &[&str] =
     &["next", "next page", "下一页", "下页", "след", "следующая", "далее", "вперёд", "вперед"];
 
 pub fn partial_thread(page: &Page, selection: &Selection, base: Option<&Url>) -> Option<String> {
-    let is_thread = selection.is_thread || page.metadata.says_thread;
+    let is_thread = selection.is_thread || page.metadata.declared.has(Genre::Thread);
     if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
         return Some(format!("The site shows only part of this thread. It continues at {next}"));
     }

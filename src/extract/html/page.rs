@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::hints::Hints;
 use super::metadata::Metadata;
+use super::names::NameWords;
 use super::tag::Tag;
 
 /// Opens each cell in the text of a table row.
@@ -99,6 +100,7 @@ pub struct Node {
     pub blocks: Extent,
     pub tag: Tag,
     pub hints: Hints,
+    pub names: NameWords,
     /// A hash of the tag and first class name, shared by elements made from one template.
     pub signature: u32,
     /// The number of an item in an ordered list.

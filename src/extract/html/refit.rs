@@ -4,12 +4,16 @@ use url::Url;
 
 use super::parse::parse;
 use super::read_with;
-use super::select::training_rows;
-pub use super::select::{Forest, Model, Row};
+pub use super::select::{Forest, Lexicon, Model, Row};
+use super::select::{lexicon_entries, training_rows};
 
 pub fn block_texts(html: &str) -> Vec<String> {
     let page = parse(html);
     page.blocks.iter().map(|block| page.text_of(block).to_owned()).collect()
+}
+
+pub fn entries(html: &str) -> Vec<Vec<usize>> {
+    lexicon_entries(&parse(html))
 }
 
 pub fn rows(html: &str, model: Model) -> Vec<Row> {

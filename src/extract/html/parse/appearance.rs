@@ -2,6 +2,7 @@
 
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
+use crate::extract::html::names::{NameWords, Names};
 use crate::extract::html::page::{hash_of, mix};
 use crate::extract::html::tag::Tag;
 
@@ -20,6 +21,7 @@ pub enum Visibility {
 #[derive(Clone, Copy, Debug)]
 pub struct Appearance {
     pub hints: Hints,
+    pub names: NameWords,
     pub signature: u32,
     pub visibility: Visibility,
     pub may_name_language: bool,
@@ -29,7 +31,7 @@ pub struct Appearance {
 #[derive(Clone, Copy, Debug, Default)]
 struct Classes {
     hash: u32,
-    hints: Hints,
+    names: Names,
     signature: u32,
     hides: bool,
     /// Not part of the text even in a collapsed section: labels for screen readers, line numbers.
@@ -55,14 +57,15 @@ impl Appearances {
     pub fn read(&mut self, tag: Tag, attributes: &Attributes, surroundings: Hints) -> Appearance {
         let classes = self.classes(attributes);
         let id = attributes.get(Attribute::Id);
-        let mut hints = Hints::of_tag(tag) | classes.hints | Hints::of_role(attributes.get(Attribute::Role));
+        let mut names = classes.names;
         // The id of a heading or section repeats its words, which may be "comments" or "cookies".
         if !id.is_empty() && !matches!(tag, Tag::Heading | Tag::Section | Tag::Term) {
-            hints |= Hints::of_names(id);
+            names.read(id);
         }
         if attributes.has(Attribute::Property) {
-            hints |= Hints::of_names(attributes.get(Attribute::Property));
+            names.read(attributes.get(Attribute::Property));
         }
+        let mut hints = Hints::of_tag(tag) | names.hints | Hints::of_role(attributes.get(Attribute::Role));
         if attributes.has(Attribute::AriaControls) {
             self.controlled.rotate_right(1);
             self.controlled[0] = hash_of(attributes.get(Attribute::AriaControls));
@@ -87,6 +90,7 @@ impl Appearances {
         };
         Appearance {
             hints,
+            names: names.words,
             signature: mix(classes.signature, tag as u32),
             visibility: match styled {
                 _ if never_shown => Visibility::Never,
@@ -139,7 +143,7 @@ fn read_classes(attributes: &Attributes) -> Classes {
             _ if is_wide_screen_display(name) => shown_on_wide_screens = true,
             // These name a post's subjects or a style, never the element's purpose.
             _ if name.starts_with(b"tag-") || name.starts_with(b"category-") || name.contains(&b':') => {}
-            _ => classes.hints |= Hints::of_names(name),
+            _ => classes.names.read(name),
         }
         classes.may_name_language |= [&b"lang"[..], b"highlight-", b"brush:", b"sourceCode"]
             .iter()

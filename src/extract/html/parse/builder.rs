@@ -7,6 +7,7 @@ use html5gum::State;
 use super::appearance::{Appearance, Appearances, language};
 use super::cloak::Cloaks;
 use super::formula::{Formula, Reading};
+use super::raw_text::RawText;
 use super::stack::{Context, Element, Stack};
 use super::table::Table;
 use super::writer::Writer;
@@ -19,16 +20,6 @@ use crate::extract::html::tag::Tag;
 const NODE_LIMIT: usize = 1 << 17;
 const ANCHOR_LIMIT: usize = 1 << 15;
 const STRINGS_LIMIT: usize = 3 << 20;
-const CAPTURE_LIMIT: usize = 64 * 1024;
-
-/// What becomes of the content of an element that holds no markup.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum RawText {
-    Skipped,
-    Title,
-    LinkedData,
-    Formula,
-}
 
 #[derive(Debug)]
 pub struct Builder {
@@ -40,7 +31,6 @@ pub struct Builder {
     tables: Vec<Table>,
     formula: Option<Formula>,
     raw_text: Option<RawText>,
-    captured: Vec<u8>,
 }
 
 impl Builder {
@@ -55,7 +45,6 @@ impl Builder {
             tables: Vec::new(),
             formula: None,
             raw_text: None,
-            captured: Vec::new(),
         }
     }
 
@@ -75,23 +64,18 @@ impl Builder {
 
     #[inline]
     pub fn text(&mut self, piece: &[u8]) {
-        if self.raw_text != Some(RawText::Skipped) {
-            self.wanted_text(piece);
+        match &mut self.raw_text {
+            Some(raw_text) => raw_text.push(piece),
+            None => self.marked_up_text(piece),
         }
     }
 
-    fn wanted_text(&mut self, piece: &[u8]) {
+    fn marked_up_text(&mut self, piece: &[u8]) {
         let context = self.stack.context();
-        if let Some(RawText::Title | RawText::LinkedData) = self.raw_text {
-            let room = CAPTURE_LIMIT.saturating_sub(self.captured.len());
-            self.captured.extend_from_slice(piece.get(..room).unwrap_or(piece));
-        } else if context.hidden {
-            self.cloaks.count(piece);
-        } else {
-            match &mut self.formula {
-                Some(formula) => formula.push(piece),
-                None => self.writer.write(piece, &context),
-            }
+        match &mut self.formula {
+            _ if context.hidden => self.cloaks.count(piece),
+            Some(formula) => formula.push(piece),
+            None => self.writer.write(piece, &context),
         }
     }
 
@@ -108,7 +92,8 @@ impl Builder {
         self.count(tag);
         let metadata = &mut self.page.metadata;
         match tag {
-            Tag::Ignored | Tag::Body => {}
+            Tag::Ignored => {}
+            Tag::Body => metadata.read_body(attributes),
             Tag::Meta => metadata.read_meta(attributes),
             Tag::Relation => metadata.read_relation(attributes),
             Tag::Base if metadata.base.is_none() && attributes.has(Attribute::Href) => {
@@ -119,7 +104,9 @@ impl Builder {
             Tag::Break | Tag::Rule => self.line_break(tag),
             Tag::Image => self.image(attributes),
             Tag::Script | Tag::Title | Tag::TextArea | Tag::Style | Tag::Frame => {
-                return Some(self.begin_raw_text(tag, attributes, in_foreign));
+                let (raw_text, state) = RawText::begin(tag, attributes, in_foreign, metadata);
+                self.raw_text = Some(raw_text);
+                return Some(state);
             }
             _ => {
                 if tag.is_cell() && self.stack.inside_out().next().is_some_and(|it| it.tag != Tag::Row) {
@@ -158,33 +145,11 @@ impl Builder {
         *counter = counter.saturating_add(1);
     }
 
-    fn begin_raw_text(&mut self, tag: Tag, attributes: &Attributes, in_foreign: bool) -> State {
-        let metadata = &mut self.page.metadata;
-        self.raw_text = Some(match tag {
-            Tag::Title if !in_foreign && metadata.title.is_empty() => RawText::Title,
-            Tag::Script if attributes.is(Attribute::Type, "application/ld+json") => RawText::LinkedData,
-            Tag::Script if let Some(formula) = Formula::from_script(attributes) => {
-                self.formula = Some(formula);
-                RawText::Formula
-            }
-            _ => RawText::Skipped,
-        });
-        metadata.has_script |= tag == Tag::Script && self.raw_text == Some(RawText::Skipped);
-        match tag {
-            Tag::Script => State::ScriptData,
-            Tag::Title => State::RcData,
-            _ => State::RawText,
-        }
-    }
-
     fn end_raw_text(&mut self) {
-        match self.raw_text.take() {
-            Some(RawText::Title) => self.page.metadata.title = String::from_utf8_lossy(&self.captured).into(),
-            Some(RawText::LinkedData) => self.page.metadata.read_linked_data(&self.captured),
-            Some(RawText::Formula) => self.end_formula(),
-            Some(RawText::Skipped) | None => {}
+        if let Some(raw_text) = self.raw_text.take() {
+            let shown = raw_text.end(&mut self.page.metadata);
+            self.text(shown.as_bytes());
         }
-        self.captured.clear();
     }
 
     fn end_formula(&mut self) {
@@ -287,6 +252,9 @@ impl Builder {
         attributes: &Attributes,
     ) {
         context.hints |= appearance.hints;
+        if attributes.has(Attribute::Class) {
+            self.writer.open_styled_inline();
+        }
         match tag {
             Tag::Link => {
                 let target = attributes.get(Attribute::Href);
@@ -340,6 +308,7 @@ impl Builder {
                 blocks: Extent::new(first, first),
                 tag: element.tag,
                 hints: appearance.hints | take(&mut element.context.hints),
+                names: appearance.names,
                 signature: appearance.signature,
                 number,
             };
@@ -357,7 +326,7 @@ impl Builder {
                 Tag::Math => self.end_formula(),
                 Tag::Annotation => self.formula.iter_mut().for_each(|it| it.reading = Reading::Symbols),
                 Tag::Button | Tag::Label => self.writer.space(),
-                tag if !tag.is_block() => {}
+                tag if !tag.is_block() => self.writer.close_inline(),
                 _ if self.stack.context().preformatted => self.writer.end_code_line(),
                 _ => self.close_block(&element),
             }

@@ -23,6 +23,16 @@ pub struct Writer {
     /// The white space to write if more text follows in this block.
     gap: Option<u8>,
     previous_link: Option<Extent>,
+    /// Whether an inline element ended, and a styled one began, since the last text.
+    seam: Seam,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Seam {
+    #[default]
+    None,
+    Closed,
+    Reopened,
 }
 
 impl Writer {
@@ -40,6 +50,16 @@ impl Writer {
 
     pub fn space(&mut self) {
         self.gap.get_or_insert(b' ');
+    }
+
+    pub fn close_inline(&mut self) {
+        self.seam = Seam::Closed;
+    }
+
+    pub fn open_styled_inline(&mut self) {
+        if self.seam == Seam::Closed {
+            self.seam = Seam::Reopened;
+        }
     }
 
     pub fn write(&mut self, piece: &[u8], context: &Context) {
@@ -137,19 +157,28 @@ impl Writer {
     }
 
     fn separate(&mut self, next: &[u8], context: &Context) {
-        let gap = self.gap.take();
+        let (gap, seam) = (self.gap.take(), take(&mut self.seam));
         if self.current.is_none() {
             return;
         }
-        // Style sheets set neighbouring links apart, and without a caret 10⁶ would read as 106.
+        // Style sheets set neighbouring links and labels apart, and without a caret 10⁶ would read as 106.
         let is_next_link = self.link.is_some() && self.previous_link.is_some_and(|it| Some(it) != self.link);
+        let is_next_label = seam == Seam::Reopened
+            && !context.code
+            && !context.superscript
+            && matches!(
+(self.text.last_chunk(), next),
+(Some([_, b'a'..=b'z' | b'0'..=b'9' | b')' | b'%' | b':']), [b'A'..=b'Z' | b'$' | b'(', ..]) | (Some([_, b'a'..=b'z' | b')']), [b'0'..=b'9', ..]) | (Some([b'A'..=b'Z', b'A'..=b'Z']), [b'A'..=b'Z', ..]));
         let is_exponent = || {
             self.link.is_none()
                 && self.text.last().is_some_and(u8::is_ascii_digit)
                 && matches!(next, [b'0'..=b'9' | b'-' | b'n' | b'x', ..] | [0xe2, 0x88, 0x92, ..])
         };
-        let implied =
-            if is_next_link { Some(b' ') } else { (context.superscript && is_exponent()).then_some(b'^') };
+        let implied = if is_next_link || is_next_label {
+            Some(b' ')
+        } else {
+            (context.superscript && is_exponent()).then_some(b'^')
+        };
         self.text.extend(gap.or(implied));
     }
 

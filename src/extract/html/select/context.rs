@@ -8,7 +8,7 @@ use super::layout::{Layout, Totals, index_of_largest};
 use super::wording::WORD_BUCKETS;
 use crate::extract::html::page::at;
 
-pub fn add(layout: &Layout, scores: &[f32], rows: &mut [Row]) {
+pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
     let Layout { page, amounts, .. } = layout;
     let expected = |index: usize| (at(scores, index) * at(&page.blocks, index).size as f32) as u32;
     let content = Totals::new((0..scores.len()).map(expected));
@@ -20,6 +20,7 @@ pub fn add(layout: &Layout, scores: &[f32], rows: &mut [Row]) {
     let core_blocks = page.node(core).blocks;
     let to_core = layout.meeting_points(core_blocks.start as usize);
     let densest = at(&densities, index_of_largest(&densities));
+    let branches = layout.branches(lead);
     let topic = Topic::of(layout, scores);
     let is_sure = |index: usize| at(scores, index) > 0.6;
     let since_sure = distances(0..scores.len(), is_sure);
@@ -59,6 +60,12 @@ pub fn add(layout: &Layout, scores: &[f32], rows: &mut [Row]) {
         features.share(content.within(core_blocks), amounts.within(core_blocks).size);
         features.count(at(&to_core, block.node as usize).1);
         features.offset(layout.place(block.node).depth, layout.place(core).depth);
+        let branch = at(&branches, block.node as usize);
+        features.share(content.within(branch), amounts.within(branch).size);
+        features.share(content.within(branch), whole);
+        let (start, end) = (index.min(lead), index.max(lead));
+        features.count(amounts.between(start, end).size.saturating_sub(content.between(start, end)));
+        features.fraction(at(scores, lead));
         features.count(whole);
         features.share(whole, amounts.all().size);
         features.fraction(topic.overlap(layout, index, at(scores, index)));

@@ -4,17 +4,21 @@
 //! The fitted forests index features by position, so any change here needs `scripts/refit`.
 
 use super::forest::{Features, Row, share};
+use super::landmarks::{endings, headline, lead};
 use super::layout::{Amount, Classes, Layout, Totals, index_of_largest};
+use super::lexicon::{Lexicon, NameScores};
 use super::wording::Vocabulary;
+use crate::extract::html::genre::Genre;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Block, Kind, at};
+use crate::extract::html::page::{Block, Extent, Kind, at};
 use crate::extract::html::tag::Tag;
 
 /// The slots of a row that this module fills. The rest are for the second forest.
-pub const SLOTS: usize = 200;
+pub const SLOTS: usize = 208;
 
-pub fn rows(layout: &Layout) -> Vec<Row> {
-    let survey = Survey::of(layout);
+/// Also returns the lead paragraph.
+pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<Row>, usize) {
+    let survey = Survey::of(layout, lexicon);
     let mut rows = vec![[0; 256]; layout.page.blocks.len()];
     for (index, (row, block)) in rows.iter_mut().zip(&layout.page.blocks).enumerate() {
         let features = &mut Features::new(&mut row[..SLOTS]);
@@ -22,15 +26,17 @@ pub fn rows(layout: &Layout) -> Vec<Row> {
         survey.describe_markup(block, features);
         survey.describe_neighbours(index, features);
         survey.describe_containers(index, block, features);
+        survey.describe_branch(index, block, features);
         survey.describe_position(index, block, features);
         survey.page_features.iter().for_each(|&value| features.byte(value));
     }
-    rows
+    (rows, survey.lead)
 }
 
 /// Facts about the whole page that every block is compared with.
 struct Survey<'a> {
     layout: &'a Layout<'a>,
+    name_scores: Vec<NameScores>,
     whole: Amount,
     title: Vocabulary,
     description: Vocabulary,
@@ -46,6 +52,12 @@ struct Survey<'a> {
     to_densest: Vec<(u32, u32)>,
     headline: usize,
     to_headline: Vec<(u32, u32)>,
+    lead: usize,
+    to_lead: Vec<(u32, u32)>,
+    first_person: Totals<u32>,
+    /// Lexicon scores, each times its block's size.
+    text_scores: Totals<i64>,
+    branches: Vec<Extent>,
     /// For each block, the last heading at or before it.
     headings: Vec<usize>,
     /// For each block, the first and the last block so far whose hints say the article has ended.
@@ -57,7 +69,7 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    fn of(layout: &'a Layout) -> Self {
+    fn of(layout: &'a Layout, lexicon: Lexicon) -> Self {
         let (page, metadata) = (layout.page, &layout.page.metadata);
         let whole = layout.amounts.all();
         let title = Vocabulary::of(&[&metadata.title, &metadata.social_title]);
@@ -65,6 +77,11 @@ impl<'a> Survey<'a> {
         let densities = layout.densities(|index| layout.amounts.one(index).prose);
         let densest = index_of_largest(&densities) as u32;
         let headline = headline(layout, &title);
+        let description = Vocabulary::of(&[&metadata.description]);
+        let lead = lead(layout, headline, &description);
+        let text_scores = page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
+            i64::from(block.size) * i64::from(lexicon.text_score(layout.wordings.words(wording)))
+        });
         let hint_reach = page.inherit(|index, node, reach| {
             with_hints(reach, node.hints, || share(layout.amount_in(index).prose, whole.prose).max(2))
         });
@@ -79,7 +96,13 @@ impl<'a> Survey<'a> {
             sections: Totals::new(page.blocks.iter().map(is_section)),
             page_features: Vec::new(),
             prices,
-            description: Vocabulary::of(&[&metadata.description]),
+            description,
+            lead,
+            text_scores: Totals::new(text_scores),
+            branches: layout.branches(lead),
+            to_lead: layout.meeting_points(lead),
+            name_scores: lexicon.name_scores(layout),
+            first_person: Totals::new(layout.wordings.blocks.iter().map(|wording| wording.first_person)),
             twin_counts: twins.sums(|_| 1),
             template_amounts,
             node_repeats: Classes::by(layout.places.iter().map(|place| place.path)).sums(|_| 1),
@@ -120,6 +143,8 @@ impl<'a> Survey<'a> {
         features.count(at(&self.twin_counts, index));
         features.count((index - self.twins.of(index)) as u32);
         let words = self.layout.wordings.words(&wording);
+        features.signed((self.text_scores.one(index) / i64::from(block.size.max(1))) as i32);
+        features.count(self.first_person.between(index.saturating_sub(6), index + 7));
         for vocabulary in [&self.title, &self.description] {
             let shared = vocabulary.count_in(words);
             features.share(shared, words.len() as u32);
@@ -135,6 +160,10 @@ impl<'a> Survey<'a> {
         features.flag(node.tag == Tag::Item || parent.tag == Tag::Item);
         features.flag(matches!(node.tag, Tag::Term | Tag::Definition) || parent.tag == Tag::Definition);
         features.count(node.blocks.len());
+        let names = at(&self.name_scores, block.node as usize);
+        for score in [names.blended * 2, names.lowest, names.highest] {
+            features.signed(score);
+        }
         let lead_in = block.lead_in;
         for count in [lead_in.tags, lead_in.images, lead_in.controls, lead_in.embeds, lead_in.line_breaks] {
             features.byte(count);
@@ -187,6 +216,32 @@ impl<'a> Survey<'a> {
         features.share(template.prose, self.whole.prose);
         features.share(template.link_size, template.size);
         features.flag(layout.templates.of(index) == index);
+        features.flag(layout.templates.of(index) == layout.templates.of(self.lead));
+    }
+
+    /// A branch is a whole section beside the lead, such as the reviews or the related stories.
+    fn describe_branch(&self, index: usize, block: &Block, features: &mut Features) {
+        let layout = self.layout;
+        let branch = Some(at(&self.branches, block.node as usize))
+            .filter(|it| !it.is_empty())
+            .unwrap_or(Extent::new(index, index + 1));
+        let [_, container, ..] = layout.containers(block);
+        for blocks in [branch, layout.page.node(container).blocks] {
+            let amount = layout.amounts.within(blocks);
+            features.signed((self.text_scores.within(blocks) * 2 / i64::from(amount.size.max(1))) as i32);
+            features.share(self.first_person.within(blocks) * 50, amount.size);
+            features.share(self.prices.within(blocks), amount.blocks);
+            features.byte(at(&layout.wordings.blocks, blocks.start as usize).cue);
+        }
+        let amount = layout.amounts.within(branch);
+        features.count(amount.blocks);
+        features.count(amount.size / amount.blocks.max(1));
+        features.share(amount.prose, self.whole.prose);
+        features.share(amount.link_size, amount.size);
+        features.share(amount.images, amount.blocks * 2);
+        features.share(amount.controls, amount.blocks);
+        features.byte(kind_code(&at(&layout.page.blocks, branch.start as usize)));
+        features.offset(branch.start, self.lead as u32);
     }
 
     fn describe_position(&self, index: usize, block: &Block, features: &mut Features) {
@@ -199,7 +254,11 @@ impl<'a> Survey<'a> {
 
         let dense = layout.page.node(self.densest).blocks;
         let nearest_dense = index.min(dense.end.saturating_sub(1) as usize).max(dense.start as usize);
-        for (landmark, meetings) in [(nearest_dense, &self.to_densest), (self.headline, &self.to_headline)] {
+        for (landmark, meetings) in [
+            (nearest_dense, &self.to_densest),
+            (self.headline, &self.to_headline),
+            (self.lead, &self.to_lead),
+        ] {
             let between = layout.amounts.between(index.min(landmark), index.max(landmark));
             let (meeting, levels) = at(meetings, block.node as usize);
             let shared = layout.amount_in(meeting);
@@ -224,13 +283,17 @@ impl<'a> Survey<'a> {
     /// What sort of page it is. Comments and cards are content on some sorts and clutter on others.
     fn describe_page(&self) -> Vec<u8> {
         let Layout { page, amounts, .. } = self.layout;
-        let mut values = vec![0; 16];
+        let mut values = vec![0; 18];
         let features = &mut Features::new(&mut values);
         features.share(self.whole.prose, self.whole.size);
         features.share(at(&self.densities, self.densest as usize), self.whole.prose);
-        features.flag(page.metadata.says_article);
-        features.flag(page.metadata.says_product);
-        features.flag(page.metadata.says_thread);
+        for genre in Genre::ALL {
+            features.byte(
+                2 * u8::from(page.metadata.declared.has(genre))
+                    + u8::from(page.metadata.suggested.has(genre)),
+            );
+        }
+        features.count(page.metadata.slug_words);
         features.flag(page.metadata.published.is_some());
         features.share(self.prices.all(), self.whole.blocks / 4);
         features.count(self.prices.between(self.headline, self.headline + 12));
@@ -269,38 +332,4 @@ fn kind_code(block: &Block) -> u8 {
         Kind::Code => 3,
         Kind::Heading(level) => 10u8.saturating_sub(level),
     }
-}
-
-/// The block that most resembles the page's title.
-fn headline(layout: &Layout, title: &Vocabulary) -> usize {
-    let scores = layout.page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
-        let words = layout.wordings.words(wording);
-        let likeness = u32::from(share(2 * title.count_in(words), words.len() as u32 + title.size));
-        let prominence = match block.kind {
-            Kind::Heading(1) => 140,
-            Kind::Heading(_) => 40,
-            Kind::Image => return 0,
-            _ => 20 * u32::from(block.bold_size > 0),
-        };
-        (likeness + prominence) / if block.is_mostly_links() { 2 } else { 1 }
-    });
-    index_of_largest(&scores.collect::<Vec<_>>())
-}
-
-/// For each block, how many blocks ago comments, related links or a footer first and last began, once
-/// there has been some prose after the headline. Zero before that.
-fn endings(layout: &Layout, headline: usize) -> Vec<[u32; 2]> {
-    let ends_article = Hints::COMMENT | Hints::RELATED | Hints::FOOTER;
-    let is_ending = layout.page.inherit(|_, node, outer: bool| {
-        outer || (node.hints.any(ends_article) && node.blocks.start as usize > headline)
-    });
-    let mut since = [0, 0];
-    let distances = layout.page.blocks.iter().enumerate().map(|(index, block)| {
-        since = since.map(|blocks| blocks + u32::from(blocks > 0));
-        if at(&is_ending, block.node as usize) && layout.amounts.between(headline, index).prose > 300 {
-            since = [since[0].max(1), 1];
-        }
-        since
-    });
-    distances.collect()
 }

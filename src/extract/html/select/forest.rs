@@ -1,5 +1,8 @@
 //! Boosted decision trees, evaluated straight from the bytes that `scripts/refit` writes.
 
+use std::array::from_mut;
+use std::slice::IterMut;
+
 use crate::extract::html::page::at;
 
 const DEPTH: usize = 6;
@@ -10,56 +13,51 @@ const TREE_BYTES: usize = 4 << DEPTH;
 const LEAF_UNIT: f32 = 2048.0;
 /// Rows that descend a tree together, so that the processor can overlap their loads.
 const LANES: usize = 4;
+const ROUND_TREES: usize = 8;
+/// Log-odds below which a block is given up.
+const HOPELESS: f32 = -2.7;
 
 /// A block's features. Any byte is a valid index, which spares the inner loop its bounds checks.
 pub type Row = [u8; 256];
-
-/// Two forests. The second sees what the first made of the blocks around each block.
-#[derive(Clone, Copy, Debug)]
-pub struct Model<'a> {
-    pub first: Forest<'a>,
-    pub second: Forest<'a>,
-}
-
-impl Model<'static> {
-    pub const FITTED: Self = Self {
-        first: Forest(include_bytes!("first.forest")),
-        second: Forest(include_bytes!("second.forest")),
-    };
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Forest<'a>(pub &'a [u8]);
 
 impl Forest<'_> {
     /// For each row, the probability that its block is main content.
+    ///
+    /// Most blocks are plainly menus, so a row leaves as soon as the trees so far all but rule it out.
     pub fn predict(self, rows: &[Row]) -> Vec<f32> {
-        let (groups, rest) = rows.as_chunks::<LANES>();
-        let grouped = groups.iter().flat_map(|group| self.sum_leaves(group));
-        let single = rest.iter().flat_map(|row| self.sum_leaves(std::array::from_ref(row)));
-        grouped.chain(single).map(|sum| 1.0 / (1.0 + (-(sum as f32) / LEAF_UNIT).exp())).collect()
-    }
+        let mut sums = vec![0; rows.len()];
+        let mut open: Vec<(&Row, &mut i32)> = rows.iter().zip(&mut sums).collect();
+        for round in self.0.as_chunks::<TREE_BYTES>().0.chunks(ROUND_TREES) {
+            let (groups, rest) = open.as_chunks_mut::<LANES>();
+            groups.iter_mut().for_each(|group| add_leaves(round, group));
+            rest.iter_mut().for_each(|row| add_leaves(round, from_mut(row)));
 
-    fn sum_leaves<const N: usize>(self, rows: &[Row; N]) -> [i32; N] {
-        let mut sums = [0; N];
-        for tree in self.0.as_chunks::<TREE_BYTES>().0 {
-            let mut positions = [1; N];
-            for _ in 0..DEPTH {
-                for (position, row) in positions.iter_mut().zip(rows) {
-                    let (feature, threshold) = (at(tree, *position * 2), at(tree, *position * 2 + 1));
-                    *position = *position * 2 + usize::from(at(row, feature.into()) > threshold);
-                }
-            }
-            for (sum, position) in sums.iter_mut().zip(positions) {
-                *sum += i32::from(i16::from_le_bytes([at(tree, position * 2), at(tree, position * 2 + 1)]));
+            open.retain(|(_, sum)| **sum as f32 > HOPELESS * LEAF_UNIT);
+        }
+        sums.into_iter().map(|sum| 1.0 / (1.0 + (-(sum as f32) / LEAF_UNIT).exp())).collect()
+    }
+}
+
+fn add_leaves<const N: usize>(trees: &[[u8; TREE_BYTES]], rows: &mut [(&Row, &mut i32); N]) {
+    for tree in trees {
+        let mut positions = [1; N];
+        for _ in 0..DEPTH {
+            for (position, (row, _)) in positions.iter_mut().zip(&*rows) {
+                let (feature, threshold) = (at(tree, *position * 2), at(tree, *position * 2 + 1));
+                *position = *position * 2 + usize::from(at(*row, feature.into()) > threshold);
             }
         }
-        sums
+        for ((_, sum), position) in rows.iter_mut().zip(positions) {
+            **sum += i32::from(i16::from_le_bytes([at(tree, position * 2), at(tree, position * 2 + 1)]));
+        }
     }
 }
 
 /// Fills a row, squeezing each feature into a byte.
-pub struct Features<'a>(std::slice::IterMut<'a, u8>);
+pub struct Features<'a>(IterMut<'a, u8>);
 
 impl<'a> Features<'a> {
     pub fn new(slots: &'a mut [u8]) -> Self {
@@ -85,6 +83,10 @@ impl<'a> Features<'a> {
     pub fn offset(&mut self, index: u32, origin: u32) {
         let distance = logarithm(index.abs_diff(origin)) / 2;
         self.byte(if index < origin { 128 - distance } else { 128u8.saturating_add(distance) });
+    }
+
+    pub fn signed(&mut self, value: i32) {
+        self.byte((value + 128).clamp(0, 255) as u8);
     }
 
     pub fn share(&mut self, part: u32, whole: u32) {

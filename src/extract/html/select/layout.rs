@@ -206,6 +206,15 @@ impl<'a> Layout<'a> {
         densities
     }
 
+    /// For each node, the blocks of its largest ancestor that does not hold `block`. Empty if it holds it.
+    pub fn branches(&self, block: usize) -> Vec<Extent> {
+        self.page.inherit(
+            |_, node, outer: Extent| {
+                if outer.is_empty() && !node.blocks.contains(block) { node.blocks } else { outer }
+            },
+        )
+    }
+
     /// For each node, the nearest node at or above it that holds `block`, and the levels up to it.
     pub fn meeting_points(&self, block: usize) -> Vec<(u32, u32)> {
         self.page.inherit(|index, node, (meeting, _)| {

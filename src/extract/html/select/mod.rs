@@ -7,20 +7,37 @@ mod context;
 mod cue;
 mod features;
 mod forest;
+mod landmarks;
 mod layout;
+mod lexicon;
 mod posts;
 mod repair;
 mod wording;
 
-#[cfg(feature = "refit")]
-pub use forest::Forest;
-pub use forest::{Model, Row};
+pub use forest::{Forest, Row};
 use layout::Layout;
+pub use lexicon::Lexicon;
 
 use super::page::Page;
 
 /// A page with more blocks is a book or a table of data. It is kept whole, without its furniture.
 const SCORED_BLOCKS: usize = 20_000;
+
+/// All that is fitted. The second forest sees what the first made of the blocks around each block.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    pub lexicon: Lexicon<'a>,
+    pub first: Forest<'a>,
+    pub second: Forest<'a>,
+}
+
+impl Model<'static> {
+    pub const FITTED: Self = Self {
+        lexicon: Lexicon(include_bytes!("fitted/lexicon.bin")),
+        first: Forest(include_bytes!("fitted/first.bin")),
+        second: Forest(include_bytes!("fitted/second.bin")),
+    };
+}
 
 #[derive(Debug, Default)]
 pub struct Selection {
@@ -40,7 +57,7 @@ pub fn select(page: &Page, model: Model) -> Selection {
     let layout = Layout::of(page);
     let scores = model.second.predict(&rows(&layout, model));
     let mut keep = likeliest(page, &scores);
-    if repair::is_plain(page, &furniture) {
+    if repair::is_plain(page, &furniture, &keep) {
         repair::keep_all_text(page, &furniture, &mut keep);
     } else {
         repair::fill_gaps(page, &furniture, &scores, &mut keep);
@@ -49,15 +66,26 @@ pub fn select(page: &Page, model: Model) -> Selection {
     Selection { keep, is_thread }
 }
 
-/// The features that the forests are fitted on. Only `model.first` is used.
+/// The features that the forests are fitted on. `model.second` is not used.
 #[cfg(feature = "refit")]
 pub fn training_rows(page: &Page, model: Model) -> Vec<Row> {
     rows(&Layout::of(page), model)
 }
 
+/// For each block, the entries of the lexicon that bear on it.
+#[cfg(feature = "refit")]
+pub fn lexicon_entries(page: &Page) -> Vec<Vec<usize>> {
+    let layout = Layout::of(page);
+    let entries = page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
+        let names = page.ancestors(block.node).flat_map(|(_, node)| lexicon::name_entries(&layout, &node));
+        layout.wordings.words(wording).iter().map(|&word| word.into()).chain(names).collect()
+    });
+    entries.collect()
+}
+
 fn rows(layout: &Layout, model: Model) -> Vec<Row> {
-    let mut rows = features::rows(layout);
-    context::add(layout, &model.first.predict(&rows), &mut rows);
+    let (mut rows, lead) = features::rows(layout, model.lexicon);
+    context::add(layout, lead, &model.first.predict(&rows), &mut rows);
     rows
 }
 

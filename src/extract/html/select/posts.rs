@@ -1,69 +1,110 @@
 //! Recognises a thread, and keeps each of its posts with its author.
 //!
-//! A thread is a template that repeats with an author's name in it. Each post is the largest element
-//! that holds one such name.
+//! A post is an element that repeats, each time with a member's name and some kept text in it.
 
-use super::layout::{Layout, Totals, index_of_largest};
+use std::ops::Add;
+
+use super::layout::{Classes, Layout, Totals, index_of_largest};
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Block, Extent, Kind, at};
+use crate::extract::html::page::{Block, Extent, Kind, Node, at};
 
-const NAME_SIZE: u32 = 64;
+/// A name may share its line with a date.
+const NAME_SIZE: u32 = 80;
+/// How many blocks before an opening post with its own template the name may stand.
+const NAME_REACH: usize = 8;
+/// A longer linked heading is the title of a card in a listing.
+const CARD_TITLE_SIZE: u32 = 28;
 
 /// Returns whether the kept content is a thread.
 pub fn complete(layout: &Layout, keep: &mut [bool]) -> bool {
     let page = layout.page;
+    let names: Vec<usize> = (0..page.blocks.len()).filter(|&it| names_author(layout, it)).collect();
+    if names.len() < 2 {
+        return false;
+    }
+    let first_name = |blocks: Extent| {
+        let next = names.get(names.partition_point(|&name| name < blocks.start as usize));
+        next.copied().filter(|&name| blocks.contains(name))
+    };
     let kept_size = |index: usize| if at(keep, index) { at(&page.blocks, index).size } else { 0 };
     let kept = Totals::new((0..keep.len()).map(kept_size));
-    let Some(posts) = find_posts(layout, &kept) else { return false };
+    let posts = find_posts(layout, &kept, first_name);
+    let Some(first_post) = posts.first() else { return false };
 
-    // The templates of the posts' bodies: those of which most of the text was kept.
+    // The templates of the posts' bodies are those of which most of the text was kept.
     let template_kept = layout.templates.sums(kept_size);
     let template_size = layout.templates.sums(|index| at(&page.blocks, index).size);
-    let is_body = |index: usize| at(&template_kept, index) > at(&template_size, index) / 2;
-    for (author, blocks) in posts {
-        let Some(post) = keep.get_mut(blocks.range()) else { continue };
-        for (index, kept) in blocks.range().zip(post.iter_mut()) {
-            *kept |= is_body(index) && at(&page.blocks, index).kind != Kind::Image;
-        }
-        if post.contains(&true)
-            && let Some(kept) = keep.get_mut(author)
+    let mut done = 0;
+    for post in &posts {
+        // Replies may nest, and each block is visited once.
+        for (index, kept) in
+            keep.iter_mut().enumerate().take(post.end as usize).skip(done.max(post.start as usize))
         {
+            let is_body = at(&template_kept, index) > at(&template_size, index) / 2;
+            *kept |= is_body && at(&page.blocks, index).kind != Kind::Image;
+        }
+        done = done.max(post.end as usize);
+    }
+    let opening = (0..first_post.start as usize).find(|&index| kept.one(index) > NAME_SIZE);
+    let opening = opening.map(|index| Extent::new(index.saturating_sub(NAME_REACH), index + 1));
+    let kept_blocks = Totals::new(keep.iter().map(|&kept| u32::from(kept)));
+    for post in posts.iter().copied().chain(opening).filter(|&post| kept_blocks.within(post) > 0) {
+        if let Some(kept) = first_name(post).and_then(|name| keep.get_mut(name)) {
             *kept = true;
         }
     }
-    true
-}
-
-/// Each post's author block and extent, if most of the kept text lies in several posts.
-fn find_posts(layout: &Layout, kept: &Totals<u32>) -> Option<Vec<(usize, Extent)>> {
-    let page = layout.page;
-    let names_author = |block: &Block| {
-        let mut nearby = page.ancestors(block.node).take(3).filter(|(_, node)| node.blocks.len() <= 8);
-        (2..=NAME_SIZE).contains(&block.size)
-            && block.kind != Kind::Image
-            && (block.hints.any(Hints::AUTHOR) || nearby.any(|(_, node)| node.hints.any(Hints::AUTHOR)))
+    let is_card_title = |block: &&Block| {
+        matches!(block.kind, Kind::Heading(_)) && block.is_mostly_links() && block.size > CARD_TITLE_SIZE
     };
-    let mut names: Vec<usize> =
-        (0..page.blocks.len()).filter(|&it| names_author(&at(&page.blocks, it))).collect();
-    names.sort_by_key(|&index| layout.templates.of(index));
-    let mut candidates: Vec<Vec<(usize, Extent)>> = names
-        .chunk_by(|&a, &b| layout.templates.of(a) == layout.templates.of(b))
-        .filter(|authors| authors.len() >= 2)
-        .map(|authors| (0..authors.len()).map(|nth| post_around(layout, authors, nth)).collect())
-        .collect();
-    // On a tie the template that comes first wins: a name stands before the rank and post count.
-    let covered: Vec<u32> =
-        candidates.iter().map(|posts| posts.iter().map(|&(_, blocks)| kept.within(blocks)).sum()).collect();
-    let best = index_of_largest(&covered);
-    let posts = std::mem::take(candidates.get_mut(best)?);
-    let with_text = posts.iter().filter(|&&(_, blocks)| kept.within(blocks) > 0).count();
-    (at(&covered, best) > kept.all() / 3 && with_text * 3 >= posts.len()).then_some(posts)
+    let in_posts = page.blocks.iter().take(done).skip(first_post.start as usize);
+    let card_titles = in_posts.filter(is_card_title).filter(|it| !page.text_of(it).starts_with("Re:"));
+    card_titles.count() * 2 <= posts.len()
 }
 
-fn post_around(layout: &Layout, authors: &[usize], nth: usize) -> (usize, Extent) {
-    let author = at(authors, nth);
-    let others = [authors.get(nth.wrapping_sub(1)), authors.get(nth + 1)];
-    let holds_other = |blocks: Extent| others.iter().flatten().any(|&&other| blocks.contains(other));
-    let ancestors = layout.page.ancestors(at(&layout.page.blocks, author).node).map(|(_, node)| node.blocks);
-    (author, ancestors.take_while(|&blocks| !holds_other(blocks)).last().unwrap_or_default())
+fn names_author(layout: &Layout, index: usize) -> bool {
+    let (page, block) = (layout.page, at(&layout.page.blocks, index));
+    let mut nearby = page.ancestors(block.node).take(4).filter(|(_, node)| node.blocks.len() <= 10);
+    // A single letter is an avatar.
+    (2..=NAME_SIZE).contains(&block.size)
+        && block.kind != Kind::Image
+        && (block.hints.any(Hints::AUTHOR) || nearby.any(|(_, node)| node.hints.any(Hints::AUTHOR)))
+}
+
+#[derive(Clone, Copy, Default)]
+struct Evidence {
+    posts: u32,
+    kept_size: u32,
+}
+
+impl Add for Evidence {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { posts: self.posts + other.posts, kept_size: self.kept_size.saturating_add(other.kept_size) }
+    }
+}
+
+/// The blocks of each element of the sort that repeats most as a post and holds much of the kept text.
+fn find_posts(
+    layout: &Layout,
+    kept: &Totals<u32>,
+    first_name: impl Fn(Extent) -> Option<usize>,
+) -> Vec<Extent> {
+    let nodes = &layout.page.nodes;
+    // Nested replies share a class but not a path.
+    let sort = |(node, index): (&Node, u32)| {
+        if node.names[0] == 0 { layout.place(index).path } else { node.signature }
+    };
+    let sorts = Classes::by(nodes.iter().zip(0..).map(sort));
+    let evidence = sorts.sums(|index| {
+        let blocks = at(nodes, index).blocks;
+        let kept_size = first_name(blocks).map_or(0, |name| kept.within(blocks) - kept.one(name));
+        Evidence { posts: u32::from(kept_size > 0), kept_size }
+    });
+    let counts: Vec<u32> =
+        evidence.iter().map(|it| if it.kept_size > kept.all() / 3 { it.posts } else { 0 }).collect();
+    let best = index_of_largest(&counts);
+    let members =
+        nodes.iter().enumerate().filter(|&(index, _)| at(&counts, best) >= 2 && sorts.of(index) == best);
+    members.map(|(_, node)| node.blocks).filter(|&blocks| first_name(blocks).is_some()).collect()
 }

@@ -6,6 +6,8 @@ use crate::extract::html::tag::Tag;
 
 /// A page whose text, furniture aside, lies in no more elements than this has nothing to choose between.
 const PLAIN_DIVISIONS: usize = 3;
+
+const MENU_SIZE: u32 = 400;
 const CREDIT_SIZE: u32 = 100;
 
 const FURNITURE: Hints = Hints(
@@ -60,17 +62,17 @@ fn areas(page: &Page) -> Vec<u32> {
 }
 
 /// Whether the page is a bare document, with at most menus and furniture around its text.
-pub fn is_plain(page: &Page, furniture: &[bool]) -> bool {
+pub fn is_plain(page: &Page, furniture: &[bool], keep: &[bool]) -> bool {
     let divides = |node: &Node| !node.tag.is_prose() && !matches!(node.tag, Tag::Section | Tag::Figure);
     let divisions = page.inherit(|index, node, outer| if divides(node) { index } else { outer });
     let mut seen = Vec::new();
-    let (mut size, mut all_size) = (0, 0);
-    for (block, &is_furniture) in page.blocks.iter().zip(furniture).filter(|(it, _)| !it.is_mostly_links()) {
-        all_size += block.size;
-        if is_furniture {
+    let (mut text_size, mut disputed_size) = (0, 0);
+    for (index, block) in page.blocks.iter().enumerate() {
+        if at(furniture, index) || block.is_mostly_links() {
+            disputed_size += if at(keep, index) { block.size } else { 0 };
             continue;
         }
-        size += block.size;
+        text_size += block.size;
         let division = at(&divisions, block.node as usize);
         if !seen.contains(&division) {
             seen.push(division);
@@ -79,8 +81,8 @@ pub fn is_plain(page: &Page, furniture: &[bool]) -> bool {
             return false;
         }
     }
-    // Where the furniture far outweighs the rest, its marks are not to be trusted.
-    size > 0 && all_size < size * 2 + 1000
+    // Where the forests chose many links or much furniture, the page may be a listing or a thread.
+    text_size > 0 && disputed_size <= MENU_SIZE.max(text_size / 2)
 }
 
 /// Keeps a plain page's text and the links among it. Links after it are left to the forests.
@@ -102,6 +104,7 @@ pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
             _ if at(furniture, index) => false,
             Kind::Heading(_) if index < first => *kept || is_beside(first),
             _ if index < first => *kept && is_beside(first),
+            _ if index > last && block.links > 1 => *kept && is_beside(last),
             _ if index > last => *kept || (is_beside(last) && block.links == 1),
             _ => *kept || is_text(&index) || is_beside(first) || is_beside(last),
         };

@@ -6,7 +6,7 @@ use crate::extract::html::page::{Extent, Page, at, hash_of, mix, opens_cjk};
 /// Only the start of a long block is read. By then it is plain what sort of text it is.
 const SAMPLE_BYTES: usize = 320;
 const WORDS_PER_BLOCK: usize = 40;
-pub const WORD_BUCKETS: usize = 4096;
+pub const WORD_BUCKETS: usize = 8192;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Ending {
@@ -28,6 +28,8 @@ pub struct Wording {
     pub capitals: u32,
     pub separators: u32,
     pub prices: u32,
+    /// Words for "I" and "my", which mark comments and reviews.
+    pub first_person: u32,
     pub has_copyright: bool,
     pub has_clock: bool,
     pub starts_lowercase: bool,
@@ -96,7 +98,7 @@ fn measure(text: &str, words: &mut Vec<u16>) -> Wording {
     };
     let mut push = |hash: u32| {
         if words.len() - first_word < WORDS_PER_BLOCK {
-            words.push((hash >> 20) as u16);
+            words.push(((hash >> 19) as usize % WORD_BUCKETS) as u16);
         }
     };
     let (mut hash, mut letters, mut previous) = (0, 0, ' ');
@@ -113,6 +115,8 @@ fn measure(text: &str, words: &mut Vec<u16>) -> Wording {
             if letters >= 4 {
                 push(hash);
             }
+            wording.first_person +=
+                u32::from(matches!((letters, previous), (1, 'I' | 'i' | 'я' | 'Я')) || character == '我');
             (hash, letters) = (0, 0);
             match character {
                 ' ' => wording.stops += u32::from(matches!(previous, '.' | '!' | '?')),

@@ -1,0 +1,59 @@
+//! Elements whose content is not markup: scripts, styles, the title and the like.
+
+use html5gum::State;
+
+use super::formula::Formula;
+use crate::extract::html::attributes::{Attribute, Attributes};
+use crate::extract::html::metadata::Metadata;
+use crate::extract::html::tag::Tag;
+
+const CAPTURE_LIMIT: usize = 64 * 1024;
+
+#[derive(Debug)]
+pub enum RawText {
+    Skipped,
+    Title(Vec<u8>),
+    LinkedData(Vec<u8>),
+    Formula(Formula),
+}
+
+impl RawText {
+    /// Also gives the state in which the tokeniser must read the content.
+    pub fn begin(tag: Tag, attributes: &Attributes, in_svg: bool, metadata: &mut Metadata) -> (Self, State) {
+        match tag {
+            Tag::Title if !in_svg && metadata.title.is_empty() => (Self::Title(Vec::new()), State::RcData),
+            Tag::Script if attributes.is(Attribute::Type, "application/ld+json") => {
+                (Self::LinkedData(Vec::new()), State::ScriptData)
+            }
+            Tag::Script => {
+                metadata.has_script = true;
+                (Formula::from_script(attributes).map_or(Self::Skipped, Self::Formula), State::ScriptData)
+            }
+            _ => (Self::Skipped, State::RawText),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, piece: &[u8]) {
+        match self {
+            Self::Skipped => {}
+            Self::Title(text) | Self::LinkedData(text) => {
+                text.extend_from_slice(
+                    piece.get(..CAPTURE_LIMIT.saturating_sub(text.len())).unwrap_or(piece),
+                );
+            }
+            Self::Formula(formula) => formula.push(piece),
+        }
+    }
+
+    /// Returns the text that a reader would see in its place.
+    pub fn end(self, metadata: &mut Metadata) -> String {
+        match self {
+            Self::Skipped => {}
+            Self::Title(text) => metadata.title = String::from_utf8_lossy(&text).into(),
+            Self::LinkedData(json) => metadata.read_linked_data(&json),
+            Self::Formula(formula) => return formula.into_markdown(),
+        }
+        String::new()
+    }
+}
