@@ -98,7 +98,8 @@ install_node_modules() {
     fi
   fi
   say "installing the npm dependencies"
-  npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2
+  # When npm itself runs the build, its flags arrive here through the environment.
+  npm ci --global=false --location=project --dry-run=false --include=dev --ignore-scripts --no-audit --no-fund >&2
 }
 
 use_node_modules() {
