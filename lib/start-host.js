@@ -26,6 +26,7 @@ export function startHost(options) {
     stdio: ["ignore", 2, 2, "ipc"],
     detached: hasProcessGroups,
     execArgv: [],
+    env: { NODE_COMPILE_CACHE: join(options.dataFolder, "compile-cache"), ...process.env },
   });
   /** @type {Promise<void>} */
   const ended = new Promise((resolve) => {
