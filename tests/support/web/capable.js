@@ -50,6 +50,12 @@ function sentencesOf(sources) {
   );
 }
 
+/** Each page's first sentence, then each one's second, and so on. */
+function pageByPage(items) {
+  const pages = [...Map.groupBy(items, ({ page }) => page).values()];
+  return items.flatMap((_, place) => pages.flatMap((sentences) => sentences[place] ?? []));
+}
+
 const briefly = (items) => items.slice(0, 3).map(cited).join(" ");
 
 const answers = {
@@ -67,7 +73,7 @@ const answers = {
   notes({ request, question, pages, count }) {
     const found = matching(question, numbered(pages));
     const best = BROAD.test(request) ? found : found.filter(({ score }) => score >= found[0].score * 0.6);
-    const same = Map.groupBy(best, ({ text }) => text);
+    const same = Map.groupBy(pageByPage(best), ({ text }) => text);
     const notes = Array.from(same, ([finding, items]) => ({ finding, sentences: items.map(({ number }) => number) }));
     return { notes: notes.slice(0, Number(count)) };
   },

@@ -14,14 +14,15 @@ const FILES = {
   overview: "research/overview",
 };
 
-/** A pattern for the filled template. Messages are trimmed, so space beside a value may be missing. */
+/** A pattern for the filled template. Messages are trimmed, so the space before an empty last value is missing. */
 function patternOf(template) {
   const named = new Set();
   const parts = template.split(/\{\{(\w+)\}\}/).map((part, index) => {
-    if (index % 2 === 0) return part.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s+$/, "\\s*");
+    if (index % 2 === 0)
+      return part.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s+$/, (space) => `(?:${space}|$)`);
     if (named.has(part)) return ".*?";
     named.add(part);
-    return part === "request" && template.includes("{{known}}") ? "(?<request>[^\\n]*)" : `(?<${part}>.*?)`;
+    return `(?<${part}>.*?)`;
   });
   return new RegExp(`^${parts.join("")}$`, "s");
 }
@@ -41,12 +42,14 @@ export function readPrompt(messages) {
   return { ...values, kind: template?.kind ?? "other", system, user };
 }
 
-/** The lines that start with `[n]`, as `{number, text, rest}`; `rest` is the lines up to the next. */
+/** The lines that start with `[n]`, as `{number, text, page, rest}`; `rest` is the lines up to the next. */
 export function numbered(list) {
   const items = [];
+  let page;
   for (const line of list.split("\n")) {
+    if (line.startsWith("Page: ")) page = line;
     const [, number, text] = line.match(/^\[(\d+)\](?:\[\d+\])* (.*?)(?: \(in short: .*\))?$/) ?? [];
-    if (number) items.push({ number: Number(number), text, rest: [] });
+    if (number) items.push({ number: Number(number), text, page, rest: [] });
     else if (line.trim()) items.at(-1)?.rest.push(line);
   }
   return items;

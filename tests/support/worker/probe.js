@@ -70,11 +70,6 @@ export const Job = probedObject(ibid.Job);
 export default {
   fetch(request, env, context) {
     if (new URL(request.url).pathname === "/probe/kv") return control(request, env);
-    const Entry = ibid.default;
-    return invoke(() =>
-      typeof Entry === "function"
-        ? new Entry(context, probed(env)).fetch(request)
-        : Entry.fetch(request, probed(env), context),
-    );
+    return invoke(() => ibid.default.fetch(request, probed(env), context));
   },
 };

@@ -1,0 +1,92 @@
+// What is cached, for how long, and what survives a restart.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertHas } from "../support/assertions.js";
+import { accessKeys, keys, suite } from "../support/suite.js";
+import { addArticles, addTopic } from "../support/topics.js";
+import { until } from "../support/until.js";
+import { use } from "../support/web/addresses.js";
+import { faults } from "../support/web/faults.js";
+import { startKillableWorker } from "../support/worker/start.js";
+
+const { web, serve } = await suite();
+const ibid = await serve(use.searxng, { start: startKillableWorker });
+
+const count = (service, containing) => web.requests({ service, containing }).length;
+const addPage = (name) => addArticles(web, name, [`The ${name} mill grinds rye.`])[0];
+const stored = async (worker, text) => (await worker.kv()).cache.filter(({ value }) => value.includes(text));
+
+test("a page is fetched once for all tools, until fresh is asked for", async () => {
+  const url = addPage("Once");
+  await ibid.json("web_search", { query: "Once" });
+  const cached = await ibid.json("read_url", { url: `${url}#top` });
+  assert.deepEqual([cached.cached, count("page", url)], [true, 1]);
+  web.page(url, { title: "Once", paragraphs: ["The mill grinds oats now."] });
+  assert.equal((await ibid.json("read_url", { url, fresh: true })).cached, false);
+  assertHas(await ibid.text("read_url", { url }), "oats");
+  assert.equal(count("page", url), 2);
+});
+
+test("a search is repeated only when its filters differ", async () => {
+  addPage("Repeated");
+  await ibid.json("quick_search", { query: "Repeated" });
+  await ibid.json("quick_search", { query: "Repeated" });
+  assert.equal((await ibid.json("web_search", { query: "Repeated" })).usage.searches, 0);
+  assert.equal(count("searxng", "Repeated"), 1);
+  await ibid.json("quick_search", { query: "Repeated", timeRange: "day" });
+  assert.equal(count("searxng", "Repeated"), 2);
+});
+
+test("a failure is not cached", async () => {
+  const url = addPage("Flaky");
+  const mend = web.intercept({ containing: url }, faults.serverError);
+  assert.equal((await ibid.json("web_search", { query: "Flaky" })).unread.length, 1);
+  mend();
+  assert.deepEqual((await ibid.json("web_search", { query: "Flaky" })).unread, []);
+});
+
+test("KV keeps pages for an hour and searches for ten minutes, across a restart", async () => {
+  const url = addPage("Lasting");
+  const minutesLeft = ({ expiration }) => Math.ceil((expiration - Date.now() / 1000) / 600) * 10;
+  await ibid.json("quick_search", { query: "Lasting" });
+  await ibid.json("read_url", { url });
+  await until(async () => (await stored(ibid, "Lasting")).length === 2);
+  assert.deepEqual((await stored(ibid, "Lasting")).map(minutesLeft).toSorted(), [10, 60]);
+  await ibid.restart();
+  await ibid.json("quick_search", { query: "Lasting" });
+  assert.equal((await ibid.json("read_url", { url })).cached, true);
+  assert.deepEqual([count("searxng", "Lasting"), count("page", url)], [1, 1]);
+});
+
+test("a domain that is blocked later is not served from the cache", async () => {
+  const url = addPage("Revoked");
+  await ibid.json("web_search", { query: "Revoked" });
+  await until(async () => (await stored(ibid, "Revoked")).length >= 2);
+  await ibid.restart({ ...use.searxng, BLOCKED_DOMAINS: new URL(url).host });
+  assertHas(await ibid.error("read_url", { url }), "BLOCKED_DOMAINS");
+  assert.deepEqual((await ibid.json("web_search", { query: "Revoked" })).results, []);
+});
+
+test("CACHE_TTL_SECONDS of 0 turns the cache off", async (t) => {
+  const worker = await serve({ ...use.searxng, CACHE_TTL_SECONDS: "0" }, { t });
+  const url = addPage("Uncached");
+  await worker.json("web_search", { query: "Uncached" });
+  await worker.json("web_search", { query: "Uncached" });
+  assert.deepEqual([count("searxng", "Uncached"), count("page", url), (await worker.kv()).cache], [2, 2, []]);
+});
+
+test("a lifetime below KV's shortest is kept to", async (t) => {
+  const worker = await serve({ CACHE_TTL_SECONDS: "1" }, { t });
+  const url = addPage("Brief");
+  await worker.json("read_url", { url });
+  await until(async () => !(await worker.json("read_url", { url })).cached, 30_000);
+  assert.equal(count("page", url), 2);
+});
+
+test("cache writes stop at their allowance, which leaves KV to sign-in", async (t) => {
+  const worker = await serve({ ACCESS_KEYS: accessKeys(), DAILY_CACHE_WRITES: "3" }, { t, key: keys.first });
+  await Promise.all(addTopic(web, "Rationed").urls.map((url) => worker.json("read_url", { url })));
+  await until(async () => worker.logs.join().includes("DAILY_CACHE_WRITES") && (await worker.kv()).cache.length >= 3);
+  assert.equal((await worker.kv()).cache.length, 3);
+});
