@@ -43,7 +43,9 @@ impl Prompt {
     pub fn new(template: &str, now: Duration, request: &str, values: &[(&str, &str)]) -> Self {
         let language = match Language::of(request) {
             Language::English => "the language of the request",
-            Language::Chinese => "the language of the request (it looks like Chinese)",
+            Language::Chinese => {
+                "the language of the request (it looks like Chinese, where 3 words mean 5 characters)"
+            }
             Language::Russian => "the language of the request (it looks like Russian)",
         };
         let today = text::date(now);

@@ -66,6 +66,10 @@ pub fn check_citations(
     Checked { cited: cited.filter(|number| quotes.contains_key(number)).collect(), text, unverified }
 }
 
+fn is_name(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && !content_terms(word).is_empty()
+}
+
 fn mark(language: Language) -> &'static str {
     match language {
         Language::English => "[unverified]",
@@ -146,6 +150,15 @@ impl Evidence {
         self.sources.values().chain([&self.given]).any(|source| source.has_code(code))
     }
 
+    /// Whether the claim names something that no source does: the model's memory, not its quotes.
+    fn lacks_a_name(&self, claim: &Claim, cited: &BTreeSet<usize>) -> bool {
+        let mut cited = cited.iter().filter_map(|number| self.sources.get(number));
+        let is_known =
+            |name| self.sources.values().chain([&self.given]).any(|source| overlap(name, &source.text) > 0.0);
+        !cited.any(|source| source.is_foreign_to(&claim.prose))
+            && words(&claim.prose).skip(1).any(|word| is_name(word.text) && !is_known(word.text))
+    }
+
     /// The quote that supplies what `cited` lacks and clearly speaks of the same thing.
     fn repair(&self, claim: &Claim, cited: &BTreeSet<usize>) -> Option<usize> {
         let wording = claim.prose.replace(|c: char| c.is_numeric(), " ");
@@ -154,10 +167,7 @@ impl Evidence {
         }
         let negates =
             |text: &str| words(text).any(|word| is_negation(&folded(word.text).collect::<String>()));
-        let names: Vec<&str> = words(&wording)
-            .map(|word| word.text)
-            .filter(|word| word.starts_with(char::is_uppercase) && !content_terms(word).is_empty())
-            .collect();
+        let names: Vec<&str> = words(&wording).map(|word| word.text).filter(|word| is_name(word)).collect();
         let names = names.join(" ");
         (self.sources.iter())
             .filter(|(number, _)| self.supports(claim, cited.iter().chain([*number])))
@@ -239,10 +249,13 @@ impl Pass<'_> {
         let claim = Claim::of(text);
         let own = self.cited_in(&range);
         let cited = if own.is_empty() { paragraph } else { &own };
-        if !claim.is_checkable()
-            || text.contains(mark(self.language))
-            || self.evidence.supports(&claim, cited)
-        {
+        if text.contains(mark(self.language)) {
+            return;
+        }
+        if !claim.is_checkable() || self.evidence.supports(&claim, cited) {
+            if own.is_empty() && self.evidence.lacks_a_name(&claim, paragraph) {
+                self.mark(range);
+            }
             return;
         }
         let last_citation = self.markers_in(&range).last().map(|marker| marker.range.end);

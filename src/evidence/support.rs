@@ -1,11 +1,15 @@
-//! Decides whether quotes bear out the figures and the code in a claim.
+//! Decides whether quotes bear out the figures, the code and the direct quotations in a claim.
 
 use pulldown_cmark::Event;
 
 use super::citations::without_markers;
 use super::figures::{Figure, Form, figures};
 use super::inert::parse;
+use super::language::{Language, count_words};
+use super::terms::folded;
 use super::text::{char_at, char_before, single_spaced};
+
+const FEWEST_QUOTED_WORDS: usize = 4;
 
 /// What a claim says that code can check.
 pub struct Claim {
@@ -13,6 +17,7 @@ pub struct Claim {
     pub prose: String,
     pub code: Vec<String>,
     figures: Vec<Figure>,
+    quotations: Vec<String>,
 }
 
 impl Claim {
@@ -34,17 +39,33 @@ impl Claim {
         let mut figures = figures(&prose);
         // A number in words is as often a manner of speaking: "one of the first".
         figures.retain(|figure| !matches!(figure.form, Form::Words | Form::Month { dated: false }));
-        Self { prose, code, figures }
+        Self { quotations: quotations(&prose), prose, code, figures }
     }
 
     pub fn is_checkable(&self) -> bool {
-        !self.figures.is_empty() || !self.code.is_empty()
+        !self.figures.is_empty() || !self.code.is_empty() || !self.quotations.is_empty()
     }
 
     pub fn is_supported_by(&self, sources: &[&Source]) -> bool {
         self.figures.iter().all(|figure| sources.iter().any(|source| source.has_figure(figure)))
             && self.code.iter().all(|code| sources.iter().any(|source| source.has_code(code)))
+            && self.quotations.iter().all(|words| sources.iter().any(|source| source.may_say(words)))
     }
+}
+
+/// The longer runs of words between quotation marks. Shorter ones are as often names or irony.
+fn quotations(prose: &str) -> Vec<String> {
+    let quoted = prose.split(['"', '“', '”', '«', '»']).skip(1).step_by(2);
+    let closed = prose.matches(['"', '“', '”', '«', '»']).count() / 2;
+    let runs = quoted
+        .take(closed)
+        .flat_map(|words| words.split("..."))
+        .flat_map(|words| words.split(['…', '[', ']']));
+    runs.filter(|words| count_words(words) >= FEWEST_QUOTED_WORDS).map(str::to_owned).collect()
+}
+
+fn letters(text: &str) -> String {
+    folded(text).filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// A quote, read once for all the claims that cite it.
@@ -78,6 +99,15 @@ impl Source {
         })
     }
 
+    /// A quotation from a source in another language is a translation, which code cannot compare.
+    fn may_say(&self, words: &str) -> bool {
+        self.is_foreign_to(words) || letters(&without_markers(&self.text)).contains(&letters(words))
+    }
+
+    pub fn is_foreign_to(&self, words: &str) -> bool {
+        self.text.contains(char::is_alphabetic) && Language::of(&self.text) != Language::of(words)
+    }
+
     /// Whether `code` occurs, and not just as part of a longer name. `run()` names the function `run`.
     pub fn has_code(&self, code: &str) -> bool {
         let code = code.strip_suffix("()").unwrap_or(code);
@@ -94,7 +124,7 @@ impl Source {
     }
 }
 
-/// Whether every figure and code span in `claim` occurs in `quotes`, however it is spelled there.
+/// Whether every figure, code span and quotation in `claim` occurs in `quotes`, however it is spelled there.
 pub fn supported(claim: &str, quotes: &[&str]) -> bool {
     let sources: Vec<Source> = quotes.iter().map(|quote| Source::of(quote)).collect();
     Claim::of(claim).is_supported_by(&sources.iter().collect::<Vec<_>>())

@@ -21,7 +21,9 @@ use crate::tools::Call;
 const MOST_IN_A_BATCH: usize = 100;
 /// A stream costs more CPU than a body, but only a stream lets the runtime notice that the client has gone.
 const STREAM_AFTER: Duration = Duration::from_millis(50);
-const KEEP_ALIVE: Duration = Duration::from_secs(10);
+/// A disconnect may show only when a write fails, so keep-alives are frequent while a call is young and still spending.
+const FIRST_KEEP_ALIVE: Duration = Duration::from_millis(400);
+const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 
 /// Who sent the request, and to which address.
 pub struct Session {
@@ -137,8 +139,10 @@ async fn answer(
 fn frames(cx: Rc<Context>, events: LocalBoxStream<'static, Event>) -> LocalBoxStream<'static, String> {
     let comment = || ": keep-alive\n\n".to_owned();
     let frame = |message: &Value| format!("event: message\ndata: {message}\n\n");
+    let began = cx.clock.now();
     let rest = stream::unfold((cx, events), move |(cx, mut events)| async move {
-        let text = match cx.within(KEEP_ALIVE, events.next()).await {
+        let silence = (cx.clock.now().saturating_sub(began) / 10).clamp(FIRST_KEEP_ALIVE, LONGEST_SILENCE);
+        let text = match cx.within(silence, events.next()).await {
             None => comment(),
             Some(event) => match event? {
                 Event::Answer(_, Value::Array(messages)) => messages.iter().map(frame).collect(),

@@ -30,11 +30,25 @@ function instantiate() {
 }
 
 /**
+ * A trap has to be caught here: wasm cannot catch one, so it would go on through the main instance.
+ * @param {Uint8Array} label
+ * @param {Uint8Array[]} chunks
+ * @returns {Uint8Array[] | undefined}
+ */
+export function run(label, chunks) {
+  try {
+    return parse(label, chunks);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
  * @param {Uint8Array} label
  * @param {Uint8Array[]} chunks
  * @returns {Uint8Array[]}
  */
-export function run(label, chunks) {
+function parse(label, chunks) {
   const sandbox = kept ?? instantiate();
   // Not kept while it runs, so that one which traps is never used again.
   kept = undefined;

@@ -14,9 +14,9 @@ use crate::ports::Parsed;
 // `entry.js` puts this object in the global scope, where Durable Objects find it too.
 #[wasm_bindgen]
 extern "C" {
-    /// Returns views of the two outputs, which are valid until the next call.
-    #[wasm_bindgen(catch, js_namespace = ibidSandbox, js_name = run)]
-    fn run_in_sandbox(label: &[u8], chunks: &Array) -> Result<Array, JsValue>;
+    /// Returns views of the two outputs, which are valid until the next call; nothing after a trap.
+    #[wasm_bindgen(js_namespace = ibidSandbox, js_name = run)]
+    fn run_in_sandbox(label: &[u8], chunks: &Array) -> Option<Array>;
 
     #[wasm_bindgen(js_namespace = ibidSandbox, js_name = bytes)]
     fn sandbox_bytes() -> f64;
@@ -25,8 +25,7 @@ extern "C" {
 pub fn parse(url: &str, content_type: &str, chunks: &Array) -> Parsed {
     let crashed =
         || Unreadable::Damaged("its parser crashed, or ran past the memory limit of 80 MiB".to_owned());
-    let outputs =
-        run_in_sandbox(format!("{url}\n{content_type}").as_bytes(), chunks).map_err(|_| crashed())?;
+    let outputs = run_in_sandbox(format!("{url}\n{content_type}").as_bytes(), chunks).ok_or_else(crashed)?;
     let output = |index| outputs.get(index).unchecked_into::<Uint8Array>().to_vec();
     let document = serde_json::from_slice::<Parsed>(&output(0)).map_err(|_| crashed())??;
     Ok(Document { text: String::from_utf8(output(1)).map_err(|_| crashed())?, ..document })

@@ -34,7 +34,13 @@ pub fn summary_json(record: &Record, ids: &BTreeSet<usize>, report_url: &str) ->
         ("notes", ids.iter().filter_map(note).collect()),
         (
             "sources",
-            Value::Array(Report::draft(record).by_source(ids).into_keys().filter_map(source).collect()),
+            Value::Array(
+                Report::draft(record)
+                    .by_source(ids)
+                    .into_iter()
+                    .filter_map(|(index, _)| source(index))
+                    .collect(),
+            ),
         ),
         ("turnsUsed", json!(state.turns)),
         ("usage", json!(state.usage)),

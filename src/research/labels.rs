@@ -22,6 +22,7 @@ macro_rules! labels {
 labels! {
     code: "en", "zh", "ru";
     summary: "Executive summary", "摘要", "Краткий ответ";
+    answer: "Answer", "回答", "Ответ";
     key_findings: "Key findings", "主要发现", "Основные выводы";
     part: "Part", "部分", "Часть";
     disagreements: "Disagreements between sources", "来源之间的分歧", "Расхождения между источниками";

@@ -62,7 +62,7 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
         let count = if record.state.request.words > Some(3000) {
             12
         } else if record.state.broad {
-            8
+            10
         } else {
             5
         };
@@ -90,8 +90,10 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
             Some(Ok(_)) if !usable => state.warn("Some of the model's notes were unusable, so the best-matching sentences were quoted instead.".to_owned()),
             _ => {}
         }
-        if record.notes.len() == before && !question.text.is_empty() && !state.missing.contains(&question.text) {
-            state.missing.push(question.text.clone());
+        if record.notes.len() == before {
+            // After the first turn, the review has named the gaps in its own words.
+            let is_new_gap = !question.text.is_empty() && (state.turns == 1 || state.missing.is_empty());
+            state.missing.extend(is_new_gap.then(|| question.text.clone()));
         } else if state.turns > 1 && state.turns >= state.request.max_turns {
             // No review will follow to say which of the last one's gaps this turn has closed.
             state.missing.retain(|gap| overlap(gap, &question.text) < 0.5);
@@ -169,7 +171,8 @@ fn numbered(record: &Record, sentences: &[Sentence]) -> String {
             );
         }
         let here = context(passage);
-        if here != place && !here.is_empty() {
+        let is_title = record.sources.get(*source).is_some_and(|source| source.title.starts_with(&here));
+        if here != place && !is_title {
             listing += &format!("({here})\n");
         }
         place = here;
@@ -198,12 +201,25 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
             _ => quotes.push((number, sentence, words.clone())),
         }
     }
+    quotes.truncate(MOST_QUOTES_A_FINDING);
     let finding = plain(&pointed.finding, LONGEST_FINDING);
-    let usable = !quotes.is_empty();
-    for (_, sentence, quote) in quotes.into_iter().take(MOST_QUOTES_A_FINDING) {
-        add_note(record, Some(&finding), sentence, quote);
+    // Each page has to bear the finding out by itself, though it may take several of its sentences.
+    for of_page in quotes.chunk_by(|a, b| a.1.source == b.1.source) {
+        let notes: Vec<_> =
+            of_page.iter().map(|(_, sentence, quote)| quotation(sentence, quote.clone())).collect();
+        let finding = Some(&finding).filter(|finding| bear_out(record, &notes, finding));
+        for note in notes {
+            add_note(record, Note { finding: finding.cloned().unwrap_or(note.finding), ..note });
+        }
     }
-    usable
+    !quotes.is_empty()
+}
+
+fn bear_out(record: &Record, notes: &[Note], finding: &str) -> bool {
+    let evidence: String = notes.iter().map(|note| record.evidence(note) + "\n").collect();
+    let is_translation = notes.iter().any(|note| Language::of(finding) != Language::of(&note.quote));
+    let is_related = is_translation || overlap(finding, &evidence) >= RELATED;
+    !finding.is_empty() && is_related && supported(finding, &[&evidence, &record.state.request.topic])
 }
 
 /// Notes without a model: the sentences that best match the question, each as its own finding.
@@ -218,29 +234,20 @@ fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Senten
     // The topic's own pages count even where they share no word with it.
     ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 3.0 || question.searches.is_empty());
     for (_, sentence) in ranked.into_iter().take(count * 2) {
-        add_note(record, None, sentence, sentence.passage.text.clone());
+        add_note(record, quotation(sentence, sentence.passage.text.clone()));
     }
 }
 
-/// The model's wording is kept only if the quote bears it out; otherwise the quote speaks for itself.
-fn add_note(record: &mut Record, finding: Option<&str>, sentence: &Sentence, quote: String) {
-    if is_noted(record, sentence.source, &quote) {
-        return;
+/// A note in which the quote speaks for itself.
+fn quotation(sentence: &Sentence, quote: String) -> Note {
+    let (finding, context) = (plain(&quote, LONGEST_QUOTE), context(&sentence.passage));
+    Note { finding, quote, context, source: sentence.source, confidence: Confidence::Medium }
+}
+
+fn add_note(record: &mut Record, note: Note) {
+    if !is_noted(record, note.source, &note.quote) {
+        confidence::add(record, note);
     }
-    let context = context(&sentence.passage);
-    let title = record.sources.get(sentence.source).map_or("", |source| &source.title);
-    let is_borne_out = |finding: &&str| {
-        let is_translation = Language::of(finding) != Language::of(&quote);
-        let is_related = is_translation || overlap(finding, &format!("{title} {context} {quote}")) >= RELATED;
-        !finding.is_empty()
-            && is_related
-            && supported(finding, &[&quote, &context, title, &record.state.request.topic])
-    };
-    let finding = finding.filter(is_borne_out).map_or_else(|| plain(&quote, LONGEST_QUOTE), str::to_owned);
-    confidence::add(
-        record,
-        Note { finding, quote, context, source: sentence.source, confidence: Confidence::Medium },
-    );
 }
 
 /// Text from a model or a page as one inert line, with nothing that reads as a citation.
@@ -255,11 +262,12 @@ pub fn for_prompt(quote: &str) -> String {
     replace_citations(quote, |_| String::new()).replace('\n', "\n  ")
 }
 
-/// One line for each finding, led by its notes' numbers.
+/// One line for each finding: its notes' numbers, its words, and the sites that say it.
 pub fn listing(record: &Record, ids: &[usize]) -> String {
-    record
-        .findings(ids)
-        .into_iter()
-        .map(|(finding, ids)| format!("{} {finding}\n", citations(&ids)))
-        .collect()
+    let line = |(finding, ids): (&str, Vec<usize>)| {
+        let mut sites: Vec<_> = ids.iter().filter_map(|id| Some(record.note(*id)?.1.site())).collect();
+        sites.dedup();
+        format!("{} {finding} ({})\n", citations(&ids), sites.join(", "))
+    };
+    record.findings(ids).into_iter().map(line).collect()
 }

@@ -1,5 +1,7 @@
 //! The steps that decide what to look for: taking over what is known, the first plan, and each turn's review.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use url::Url;
 
@@ -209,10 +211,12 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
         let state = &record.state;
         let goal = match state.request.words {
             Some(words) => format!("a report of {words} words, which takes about {} notes", words / 60),
-            None if state.broad => "a thorough report, drawn from 10 or more sources".to_owned(),
+            None if state.broad => {
+                "a thorough report, which takes about 50 notes from 10 or more sources".to_owned()
+            }
             None => "a short, complete answer".to_owned(),
         };
-        let sources = record.sources.iter().filter(|source| source.problem.is_none()).count();
+        let sources = record.notes.iter().map(|note| note.source).collect::<HashSet<_>>().len();
         let searches: String = state
             .searched
             .iter()

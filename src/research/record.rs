@@ -263,6 +263,14 @@ impl Record {
         Some((note, self.sources.get(note.source)?))
     }
 
+    /// All the text that a sentence which cites `note` may rely on.
+    pub fn evidence(&self, note: &Note) -> String {
+        let source = self.sources.get(note.source);
+        let about =
+            source.into_iter().flat_map(|source| [&source.title].into_iter().chain(&source.published));
+        about.fold(format!("{}\n{}", note.quote, note.context), |text, line| text + "\n" + line)
+    }
+
     pub fn note_ids(&self) -> Vec<usize> {
         (1..=self.notes.len()).collect()
     }

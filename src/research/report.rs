@@ -87,7 +87,7 @@ impl<'a> Report<'a> {
         if let Some(overview) = state.sections.first().and_then(written) {
             let (summary, findings) =
                 if is_long { split_at_list(&overview) } else { (overview.as_str(), "") };
-            push_section(&mut text, labels.summary, summary);
+            push_section(&mut text, if is_long { labels.summary } else { labels.answer }, summary);
             push_section(&mut text, labels.key_findings, findings);
         }
         if !is_long && (layout == Layout::Bullet || state.sections.first().and_then(written).is_none()) {
@@ -145,7 +145,7 @@ impl<'a> Report<'a> {
                 "- {}: {} ({})\n",
                 self.labels.not_read,
                 address(&source.url),
-                plain(source.problem.as_ref()?, 300)
+                plain(source.problem.as_ref()?.split(". ").next()?, 300)
             ))
         });
         let mut gaps: String = missing.take(MOST_GAPS).chain(unread.by_ref().take(MOST_GAPS)).collect();
@@ -157,12 +157,14 @@ impl<'a> Report<'a> {
         gaps
     }
 
-    /// The notes among `ids`, by the index of their source.
-    pub fn by_source(&self, ids: &BTreeSet<usize>) -> BTreeMap<usize, Vec<usize>> {
+    /// The notes among `ids`, by the index of their source, in the order of their numbers.
+    pub fn by_source(&self, ids: &BTreeSet<usize>) -> Vec<(usize, Vec<usize>)> {
         let mut sources = BTreeMap::<_, Vec<_>>::new();
         for (id, (note, _)) in ids.iter().filter_map(|id| Some((*id, self.record.note(*id)?))) {
             sources.entry(note.source).or_default().push(id);
         }
+        let mut sources: Vec<_> = sources.into_iter().collect();
+        sources.sort_by(|a, b| a.1.cmp(&b.1));
         sources
     }
 

@@ -1,6 +1,6 @@
 //! The steps that write: an outline that gives each note to one section, then all sections at once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use futures::future::try_join_all;
 use serde::Deserialize;
@@ -9,7 +9,7 @@ use super::labels::Labels;
 use super::notes::{for_prompt, listing, plain};
 use super::record::{Confidence, Phase, Record, Section, SectionKind, Status};
 use super::step::{Output, Step};
-use crate::evidence::{check_citations, supported};
+use crate::evidence::{check_citations, overlap, supported};
 use crate::failure::{Failure, failure};
 use crate::prompts;
 use crate::services::loose_json::{self, Numbers};
@@ -22,7 +22,9 @@ const OVERVIEW_WORDS: usize = 250;
 const SECTION_WORDS: usize = 380;
 const MOST_SECTIONS: usize = 20;
 /// What one note can carry before the text turns to padding.
-const WORDS_A_NOTE: usize = 110;
+const WORDS_A_NOTE: usize = 80;
+/// The share of a finding's terms in its quote above which it adds nothing.
+const SAYS_THE_SAME: f32 = 0.85;
 /// With their retries, these fit one invocation's 50 requests.
 const SECTIONS_A_STEP: usize = 12;
 /// The most notes that one prompt lists.
@@ -125,9 +127,7 @@ fn themes(record: &Record, reply: &str, count: usize, words: usize) -> Vec<Secti
         .map(|(number, (heading, notes))| Section {
             heading: heading.unwrap_or_else(|| format!("{} {number}", labels.part)),
             // Half by its notes and half evenly, since the longest section sets the waiting time.
-            words: (words * notes.len() / total.max(1))
-                .midpoint(even)
-                .min(notes.len() * WORDS_A_NOTE * 3 / 2),
+            words: (words * notes.len() / total.max(1)).midpoint(even).min(notes.len() * WORDS_A_NOTE),
             notes,
             text: None,
             kind: SectionKind::Theme,
@@ -213,26 +213,21 @@ fn quoted(record: &Record, ids: &[usize]) -> String {
         if page.replace(note.source) != Some(note.source) {
             listing += &format!("Page: {}\n", source.description());
         }
-        // A quote often opens with "it" or "he", and the finding says who that is.
-        let gloss = Some(&note.finding)
-            .filter(|finding| !note.quote.contains(finding.as_str()))
-            .or(Some(&note.context).filter(|context| !context.is_empty()));
-        listing += &format!(
-            "[{id}] {}{}\n",
-            for_prompt(&note.quote),
-            gloss.map(|gloss| format!(" (in short: {gloss})")).unwrap_or_default()
-        );
+        // A quote that opens with "it", or is in another language, needs its finding; a table row needs its header.
+        let gloss = if overlap(&note.finding, &note.quote) < SAYS_THE_SAME {
+            format!(" (in short: {})", note.finding)
+        } else if source.title.starts_with(&note.context) {
+            String::new()
+        } else {
+            format!(" (under: {})", note.context)
+        };
+        listing += &format!("[{id}] {}{gloss}\n", for_prompt(&note.quote));
     }
     listing
 }
 
 fn checked(record: &Record, markdown: &str) -> Result<String, Failure> {
-    let behind = |id| {
-        record
-            .note(id)
-            .map(|(note, source)| (id, format!("{}\n{}\n{}", note.quote, note.context, source.title)))
-    };
-    let quotes: BTreeMap<_, _> = record.note_ids().into_iter().filter_map(behind).collect();
+    let quotes = (1..).zip(&record.notes).map(|(id, note)| (id, record.evidence(note))).collect();
     let checked = check_citations(
         &without_headings(markdown),
         &quotes,

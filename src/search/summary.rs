@@ -59,7 +59,7 @@ pub async fn summarise(
 
     let checked = check_citations(answer.whole_sentences(), &quotes, query, Language::of(query));
     if checked.cited.is_empty() {
-        return Err(failure!("The model's summary cited no source."));
+        return Err(failure!("The model found no answer in the pages, or cited no source."));
     }
     let text = within(&checked.text, budget).ok_or_else(|| failure!("It did not fit: raise maxLength."))?;
     let mut warnings = Vec::new();
@@ -83,13 +83,15 @@ fn quotes(sources: &Sources) -> BTreeMap<usize, String> {
         .map(|(number, (result, passages))| {
             let date = result.published.iter().map(|date| format!(" ({date})")).collect::<String>();
             // Not `render`, whose offsets would pass for figures that the page states.
-            let parts = passages.iter().flat_map(|passage| {
-                passage.headings.last().into_iter().chain(&passage.header).chain([&passage.text])
-            });
-            (
-                number,
-                parts.fold(format!("{}{date}", strip_links(&result.title)), |text, part| text + "\n" + part),
-            )
+            let mut quote = format!("{}{date}", strip_links(&result.title));
+            let mut in_order: Vec<_> = passages.iter().collect();
+            in_order.sort_by_key(|passage| passage.offset);
+            for passage in in_order {
+                let heading = passage.headings.last().filter(|heading| !quote.contains(heading.as_str()));
+                quote.extend(heading.map(|heading| format!("\n({heading})")));
+                quote.extend(passage.header.iter().chain([&passage.text]).flat_map(|part| ["\n", part]));
+            }
+            (number, quote)
         })
         .collect()
 }

@@ -102,3 +102,22 @@ fn citations_are_replaced_outside_code_and_never_become_images() {
     let linked = replace_citations("Yes![1][2] `a[1]` [1, 2]", |n| format!("[{}](u)", n + 1));
     assert_eq!(linked, "Yes! [2](u)[3](u) `a[1]` [1, 2]");
 }
+
+fn is_marked(text: &str) -> bool {
+    let quotes =
+        [(1, "The keeper of Ardmore wrote that the lamp must never go out at night.".to_owned())].into();
+    check_citations(text, &quotes, "", Language::English).text.contains("[unverified]")
+}
+
+#[test]
+fn a_direct_quotation_must_be_in_its_quote() {
+    assert!(!is_marked("He wrote that “The lamp must never … at night” [1]."));
+    assert!(is_marked("He wrote that \"the lamp is my only friend\" [1]."));
+    assert!(!is_marked("Он писал: «лампа не должна гаснуть ночью» [1]."));
+}
+
+#[test]
+fn an_uncited_sentence_cannot_bring_in_a_new_name() {
+    assert!(!is_marked("The lamp burned all night [1]. That was hard on Ardmore's keeper."));
+    assert!(is_marked("The lamp burned all night [1]. The keeper later moved to Lisbon."));
+}
