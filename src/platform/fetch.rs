@@ -13,6 +13,8 @@ use crate::ports::{Body, Http, HttpError, Parsed, Request, Response};
 /// Each read fills its buffer, and the next is larger, so a body takes few trips through the event loop.
 const FIRST_READ: u32 = 16 << 10;
 const LARGEST_READ: u32 = 1 << 20;
+/// A few events of a streamed reply, so that its reader can tell a slow stream from a silent one.
+const LEAST_CHUNK: u32 = 2 << 10;
 /// Enough of a body to tell a PDF from text.
 const OPENING: u32 = 1024;
 
@@ -105,7 +107,8 @@ impl Stream {
         Self { unread: stream, reader: None, next_read: FIRST_READ, abort: None }
     }
 
-    async fn read(&mut self) -> Result<Option<Uint8Array>, HttpError> {
+    /// Waits for `least` bytes, or for a full buffer.
+    async fn read(&mut self, least: Option<u32>) -> Result<Option<Uint8Array>, HttpError> {
         if let Some(stream) = self.unread.take() {
             self.reader = Some(
                 stream
@@ -116,8 +119,12 @@ impl Stream {
         }
         let Some(reader) = &self.reader else { return Ok(None) };
         let size = self.next_read;
-        self.next_read = (size * 4).min(LARGEST_READ);
-        let pending = reader.read_at_least(size, &Uint8Array::new_with_length(size)).map_err(broken)?;
+        if least.is_none() {
+            self.next_read = (size * 4).min(LARGEST_READ);
+        }
+        let pending = reader
+            .read_at_least(least.unwrap_or(size), &Uint8Array::new_with_length(size))
+            .map_err(broken)?;
         let read: Read = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
         Ok(read.value().filter(|bytes| bytes.length() > 0))
     }
@@ -126,12 +133,12 @@ impl Stream {
 #[async_trait(?Send)]
 impl Body for Stream {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
-        Ok(self.read().await?.map(|bytes| bytes.to_vec()))
+        Ok(self.read(Some(LEAST_CHUNK)).await?.map(|bytes| bytes.to_vec()))
     }
 
     async fn document(&mut self, url: &str, content_type: &str) -> Result<Parsed, HttpError> {
         let (chunks, mut total, mut limit) = (Array::new(), 0, None);
-        while let Some(chunk) = self.read().await? {
+        while let Some(chunk) = self.read(None).await? {
             let limit = *limit.get_or_insert_with(|| {
                 extract::size_limit(content_type, &chunk.subarray(0, OPENING).to_vec())
             });

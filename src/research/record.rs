@@ -266,9 +266,8 @@ impl Record {
     /// All the text that a sentence which cites `note` may rely on.
     pub fn evidence(&self, note: &Note) -> String {
         let source = self.sources.get(note.source);
-        let about =
-            source.into_iter().flat_map(|source| [&source.title].into_iter().chain(&source.published));
-        about.fold(format!("{}\n{}", note.quote, note.context), |text, line| text + "\n" + line)
+        let about = source.map(Source::description).unwrap_or_default();
+        format!("{}\n{}\n{about}", note.quote, note.context)
     }
 
     pub fn note_ids(&self) -> Vec<usize> {

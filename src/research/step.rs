@@ -23,7 +23,9 @@ use crate::services::chat::{self, Answer, Question};
 
 /// Starts of one step with nothing saved, after which it is taken to crash the runtime.
 const MOST_ATTEMPTS: u32 = 4;
-const MODEL_DEADLINE: Duration = Duration::from_secs(60);
+const MODEL_DEADLINE: Duration = Duration::from_secs(90);
+/// Once something has failed, the job should end soon rather than wait out a dead model at every step.
+const DEADLINE_AFTER_FAILURE: Duration = Duration::from_secs(20);
 /// Added to the deadline for each token that a call may write.
 const TOKEN_ALLOWANCE: Duration = Duration::from_millis(40);
 
@@ -167,14 +169,16 @@ impl Step {
         output: Output,
     ) -> Result<Reply, Failure> {
         let Some(model) = &self.cx.settings.models.research else { return Ok(None) };
-        let topic = self.read(|record| record.state.request.topic.clone())?;
+        let (topic, has_failed) =
+            self.read(|record| (record.state.request.topic.clone(), record.state.shortfall.is_some()))?;
         let (Output::Json(tokens) | Output::Prose(tokens)) = output;
         let question = Question {
             prompt: Prompt::new(template, self.cx.clock.now(), &topic, values),
             output_tokens: tokens.into(),
             wants_json: matches!(output, Output::Json(_)),
             streamed: true,
-            limit: MODEL_DEADLINE + TOKEN_ALLOWANCE * tokens,
+            limit: if has_failed { DEADLINE_AFTER_FAILURE } else { MODEL_DEADLINE }
+                + TOKEN_ALLOWANCE * tokens,
         };
         match chat::ask(&self.cx, model, &question).await {
             Err(failure) if is_storage_failure(&failure) => Err(failure),

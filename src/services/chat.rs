@@ -1,5 +1,6 @@
 //! The OpenAI-compatible chat client, shared by the filter, summary and research roles.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ use crate::settings::Model;
 /// Output tokens added for a model that turns out to think before it answers.
 const REASONING_ROOM: u64 = 6000;
 const MESSAGE_OVERHEAD: u64 = 16;
+const STALL: Duration = Duration::from_secs(25);
 const REMEMBER_HABITS: Duration = Duration::from_secs(3600);
 /// Fields that help where they are understood, and that a request can do without.
 const OPTIONAL_FIELDS: [&str; 4] = ["response_format", "stream_options", "thinking", "reasoning"];
@@ -59,7 +61,8 @@ pub async fn ask(cx: &Context, model: &Model, question: &Question) -> Result<Ans
     let name = format!("The model {} at {}", model.name, domain::host(&model.endpoint.base));
     let service = Service { cx, endpoint: &model.endpoint, name: &name, url_setting: model.url_setting };
     let key = format!("habits {} {}", model.endpoint.base, model.name);
-    let call = Call { service: &service, model, question };
+    let call =
+        Call { service: &service, model, question, stall: Cell::new(question.streamed.then_some(STALL)) };
     let attempt = async || {
         let mut habits =
             cx.memory.services.get::<Habits>(&key, cx.clock.now()).map(|habits| *habits).unwrap_or_default();
@@ -80,6 +83,8 @@ struct Call<'a> {
     service: &'a Service<'a>,
     model: &'a Model,
     question: &'a Question,
+    /// For the first attempt only: a model that is just slow gets all the remaining time on its second.
+    stall: Cell<Option<Duration>>,
 }
 
 impl Call<'_> {
@@ -90,7 +95,8 @@ impl Call<'_> {
         let output = self.question.output_tokens + if habits.reasons { REASONING_ROOM } else { 0 };
         let receipt = cx.meter.reserve(Spend::tokens(input + output)).await?;
         let body = self.body(*habits, output);
-        let reply = self.service.send(self.model.endpoint.url("/chat/completions"), &[], Some(&body)).await?;
+        let url = self.model.endpoint.url("/chat/completions");
+        let reply = self.service.send_watched(url, &[], Some(&body), self.stall.take()).await?;
         if reply.status != 200 {
             cx.meter.settle(receipt, Spend::default()).await;
             learn_from_refusal(&reply, habits);
@@ -153,10 +159,10 @@ impl Call<'_> {
         }
         let cut_off = completion.finish_reason.as_deref() == Some("length");
         match completion.finish_reason.as_deref() {
-            _ if !completion.has_choices
-                && (completion.ended || reply.text.trim_start().starts_with('<')) =>
-            {
-                Err(self.service.wrong_shape())
+            _ if reply.text.trim_start().starts_with('<') => Err(self.service.wrong_shape()),
+            // Routers pass on whatever one of their providers sent, and may pick another next time.
+            _ if !completion.has_choices && completion.ended => {
+                Err(Trouble { retry: Retry::Soon, ..self.service.wrong_shape() })
             }
             _ if !completion.ended => Err(passing("broke off its reply")),
             Some("error" | "insufficient_system_resource") => Err(passing("failed while it was writing")),

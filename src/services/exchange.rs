@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use http::{HeaderMap, Method};
 use jiff::fmt::rfc2822;
 use serde_json::{Value, json};
@@ -10,7 +11,8 @@ use url::Url;
 
 use crate::context::Context;
 use crate::failure::{Failure, failure};
-use crate::ports::{HttpError, Level, Request};
+use crate::host::Host;
+use crate::ports::{Body, HttpError, Level, Request};
 use crate::settings::Endpoint;
 use crate::text::one_line;
 
@@ -142,12 +144,23 @@ impl Service<'_> {
         extra: &[(&'static str, &str)],
         body: Option<&Value>,
     ) -> Result<Reply, Trouble> {
+        self.send_watched(url, extra, body, None).await
+    }
+
+    /// Like [`Service::send`], but gives the attempt up if nothing arrives for as long as `stall`.
+    pub async fn send_watched(
+        &self,
+        url: Url,
+        extra: &[(&'static str, &str)],
+        body: Option<&Value>,
+        stall: Option<Duration>,
+    ) -> Result<Reply, Trouble> {
         let mut headers: Vec<_> = extra.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
         headers.extend(self.endpoint.authorization.clone().map(|value| ("authorization", value)));
         headers.extend(body.map(|_| ("content-type", "application/json".to_owned())));
         let method = if body.is_some() { Method::POST } else { Method::GET };
         let request = Request { method, url, headers, body: body.map(Value::to_string), public_only: false };
-        self.exchange(request).await.map_err(|error| Trouble {
+        self.exchange(request, stall).await.map_err(|error| Trouble {
             retry: if matches!(error, HttpError::Connection(_)) { Retry::Soon } else { Retry::Never },
             failure: failure!(
                 "{} could not be reached: {error}. Check that it is up, and {}.",
@@ -157,8 +170,11 @@ impl Service<'_> {
         })
     }
 
-    async fn exchange(&self, request: Request) -> Result<Reply, HttpError> {
-        let mut response = self.cx.send(request).await?;
+    async fn exchange(&self, request: Request, stall: Option<Duration>) -> Result<Reply, HttpError> {
+        let mut response = watched(self.cx, stall, self.cx.send(request)).await?;
+        if stall.is_some() {
+            response.body = Box::new(Watched { host: Rc::clone(&self.cx.host), stall, body: response.body });
+        }
         let bytes = response.body.bytes(LARGEST_REPLY).await?;
         let retry_after = retry_after(&response.headers, self.cx.clock.now());
         Ok(Reply { status: response.status, text: String::from_utf8_lossy(&bytes).into_owned(), retry_after })
@@ -182,6 +198,33 @@ impl Service<'_> {
             self.url_setting
         )
         .into()
+    }
+}
+
+async fn watched<T>(
+    host: &Host,
+    stall: Option<Duration>,
+    work: impl Future<Output = Result<T, HttpError>>,
+) -> Result<T, HttpError> {
+    match stall {
+        Some(stall) => host
+            .within(stall, work)
+            .await
+            .unwrap_or_else(|| Err(HttpError::Connection("it went silent".to_owned()))),
+        None => work.await,
+    }
+}
+
+struct Watched {
+    host: Rc<Host>,
+    stall: Option<Duration>,
+    body: Box<dyn Body>,
+}
+
+#[async_trait(?Send)]
+impl Body for Watched {
+    async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
+        watched(&self.host, self.stall, self.body.chunk()).await
     }
 }
 
