@@ -1,0 +1,33 @@
+// How often `read_url` with a query puts the answer within a short reply.
+
+import { holdsAnswer, LANGUAGES } from "../corpus.js";
+import { share, verdict } from "../format.js";
+import { mapLimited, range, shuffled, spaced } from "../stats.js";
+
+const TARGETS = { en: 0.91, ru: 0.88, zh: 0.98 };
+const LENGTH = 500;
+const ARTICLES_A_PAGE = 10;
+
+/** @type {import("./index.js").Case} */
+export const passages = async (bench) => {
+  const web = await bench.web();
+  const ibid = await bench.ibid(web);
+  const rows = await mapLimited([...LANGUAGES], async (language) => {
+    const articles = bench.corpus.xquad(language);
+    const questions = articles.flatMap((article, index) => {
+      const mixed = range(ARTICLES_A_PAGE).flatMap((step) => articles[(index + step) % articles.length].paragraphs);
+      const url = web.page(`/${language}/${index}`, { title: "XQuAD", paragraphs: shuffled(mixed, index) });
+      return article.questions.map((question) => ({ ...question, url }));
+    });
+    const found = await mapLimited(spaced(questions, bench.size(questions.length)), async (asked) => {
+      const { content } = await ibid.json("read_url", { url: asked.url, query: asked.q, maxLength: LENGTH });
+      return holdsAnswer(content, asked);
+    });
+    const target = TARGETS[language];
+    return [language, found.length, share(found).toFixed(3), verdict(`${target}`, share(found) >= target)];
+  });
+  const caption = `Each XQuAD article's paragraphs are shuffled among those of the next ${ARTICLES_A_PAGE - 1}.`;
+  return {
+    tables: [{ caption, head: ["Language", "Questions", `Answer within ${LENGTH} characters`, "Target"], rows }],
+  };
+};

@@ -1,0 +1,72 @@
+// Reads the corpus folder that docs/performance.md describes.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+
+export const LANGUAGES = /** @type {const} */ (["en", "ru", "zh"]);
+
+/**
+ * @typedef {{id: string, text: string, html: Buffer}} Page
+ * @typedef {{id: string, body: Buffer, phrases: string[], content_type?: string, expect?: string}} Sample
+ * @typedef {{q: string, answers: string[]}} Question
+ * @typedef {{title: string, paragraphs: string[], questions: Question[]}} Article
+ */
+
+/** @param {string} path */
+const readLines = (path) =>
+  readFileSync(path, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+export class Corpus {
+  /** @type {Page[] | undefined} */
+  #pages;
+
+  /** @param {string} folder */
+  constructor(folder) {
+    this.folder = folder;
+    this.truthFile = join(folder, "pages", "truth.jsonl");
+  }
+
+  /** @returns {Page[]} */
+  get pages() {
+    this.#pages ??= readLines(this.truthFile).map((truth) => ({
+      ...truth,
+      html: gunzipSync(readFileSync(join(this.folder, "pages", `${truth.id}.html.gz`))),
+    }));
+    return this.#pages;
+  }
+
+  /** The `count` pages nearest to the median size. @param {number} count */
+  medianPages(count) {
+    const start = Math.max(0, (this.pages.length - count) >> 1);
+    return this.pages.toSorted((a, b) => a.html.length - b.html.length).slice(start, start + count);
+  }
+
+  /**
+   * @param {"encodings" | "pdf"} kind
+   * @returns {Sample[]}
+   */
+  samples(kind) {
+    const folder = join(this.folder, kind);
+    const files = readdirSync(folder);
+    return readLines(join(folder, "expected.jsonl")).map((sample) => {
+      const file = files.find((name) => name.startsWith(`${sample.id}.`)) ?? sample.id;
+      const bytes = readFileSync(join(folder, file));
+      return { ...sample, body: file.endsWith(".gz") ? gunzipSync(bytes) : bytes };
+    });
+  }
+
+  /**
+   * @param {string} language
+   * @returns {Article[]}
+   */
+  xquad(language) {
+    return JSON.parse(readFileSync(join(this.folder, "qa", `xquad.${language}.json`), "utf8"));
+  }
+}
+
+/** Markdown's escapes do not hide an answer from a reader. @type {(text: string, question: Question) => boolean} */
+export const holdsAnswer = (text, { answers }) => answers.some((answer) => text.replaceAll("\\", "").includes(answer));

@@ -1,0 +1,87 @@
+// The peers: their pinned versions, their installation outside the checkout, and their best settings.
+
+import { execFile } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+
+export const VERSIONS = {
+  "mcp-searxng": "2.4.0",
+  "mcp-server-fetch": "2026.10.24",
+  trafilatura: "2.4.0",
+  resiliparse: "2.1.0",
+  "gpt-researcher": "0.15.1",
+};
+
+/** @typedef {keyof typeof VERSIONS} Name */
+
+export const run = promisify(execFile);
+
+/** @param {Name} name */
+export const label = (name) => `${name} ${VERSIONS[name]}`;
+
+/**
+ * @param {string} place
+ * @param {string[]} pins
+ * @param {(folder: string) => Promise<unknown>} install
+ */
+async function installed(place, pins, install) {
+  const folder = join(String(process.env.IBID_CACHE), "bench", place);
+  const mark = join(folder, `.installed ${pins.join(" ")}`);
+  if (!existsSync(mark)) {
+    console.error(`Installing ${pins.join(", ")} into ${folder}`);
+    await install(folder);
+    writeFileSync(mark, "");
+  }
+  return folder;
+}
+
+/** The `bin` folder of a virtual environment. @type {(place: string, names: Name[]) => Promise<string>} */
+const pythonBin = async (place, names) => {
+  const pins = names.map((name) => `${name}==${VERSIONS[name]}`);
+  const folder = await installed(place, pins, async (venv) => {
+    await run("python3", ["-m", "venv", venv]);
+    await run(join(venv, "bin", "pip"), ["install", "--quiet", ...pins]);
+  });
+  return join(folder, "bin");
+};
+
+const readersBin = () => pythonBin("readers", ["mcp-server-fetch", "trafilatura", "resiliparse"]);
+
+export const extractorsPython = async () => join(await readersBin(), "python");
+
+export const researcherPython = async () => join(await pythonBin("researcher", ["gpt-researcher"]), "python");
+
+/** With its rate limit lifted. @param {import("../web.js").Web} web */
+export async function mcpSearxng(web) {
+  const pin = `mcp-searxng@${VERSIONS["mcp-searxng"]}`;
+  const folder = await installed("node", [pin], (prefix) =>
+    run("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", pin]),
+  );
+  return {
+    command: process.execPath,
+    args: [join(folder, "node_modules", "mcp-searxng", "dist", "cli.js")],
+    env: {
+      SEARXNG_URL: web.loopbackSettings.SEARXNG_BASE_URL,
+      MCP_HTTP_ALLOW_PRIVATE_URLS: "true",
+      MCP_TOOL_RATE_MAX: "10000",
+      MCP_TOOL_RATE_WINDOW_MS: "1000",
+    },
+  };
+}
+
+/** With no Node.js on its path it simplifies pages in Python, rather than starting a process for each. */
+export async function mcpServerFetch() {
+  const bin = await readersBin();
+  return {
+    command: join(bin, "mcp-server-fetch"),
+    args: ["--ignore-robots-txt", "--allow-private-ips"],
+    env: { PATH: bin },
+  };
+}
+
+/** @type {(peer: import("../client.js").Connection, query: string, count: number) => Promise<{text: string, urls: string[]}>} */
+export const searchWithPeer = async (peer, query, count) => {
+  const text = await peer.text("searxng_web_search", { query, num_results: count, result_detail: "compact" });
+  return { text, urls: Array.from(text.matchAll(/^URL: (\S+)/gm), (match) => match[1]) };
+};

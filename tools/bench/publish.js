@@ -1,0 +1,42 @@
+// Writes a whole run into docs/performance.md, between its markers, and draws the chart.
+
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, totalmem, type } from "node:os";
+import { join } from "node:path";
+import { distFolder, readManifest } from "../../lib/manifest.js";
+import manifest from "../../package.json" with { type: "json" };
+import { chartOf } from "./chart.js";
+import { figure, gainTable, markdown } from "./format.js";
+
+const DOCS = join(import.meta.dirname, "../../docs");
+
+/** @param {number} minutes */
+export function describeRun(minutes) {
+  const machine = `${availableParallelism()} cores of ${cpus()[0].model}, ${figure(totalmem() / 2 ** 30)} GiB, ${type()}`;
+  const software = `Node.js ${process.versions.node}, Miniflare ${manifest.dependencies.miniflare}`;
+  const megabytes = figure(statSync(join(distFolder, readManifest().wasm)).size / 1e6);
+  const day = new Date().toISOString().slice(0, 10);
+  return `Measured on ${day} in ${figure(minutes)} minutes: ${machine}, ${software}, a wasm module of ${megabytes} MB.`;
+}
+
+/**
+ * @param {Map<string, import("./format.js").Result>} results
+ * @param {string} run
+ */
+export function publish(results, run) {
+  const gains = [...results.values()].flatMap((result) => result.gains ?? []);
+  const sections = new Map([
+    ["summary", `${markdown([gainTable(gains)])}\n\nCommand: \`scripts/bench CORPUS\`. ${run}`],
+  ]);
+  for (const [name, { tables }] of results) {
+    sections.set(name, `${markdown(tables)}\n\nAlone: \`scripts/bench CORPUS --only ${name}\``);
+  }
+  const file = join(DOCS, "performance.md");
+  const page = readFileSync(file, "utf8").replace(
+    /<!-- bench:(\w+) -->.*?<!-- \/bench -->/gs,
+    (_, name) =>
+      `<!-- bench:${name} -->\n${sections.get(name) ?? "This case failed in the last run."}\n<!-- /bench -->`,
+  );
+  writeFileSync(file, page);
+  writeFileSync(join(DOCS, "performance.svg"), chartOf(gains));
+}

@@ -1,0 +1,15 @@
+/** The fields of Ibid's JSON replies that the cases read. Each tool has only its own. */
+export interface Reply {
+  content: string;
+  version: string;
+  nextOffset: number | null;
+  totalLength: number;
+  results: { url: string }[];
+  unread: { url: string }[];
+  id: string;
+  status: string;
+  report?: string;
+  turnsUsed: number;
+  notes: unknown[];
+  jobs: unknown[];
+}

@@ -1,0 +1,49 @@
+// The built Worker in workerd. It reaches the stand-in directly, with no relay to spend CPU.
+
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { Miniflare } from "miniflare";
+import { miniflareOptions } from "../../lib/runtime.js";
+import { connect } from "./client.js";
+import { childrenOf } from "./process-time.js";
+
+/** @typedef {Awaited<ReturnType<typeof startWorker>>} Worker */
+
+/** @type {(origin: string, token?: string) => Promise<import("./client.js").Connection>} */
+export const connectHttp = (origin, token) =>
+  connect(
+    new StreamableHTTPClientTransport(new URL("/mcp", origin), {
+      requestInit: { headers: token ? { authorization: `Bearer ${token}` } : {} },
+    }),
+  );
+
+/**
+ * `pid` is right only while nothing else starts a process, which holds for every case that measures CPU.
+ * @param {import("./web.js").Web} web
+ * @param {Record<string, string>} settings
+ * @param {Record<string, unknown>} options For Miniflare.
+ */
+export async function startWorker(web, settings, options) {
+  const earlier = childrenOf(process.pid);
+  const runtime = new Miniflare(
+    miniflareOptions({
+      settings: { ...web.loopbackSettings, ...settings },
+      // Corpus pages hold live links. Any read of a public address uses this binding, and so ends at the stand-in.
+      serviceBindings: { PUBLIC_NETWORK: { external: { address: new URL(web.origin).host, http: {} } } },
+      handleStructuredLogs: () => {},
+      ...options,
+    }),
+  );
+  const { origin } = await runtime.ready;
+  return {
+    origin,
+    pid: Number(childrenOf(process.pid).find((pid) => !earlier.includes(pid))),
+    inspectorUrl: async () => new URL("/core:user:ibid", await runtime.getInspectorURL()),
+    /** Of both wasm instances together. */
+    async memoryMegabytes() {
+      const health = await fetch(`${origin}/health`);
+      const { memory } = /** @type {{memory: {main: number, sandbox: number}}} */ (await health.json());
+      return (memory.main + memory.sandbox) / 2 ** 20;
+    },
+    close: () => runtime.dispose(),
+  };
+}

@@ -1,0 +1,32 @@
+// A topic that is never exhausted: the model always has a new question, and each search finds a new page.
+
+import { hash } from "node:crypto";
+import { range } from "../stats.js";
+
+const QUESTIONS_A_TURN = 2;
+const NOTES_A_QUESTION = 5;
+
+/** Words that no two sentences share, so that no note is merged with another. @param {string} seed */
+const wordsOf = (seed) =>
+  hash("sha256", seed, "base64url")
+    .toLowerCase()
+    .replace(/[^a-z]/g, "e")
+    .replace(/.{7}/g, "$& ");
+
+/** @param {import("../web.js").Web} web */
+export function addEndlessTopic(web) {
+  let asked = 0;
+  const question = () => {
+    const keyword = `Wharf${asked++}x`;
+    const paragraphs = range(20).map((index) => `The ${keyword} ledger lists ${wordsOf(keyword + index)}.`);
+    web.page(`/${keyword}`, { keyword, title: keyword, paragraphs });
+    return { question: `${keyword} ledger`, search: keyword };
+  };
+  const ask = () => JSON.stringify({ scope: "broad", missing: [], questions: range(QUESTIONS_A_TURN).map(question) });
+  web.model.script({ kind: "plan" }, ask);
+  web.model.script({ kind: "review" }, ask);
+  web.model.script({ kind: "notes" }, (_, capable) =>
+    JSON.stringify({ notes: JSON.parse(capable).notes.slice(0, NOTES_A_QUESTION) }),
+  );
+  return "An overview of the wharves";
+}
