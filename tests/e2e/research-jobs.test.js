@@ -65,6 +65,20 @@ for (const kind of ["sdk", "modern"]) {
   });
 }
 
+test("the reply streams before anything is found, and a quiet stream is kept alive", async () => {
+  const hold = holdAt(web, "plan", "Streaming");
+  const response = await ibid.open("tools/call", {
+    name: "research",
+    arguments: { topic: addQuestion(web, "Streaming") },
+  });
+  let stream = "";
+  for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+    stream += chunk;
+    if (stream.match(/^:/gm)?.length >= 2) hold.open();
+  }
+  assertHas(stream, "412 metres");
+});
+
 test("a disconnect does not stop the job", async () => {
   const topic = addQuestion(web, "Abandoned");
   const hold = holdAt(web, "plan", "Abandoned");

@@ -15,6 +15,11 @@ const { web, serve } = await suite();
 // With no cache, only the job's own store can spare a second request.
 const ibid = await serve({ ...use.searxng, ...use.llm, CACHE_TTL_SECONDS: "0" }, { start: startKillableWorker });
 
+function allButOneWritten({ progress }) {
+  const [, written, all] = progress.match(/(\d+) of (\d+)/);
+  return all - written === 1;
+}
+
 test("a job goes on by itself after each kill, and pays again only for the call in flight", async () => {
   const { request: topic } = addTopic(web, "Phoenix");
   const moments = [
@@ -23,7 +28,7 @@ test("a job goes on by itself after each kill, and pays again only for the call 
     {
       kind: "section",
       containing: "Your section: design",
-      saved: ({ usage }) => usage.llmCalls >= web.requests({ service: "model" }).length - 2,
+      saved: allButOneWritten,
     },
   ];
   const hung = [];

@@ -186,6 +186,15 @@ describe("investigation", () => {
     assert.match((await research(ibid, topic)).report, /## What could not.*its width.*gappy-1\.example.*404/s);
   });
 
+  test("notes that contradict each other get a section", async () => {
+    web.model.script({ kind: "outline", containing: "Quarrel" }, (_, capable) =>
+      JSON.stringify({ ...JSON.parse(capable), disputes: [1, 2] }),
+    );
+    const { report } = await research(ibid, addTopic(web, "Quarrel").request);
+    const [section] = report.match(/^## Disagreements.*?^## /ms);
+    assert.deepEqual(new Set(citationsIn(section)), new Set([1, 2]));
+  });
+
   test("with no evidence there is no report, only what was searched", async () => {
     const topic = "Who built the Nowhere viaduct?";
     assertHas(await ibid.error("research", { topic }), "no results", topic);

@@ -4,11 +4,13 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { assertHas, assertLacks, assertWarns, characters, citationsIn, urlsOf } from "../support/assertions.js";
 import { suite } from "../support/suite.js";
 import { addArticles, addTopic, paragraphs } from "../support/topics.js";
+import { until } from "../support/until.js";
 import { use } from "../support/web/addresses.js";
-import { answer, faults } from "../support/web/faults.js";
+import { answer, faults, gate } from "../support/web/faults.js";
 
 const { web, serve } = await suite();
 const ibid = await serve({ ...use.searxng, ...use.llm });
@@ -135,8 +137,21 @@ describe("pages that cannot be read", () => {
     const found = await ibid.json("web_search", { query: "Hops", maxResults: 18 });
     assert.equal(found.results.length, 18);
     assert.match(found.unread.at(-1).reason, /requests/);
-    assert.ok(web.requests({ containing: "Hops" }).length <= 50);
+    assert.deepEqual([web.requests({ containing: "Hops" }).length, web.busiestInvocation], [50, 50]);
   });
+});
+
+test("pages are read in parallel, six waiting for headers at a time", async () => {
+  addTopic(web, "Crowded");
+  const filter = { service: "page", containing: "Crowded" };
+  const held = gate();
+  web.intercept(filter, held);
+  const search = ibid.json("web_search", { query: "Crowded" });
+  await until(() => web.requests(filter).length >= 6);
+  await sleep(300);
+  assert.equal(web.requests(filter).length, 6);
+  held.open();
+  assert.deepEqual((await search).unread, []);
 });
 
 describe("the summary is checked", () => {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 
@@ -13,9 +14,7 @@ function executable() {
   return found;
 }
 
-export async function launchBrowser() {
-  // Loaded on demand, since it takes half a second and most test files need no browser.
-  const { chromium } = await import("playwright-core");
+export function launchBrowser() {
   return chromium.launch({
     executablePath: executable(),
     args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
