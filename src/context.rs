@@ -16,6 +16,8 @@ use crate::ports::{HttpError, Request, Response};
 /// The free plan's limits, kept everywhere so that a local run behaves as production does.
 const MOST_REQUESTS: u32 = 50;
 const MOST_WAITING_FOR_HEADERS: usize = 6;
+/// A few hosts that never answer must not keep the other pages from being asked for.
+const YIELD_SLOT_AFTER: Duration = Duration::from_millis(4500);
 /// A Worker lives for 30 s after its reply, and the last cache writes need some of that.
 const AFTER_REPLY: Duration = Duration::from_secs(15);
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; Ibid/", env!("CARGO_PKG_VERSION"), ")");
@@ -27,6 +29,8 @@ pub struct Context {
     pub unwritten: RefCell<Vec<Write>>,
     requests: Cell<u32>,
     slots: Semaphore,
+    /// Each request that waits for a slot holds a clone, which also counts right when it is dropped.
+    queue: Rc<()>,
     late: RefCell<Vec<LocalBoxFuture<'static, ()>>>,
 }
 
@@ -47,12 +51,20 @@ impl Context {
             unwritten: RefCell::default(),
             requests: Cell::default(),
             slots: Semaphore::new(MOST_WAITING_FOR_HEADERS),
+            queue: Rc::default(),
             late: RefCell::default(),
         })
     }
 
-    pub async fn send(&self, mut request: Request) -> Result<Response, HttpError> {
+    /// With `may_yield`, a request that is slow to answer fails in favour of one that waits for its slot.
+    pub async fn send(&self, mut request: Request, may_yield: bool) -> Result<Response, HttpError> {
+        // Late pages are not polled until the reply is out, so they would never give their slots up.
+        if self.slots.available_permits() == 0 {
+            self.abandon();
+        }
+        let waiting = Rc::clone(&self.queue);
         let _slot = self.slots.acquire().await;
+        drop(waiting);
         if self.requests.get() >= MOST_REQUESTS {
             return Err(HttpError::Exhausted);
         }
@@ -61,7 +73,19 @@ impl Context {
         request
             .headers
             .extend([("user-agent", USER_AGENT.to_owned()), ("accept-encoding", "gzip, br".to_owned())]);
-        self.http.send(request).await
+        let mut sending = self.http.send(request);
+        if !may_yield {
+            return sending.await;
+        }
+        loop {
+            match self.within(YIELD_SLOT_AFTER, &mut sending).await {
+                Some(outcome) => return outcome,
+                None if Rc::strong_count(&self.queue) > 1 => {
+                    return Err(HttpError::Connection("no answer while other pages waited".to_owned()));
+                }
+                None => {}
+            }
+        }
     }
 
     pub fn record(&self, more: Usage) {

@@ -15,6 +15,7 @@ mod evidence;
 mod extract;
 mod failure;
 mod host;
+mod json;
 mod ledger;
 mod library;
 mod mcp;

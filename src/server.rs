@@ -95,12 +95,11 @@ impl Server<'_> {
             (_, RESOURCE_METADATA | "/.well-known/oauth-protected-resource") if has_oauth => {
                 Ok(resource_metadata(&request.origin()))
             }
-            (_, "/oauth/register") if has_oauth && !gate.may_register().await => {
-                Err(denied(request, Denial::TooManyAttempts))
+            (&Method::POST, "/oauth/register") if has_oauth => {
+                gate.may_register().await.map_err(|denial| denied(request, denial))?;
+                Ok(Outgoing::new(StatusCode::OK, Content::SignIn))
             }
-            (_, "/.well-known/oauth-authorization-server" | "/oauth/token" | "/oauth/register")
-                if has_oauth =>
-            {
+            (_, "/.well-known/oauth-authorization-server" | "/oauth/token") if has_oauth => {
                 Ok(Outgoing::new(StatusCode::OK, Content::SignIn))
             }
             _ => {
@@ -155,6 +154,6 @@ fn denied(request: &Incoming, denial: Denial) -> Outgoing {
             response.with("www-authenticate", &format!("{challenge}, error=\"invalid_token\""))
         }
         Denial::TooManyAttempts => response.with("retry-after", &LOCKOUT.as_secs().to_string()),
-        Denial::NotLocal | Denial::Unavailable(_) => response,
+        Denial::NotLocal | Denial::NoMoreRegistrations | Denial::Unavailable(_) => response,
     }
 }

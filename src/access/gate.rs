@@ -14,11 +14,13 @@ use crate::host::Host;
 use crate::ledger::{DEPLOYMENT, KvWrite, LedgerCall};
 use crate::ports::Level;
 use crate::settings::{AccessKey, LOCAL};
+use crate::text::date;
 
 pub const LOCKOUT: Duration = Duration::from_secs(60);
 const REMEMBER_CALLER: Duration = Duration::from_secs(86_400);
 /// Anyone may register an OAuth client, and each one is a KV write.
 const DAILY_REGISTRATIONS: u64 = 100;
+const DAILY_REGISTRATIONS_A_NETWORK: u64 = 25;
 
 pub enum Denial {
     /// There are no keys, and the caller is not on loopback.
@@ -26,6 +28,7 @@ pub enum Denial {
     NoKey,
     WrongKey,
     TooManyAttempts,
+    NoMoreRegistrations,
     Unavailable(Failure),
 }
 
@@ -46,6 +49,10 @@ impl Denial {
             Self::TooManyAttempts => {
                 (StatusCode::TOO_MANY_REQUESTS, "Too many attempts. Try again in a minute.")
             }
+            Self::NoMoreRegistrations => (
+                StatusCode::TOO_MANY_REQUESTS,
+                "Too many clients have registered today. Try again after midnight UTC, or send a key as a bearer token.",
+            ),
             Self::Unavailable(failure) => (StatusCode::SERVICE_UNAVAILABLE, failure.0.as_str()),
         };
         (status, message.to_owned())
@@ -66,18 +73,11 @@ impl Gate<'_> {
             return if self.request.is_local() { Ok(LOCAL.to_owned()) } else { Err(Denial::NotLocal) };
         }
         let token = self.request.bearer().ok_or(Denial::NoKey)?;
-        // The library's tokens have three parts. Grants go first, so that a lockout never touches them.
-        if token.split(':').count() == 3
-            && self.request.may_use_oauth()
-            && self.find(token).is_none()
-            && let Some(grant) = self.sign_in.validate(token).await.map_err(Denial::Unavailable)?
-        {
-            return self
-                .keys
-                .iter()
-                .find(|key| Grant::of(key) == grant)
-                .map(|key| key.name.clone())
-                .ok_or(Denial::WrongKey);
+        // An expired token is no guess at a key, and its client needs the 401 in order to refresh.
+        if Grant::is_token(token) && self.request.may_use_oauth() && self.find(token).is_none() {
+            let grant = self.sign_in.validate(token).await.map_err(Denial::Unavailable)?;
+            let holder = self.keys.iter().find(|key| grant.as_ref() == Some(&Grant::of(key)));
+            return holder.map(|key| key.name.clone()).ok_or(Denial::WrongKey);
         }
         Ok(self.check_key(token).await?.name.clone())
     }
@@ -113,9 +113,18 @@ impl Gate<'_> {
         })
     }
 
-    pub async fn may_register(&self) -> bool {
+    pub async fn may_register(&self) -> Result<(), Denial> {
+        let (callers, now) = (&self.host.memory.callers, self.host.clock.now());
+        let key = format!("register {}", self.request.network());
+        if !self.sign_in.attempt(&key).await {
+            return Err(Denial::TooManyAttempts);
+        }
+        let today = format!("{key} {}", date(now));
+        let count = callers.get::<u64>(&today, now).map_or(1, |count| *count + 1);
+        callers.put(&today, Rc::new(count), 0, now + REMEMBER_CALLER);
         let call = LedgerCall::Allow { kind: KvWrite::Registration, wanted: 1, limit: DAILY_REGISTRATIONS };
-        self.sign_in.attempt(&format!("register {}", self.request.network())).await
-            && self.host.ask_account::<u64>(DEPLOYMENT, &call).await == Ok(1)
+        let is_allowed = count <= DAILY_REGISTRATIONS_A_NETWORK
+            && self.host.ask_account::<u64>(DEPLOYMENT, &call).await.map_err(Denial::Unavailable)? == 1;
+        if is_allowed { Ok(()) } else { Err(Denial::NoMoreRegistrations) }
     }
 }

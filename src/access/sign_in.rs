@@ -7,6 +7,8 @@ use crate::failure::Failure;
 use crate::settings::AccessKey;
 use crate::text::digest;
 
+const USER_LENGTH: usize = 16;
+
 /// What a grant stands for: a key as it was when its holder consented. A changed key no longer matches.
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Grant {
@@ -16,10 +18,16 @@ pub struct Grant {
 }
 
 impl Grant {
+    /// Whether `text` has the shape of the library's tokens: the user, the grant and a secret.
+    pub fn is_token(text: &str) -> bool {
+        let parts: Vec<_> = text.split(':').collect();
+        matches!(parts.as_slice(), [user, _, _] if user.len() == USER_LENGTH && user.chars().all(|c| c.is_ascii_hexdigit()))
+    }
+
     pub fn of(key: &AccessKey) -> Self {
         Self {
             fingerprint: digest(&format!("grant {}:{}", key.name, key.secret)),
-            user: digest(&key.name).chars().take(16).collect(),
+            user: digest(&key.name).chars().take(USER_LENGTH).collect(),
         }
     }
 }

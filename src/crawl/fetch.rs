@@ -77,7 +77,7 @@ async fn visit(cx: &Context, url: &Url, reach: Reach) -> Result<Found, Failure> 
         body: None,
         public_only: reach == Reach::Public,
     };
-    let mut response = cx.send(request).await.map_err(broken)?;
+    let mut response = cx.send(request, true).await.map_err(broken)?;
     let status = response.status;
     if let (300..=399, Some(location)) = (status, header(&response.headers, "location")) {
         return Ok(Found::Redirect(location.to_owned()));

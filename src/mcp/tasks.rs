@@ -55,7 +55,11 @@ pub async fn answer(call: &Call<'_>, request: &Envelope) -> Result<Value, Refusa
         Status::Cancelled => TaskPayload::Cancelled,
         Status::Done | Status::Partial | Status::Failed => {
             let format = task_id.rsplit_once('.').map(|(_, name)| Format::named(name)).unwrap_or_default();
-            let result = tool_result(research_reply::job(call, &record, &View { format, ..View::default() }));
+            let result = tool_result(research_reply::job(
+                call,
+                &record,
+                &View { format, warnings: record.state.request.warnings.clone(), ..View::default() },
+            ));
             TaskPayload::Completed { result: result.as_object().cloned().unwrap_or_default() }
         }
     };

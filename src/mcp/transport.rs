@@ -14,11 +14,13 @@ use serde_json::{Value, json};
 use super::envelope::{Envelope, Refusal, SERVER_ERROR};
 use super::methods;
 use crate::context::Context;
+use crate::json;
 use crate::outgoing::Outgoing;
 use crate::services::header;
 use crate::tools::Call;
 
 const MOST_IN_A_BATCH: usize = 100;
+const LARGEST_BATCH_REPLY: usize = 4 << 20;
 /// A stream costs more CPU than a body, but only a stream lets the runtime notice that the client has gone.
 const STREAM_AFTER: Duration = Duration::from_millis(50);
 /// A disconnect may show only when a write fails, so keep-alives are frequent while a call is young and still spending.
@@ -34,7 +36,8 @@ pub struct Session {
 
 enum Event {
     Notification(Value),
-    Answer(StatusCode, Value),
+    /// One message for each request, already as text, which is far smaller than its tree.
+    Answer(StatusCode, Vec<String>),
 }
 
 pub async fn serve(session: Session, headers: &HeaderMap, body: &[u8]) -> Outgoing {
@@ -49,16 +52,21 @@ pub async fn serve(session: Session, headers: &HeaderMap, body: &[u8]) -> Outgoi
         .any(|request| matches!(request.method.as_str(), "tools/call" | "subscriptions/listen"));
     let may_stream = may_be_slow
         && header(headers, "accept").is_some_and(|accepted| accepted.contains("text/event-stream"));
-    let mut events = events(session, requests, is_batch);
+    let whole = |status, messages: Vec<String>| {
+        let body =
+            if is_batch { format!("[{}]", messages.join(",")) } else { messages.into_iter().collect() };
+        Outgoing::typed(status, "application/json", body)
+    };
+    let mut events = events(session, requests);
     if may_stream {
         match cx.within(STREAM_AFTER, events.next()).await.flatten() {
-            Some(Event::Answer(status, message)) => return Outgoing::json(status, &message),
+            Some(Event::Answer(status, messages)) => return whole(status, messages),
             first => return Outgoing::events(frames(cx, stream::iter(first).chain(events).boxed_local())),
         }
     }
     while let Some(event) = events.next().await {
-        if let Event::Answer(status, message) = event {
-            return Outgoing::json(status, &message);
+        if let Event::Answer(status, messages) = event {
+            return whole(status, messages);
         }
     }
     Outgoing::empty(StatusCode::INTERNAL_SERVER_ERROR)
@@ -75,7 +83,7 @@ fn read(headers: &HeaderMap, body: &[u8]) -> Result<(Vec<Envelope>, bool), Refus
             "Content-Type must be application/json.",
         ));
     }
-    let message = serde_json::from_slice(body)
+    let message = json::parse(body)
         .map_err(|error| Refusal::bad(ErrorCode::PARSE_ERROR, format!("The body is not JSON: {error}.")))?;
     let Value::Array(messages) = message else {
         return Ok((Envelope::read(message, headers)?.into_iter().collect(), false));
@@ -93,18 +101,25 @@ fn read(headers: &HeaderMap, body: &[u8]) -> Result<(Vec<Envelope>, bool), Refus
 }
 
 /// Notifications, then the answer. The work is done by polling this, so dropping it stops the work.
-fn events(session: Session, requests: Vec<Envelope>, is_batch: bool) -> LocalBoxStream<'static, Event> {
+fn events(session: Session, requests: Vec<Envelope>) -> LocalBoxStream<'static, Event> {
     let (sender, receiver) = unbounded();
     let work = async move {
-        let mut answers = Vec::new();
+        let (mut status, mut messages) = (StatusCode::OK, Vec::<String>::new());
         for request in &requests {
-            answers.push(answer(&session, request, &sender).await);
+            let message;
+            (status, message) = if messages.iter().map(String::len).sum::<usize>() < LARGEST_BATCH_REPLY {
+                answer(&session, request, &sender).await
+            } else {
+                let refusal = Refusal::new(
+                    StatusCode::OK,
+                    SERVER_ERROR,
+                    "The batch's answers have passed the limit of 4 MiB. Send this one by itself.",
+                );
+                refuse(request, refusal)
+            };
+            messages.push(serde_json::to_string(&message).unwrap_or_default());
         }
-        let (status, message) = match answers.pop_if(|_| !is_batch) {
-            Some(only) => only,
-            None => (StatusCode::OK, answers.into_iter().map(|(_, message)| message).collect()),
-        };
-        drop(sender.unbounded_send(Event::Answer(status, message)));
+        drop(sender.unbounded_send(Event::Answer(status, messages)));
     };
     stream::select(receiver, work.into_stream().filter_map(async |()| None)).boxed_local()
 }
@@ -131,22 +146,26 @@ async fn answer(
             StatusCode::OK,
             Value::from_iter([("jsonrpc", "2.0".into()), ("id", json!(request.id)), ("result", result)]),
         ),
-        Err(refusal) => (refusal.status, Refusal { id: Some(request.id.clone()), ..refusal }.message()),
+        Err(refusal) => refuse(request, refusal),
     }
+}
+
+fn refuse(request: &Envelope, refusal: Refusal) -> (StatusCode, Value) {
+    (refusal.status, Refusal { id: Some(request.id.clone()), ..refusal }.message())
 }
 
 /// Server-sent events, with a comment at the start and in every silence so that no proxy holds or drops the stream.
 fn frames(cx: Rc<Context>, events: LocalBoxStream<'static, Event>) -> LocalBoxStream<'static, String> {
     let comment = || ": keep-alive\n\n".to_owned();
-    let frame = |message: &Value| format!("event: message\ndata: {message}\n\n");
+    let frame = |message: String| format!("event: message\ndata: {message}\n\n");
     let began = cx.clock.now();
     let rest = stream::unfold((cx, events), move |(cx, mut events)| async move {
         let silence = (cx.clock.now().saturating_sub(began) / 10).clamp(FIRST_KEEP_ALIVE, LONGEST_SILENCE);
         let text = match cx.within(silence, events.next()).await {
             None => comment(),
             Some(event) => match event? {
-                Event::Answer(_, Value::Array(messages)) => messages.iter().map(frame).collect(),
-                Event::Answer(_, message) | Event::Notification(message) => frame(&message),
+                Event::Answer(_, messages) => messages.into_iter().map(frame).collect(),
+                Event::Notification(message) => frame(message.to_string()),
             },
         };
         Some((text, (cx, events)))

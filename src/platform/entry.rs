@@ -126,7 +126,10 @@ async fn send(outgoing: Outgoing, responder: Responder) -> bool {
 async fn pump(mut frames: LocalBoxStream<'static, String>, sink: &WritableStream) -> Result<(), JsValue> {
     let writer = sink.get_writer()?;
     while let Some(frame) = frames.next().await {
-        JsFuture::from(writer.write_with_chunk(&Uint8Array::from(frame.as_bytes()))).await?;
+        let written = writer.write_with_chunk(&Uint8Array::from(frame.as_bytes()));
+        // A slow client must not hold a long reply in wasm memory.
+        drop(frame);
+        JsFuture::from(written).await?;
     }
     JsFuture::from(writer.close()).await.map(drop)
 }

@@ -6,6 +6,7 @@ use worker::js_sys::{self, Array, Promise, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::web_sys::{self, AbortController, ReadableStream};
 
+use super::backlog::Share;
 use super::{headers, message, object, sandbox};
 use crate::extract::{self, Source};
 use crate::ports::{Body, Http, HttpError, Parsed, Request, Response};
@@ -137,13 +138,13 @@ impl Body for Stream {
     }
 
     async fn document(&mut self, url: &str, content_type: &str) -> Result<Parsed, HttpError> {
-        let (chunks, mut total, mut limit) = (Array::new(), 0, None);
+        let (chunks, mut share, mut limit) = (Array::new(), Share::default(), None);
         while let Some(chunk) = self.read(None).await? {
             let limit = *limit.get_or_insert_with(|| {
                 extract::size_limit(content_type, &chunk.subarray(0, OPENING).to_vec())
             });
-            total += chunk.length() as usize;
-            if total > limit {
+            share.grow(chunk.length() as usize).await;
+            if share.bytes > limit {
                 return Err(HttpError::TooLarge(limit));
             }
             chunks.push(&chunk);

@@ -1,5 +1,6 @@
 //! The only code that knows Workers: it implements the ports, and hands requests and alarms to the logic.
 
+mod backlog;
 mod durable;
 mod entry;
 mod fetch;

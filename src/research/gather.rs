@@ -9,7 +9,7 @@ use url::Url;
 use super::plan::search_cap_reached;
 use super::record::{PAGES, Phase, Record, Source, row};
 use super::step::Step;
-use crate::crawl::{Batch, Page, Patience, cached_pages};
+use crate::crawl::{Batch, Page, Patience};
 use crate::domain::{page_identity, site};
 use crate::evidence::{Budget, Language, best_sentences};
 use crate::failure::Failure;
@@ -84,6 +84,7 @@ fn record_search(
     let (hits, failure) = match outcome {
         Ok(results) => {
             state.searched.push(query.to_owned());
+            state.usage.searches += 1;
             results.warnings.into_iter().for_each(|warning| state.warn(warning));
             (results.hits.into_iter().take(HITS_KEPT).map(|hit| (hit.url, hit.title)).collect(), None)
         }
@@ -156,14 +157,22 @@ pub async fn read(step: &Step) -> Result<(), Failure> {
     step.save(|record| record.state.phase = Phase::Note)
 }
 
-/// Reads and stores each page that the job has not tried yet.
+/// Reads and stores each page that the job has not tried yet, or has inherited without its text.
 pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
     let mut fresh = Vec::new();
     for url in urls {
-        match step.read(|record| source_index(record, url))? {
-            None if !fresh.contains(url) => fresh.push(url.clone()),
-            Some(source) => restore_text(step, source, url).await?,
-            None => {}
+        let is_needed = match step.read(|record| {
+            source_index(record, url).map(|source| (source, record.state.request.continue_from.is_some()))
+        })? {
+            Some((source, continues)) => {
+                continues
+                    && step.read(|record| is_noted_source(record, source))?
+                    && page_text(step, source)?.is_none()
+            }
+            None => true,
+        };
+        if is_needed && !fresh.contains(url) {
+            fresh.push(url.clone());
         }
     }
     let filters = step.read(|record| record.state.request.filters.clone())?;
@@ -179,6 +188,9 @@ pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
         for (url, failure) in
             fresh.into_iter().zip(outcomes).filter_map(|(url, outcome)| Some((url, outcome.err()?)))
         {
+            if source_index(record, &url).is_some() {
+                continue;
+            }
             let problem = Some(one_line(&failure.0, 300));
             record.sources.push(Source {
                 url,
@@ -191,19 +203,16 @@ pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
     })
 }
 
-/// A source of the job that this one continues has no stored text. It is never fetched again, but the cache may have it.
-async fn restore_text(step: &Step, source: usize, url: &Url) -> Result<(), Failure> {
-    let inherited = step.read(|record| record.state.request.continue_from.is_some())?;
-    if inherited
-        && page_text(step, source)?.is_none()
-        && let Some(Some(page)) = cached_pages(&step.cx, std::slice::from_ref(url)).await.pop()
-    {
-        store_text(step, source, &page)?;
-    }
-    Ok(())
+fn is_noted_source(record: &Record, source: usize) -> bool {
+    record.notes.iter().any(|note| note.source == source)
 }
 
 fn add_source(step: &Step, url: &Url, page: &Page) -> Result<(), Failure> {
+    if let Some(inherited) =
+        step.read(|record| record.sources.iter().position(|source| source.url == *url))?
+    {
+        return store_text(step, inherited, page);
+    }
     let (index, is_known) = step.read(|record| {
         (record.sources.len(), page.url != *url && source_index(record, &page.url).is_some())
     })?;
@@ -223,6 +232,7 @@ fn add_source(step: &Step, url: &Url, page: &Page) -> Result<(), Failure> {
         let listed = || hits.find(|(hit, _)| hit == url).map(|(_, title)| title.clone()).unwrap_or_default();
         let title =
             Some(page.document.title.clone()).filter(|title| !title.is_empty()).unwrap_or_else(listed);
+        record.state.usage.pages_read += u64::from(!is_known);
         let destination = Some(page.url.clone()).filter(|destination| destination != url);
         record.sources.push(Source {
             url: url.clone(),

@@ -118,7 +118,10 @@ impl Index<'_> {
     /// Has no await in it, so two equal requests cannot both find that they are the first.
     fn admit(&self, id: String, owner: String, request: &Request) -> Result<String, Failure> {
         let now = self.host.clock.now().as_secs();
-        let fingerprint = format!("request/{}", digest(&serde_json::to_string(request)?));
+        let fingerprint = format!(
+            "request/{}",
+            digest(&serde_json::to_string(&Request { warnings: Vec::new(), ..request.clone() })?)
+        );
         let mut open = self.open()?;
         if let Some(earlier) = self.store.get(&fingerprint)?
             && let Some((_, entry)) = self.entry(&earlier)?

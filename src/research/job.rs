@@ -17,13 +17,13 @@ use crate::cache;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::meter::{self, Usage};
-use crate::objects::answer;
+use crate::objects::{answer, is_storage_failure};
 use crate::ports::{Alarm, Level, Store};
 use crate::text::counted;
 
 /// The alarm that stands while a step runs: how soon the job goes on after a crash.
 const RESUME_AFTER: Duration = Duration::from_secs(2);
-const AWAIT_SETTINGS: Duration = Duration::from_secs(30);
+const AWAIT_DEPLOY: Duration = Duration::from_secs(600);
 /// Keeps a long wait within the 1,000 object calls that one request may make.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -189,15 +189,17 @@ impl Job {
         let host = &self.runner.host;
         self.alarm.set(RESUME_AFTER).await?;
         let is_open = || self.runner.read(|record| !record.state.status.has_ended());
-        if !self.runner.exists()? {
-            return Ok(self.alarm.clear().await?);
-        }
-        if is_open()? {
-            // A deploy with a broken setting must not use up a job that the next deploy could finish.
-            if let Err(failure) = host.settings.check() {
-                self.alarm.set(AWAIT_SETTINGS).await?;
+        // A deploy that cannot open the job, or has a broken setting, must not use up a job that the next could finish.
+        match self.runner.exists().and_then(|exists| host.settings.check().map(|()| exists)) {
+            Ok(true) => {}
+            Ok(false) => return Ok(self.alarm.clear().await?),
+            Err(failure) if is_storage_failure(&failure) => return Err(failure),
+            Err(failure) => {
+                self.alarm.set(AWAIT_DEPLOY).await?;
                 return Err(failure);
             }
+        }
+        if is_open()? {
             self.step().await?;
         }
         if is_open()? { Ok(self.alarm.set(Duration::ZERO).await?) } else { self.close().await }

@@ -1,11 +1,11 @@
 //! The steps that decide what to look for: taking over what is known, the first plan, and each turn's review.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use url::Url;
 
-use super::record::{Phase, Question, Record, Search, Status};
+use super::record::{Note, Phase, Question, Record, Search, Status};
 use super::step::{Output, Step};
 use super::{client, gather, notes};
 use crate::crawl::guard;
@@ -17,7 +17,7 @@ use crate::text::one_line;
 
 const MOST_FIRST_QUESTIONS: usize = 5;
 const MOST_FOLLOW_UPS: usize = 3;
-const MOST_TOPIC_URLS: usize = 8;
+const MOST_TOPIC_URLS: usize = 15;
 const MOST_MISSING: usize = 8;
 const LONGEST_QUERY: usize = 300;
 /// The notes that a planning prompt shows: the latest, so that a long job's prompts stop growing.
@@ -36,15 +36,20 @@ pub async fn prepare(step: &Step) -> Result<(), Failure> {
     let (state, is_blank) = step.read(|record| (record.state.clone(), record.sources.is_empty()))?;
     if let Some(id) = state.request.continue_from.filter(|_| is_blank) {
         match client::record(&step.cx, Some(&state.owner), &id).await {
-            Ok(earlier) => step.save(|record| inherit(record, earlier))?,
-            Err(failure) => step.save(|record| {
+            // Not counted as progress, or a step that then crashes would never be given up.
+            Ok(earlier) => step.runner.update(|record| inherit(record, earlier))?,
+            Err(failure) => step.runner.update(|record| {
                 record.state.warn(format!("The earlier job could not be opened. {failure}"))
             })?,
         }
     }
-    let urls = topic_urls(&state.request.topic);
+    let mut urls = topic_urls(&state.request.topic);
+    let skipped = urls.split_off(urls.len().min(MOST_TOPIC_URLS)).len();
     gather::read_pages(step, &urls).await?;
     step.save(|record| {
+        if skipped > 0 {
+            record.state.warn(format!("Only the topic's first {MOST_TOPIC_URLS} addresses were read. Pass the other {skipped} in a job with continueFrom."));
+        }
         let text = without_urls(&state.request.topic);
         record.state.questions.extend((!urls.is_empty()).then(|| Question {
             text,
@@ -56,11 +61,18 @@ pub async fn prepare(step: &Step) -> Result<(), Failure> {
 }
 
 fn inherit(record: &mut Record, earlier: Record) {
-    let filters = &record.state.request.filters;
-    let admitted =
-        |source: usize| earlier.sources.get(source).is_some_and(|source| filters.admit(&source.url));
-    record.notes = earlier.notes.iter().filter(|note| admitted(note.source)).cloned().collect();
-    record.sources = earlier.sources;
+    let mut renumbered = HashMap::new();
+    // Only sources with notes come along. The others may be readable now, or useful for the new questions.
+    for (index, source) in earlier.sources.into_iter().enumerate() {
+        if record.state.request.filters.admit(&source.url)
+            && earlier.notes.iter().any(|note| note.source == index)
+        {
+            record.sources.push(source);
+            renumbered.insert(index, record.sources.len() - 1);
+        }
+    }
+    let carry = |note: Note| Some(Note { source: *renumbered.get(&note.source)?, ..note });
+    record.notes = earlier.notes.into_iter().filter_map(carry).collect();
     // A job that was cut short may have searched for something and never read the results.
     if earlier.state.status == Status::Done {
         record.state.searched = earlier.state.searched;
@@ -83,7 +95,7 @@ fn addresses(topic: &str) -> impl Iterator<Item = &str> {
 fn topic_urls(topic: &str) -> Vec<Url> {
     let mut urls = Vec::new();
     for url in addresses(topic).filter_map(|address| guard::parse_address(address).ok()) {
-        if !urls.contains(&url) && urls.len() < MOST_TOPIC_URLS {
+        if !urls.contains(&url) {
             urls.push(url);
         }
     }

@@ -30,6 +30,9 @@ pub struct Request {
     pub words: Option<usize>,
     pub filters: Filters,
     pub continue_from: Option<String>,
+    /// About the arguments, for a caller who follows the job as a task and so gets no other reply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 /// Where a job stands.

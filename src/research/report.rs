@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pulldown_cmark::{Event, Options, Parser, Tag};
 use url::Url;
 
 use super::labels::Labels;
@@ -11,6 +12,7 @@ use crate::evidence::{count_words, quote_link, replace_citations};
 use crate::text::one_line;
 
 const MOST_GAPS: usize = 10;
+const LONGEST_LABEL: usize = 6;
 /// A report within this share of the asked length needs no apology.
 const LONG_ENOUGH: (usize, usize) = (4, 5);
 
@@ -252,20 +254,32 @@ fn push_section(text: &mut String, heading: &str, content: &str) {
     }
 }
 
-/// The text before the first list, and the list.
+/// The text before the first list, and the rest. It is cut between blocks, so both parts parse as they were checked.
 fn split_at_list(text: &str) -> (&str, &str) {
-    let start = ["\n- ", "\n* ", "\n1. "].iter().filter_map(|marker| text.find(marker)).min();
-    let (summary, list) = start.and_then(|start| text.split_at_checked(start)).unwrap_or((text, ""));
-    // The model's own label for the list would dangle above our heading.
-    let is_label = |line: &str| !list.is_empty() && cited_in(line).is_empty();
-    (
-        summary
-            .trim_end()
-            .rsplit_once('\n')
-            .filter(|(_, last)| is_label(last))
-            .map_or(summary, |(before, _)| before),
-        list,
-    )
+    let mut label = None;
+    let mut depth = 0_usize;
+    for (event, range) in Parser::new_ext(text, Options::ENABLE_TABLES).into_offset_iter() {
+        match event {
+            Event::Start(Tag::List(_)) if depth == 0 && range.start > 0 => {
+                let parts = text.get(..label.unwrap_or(range.start)).zip(text.get(range.start..));
+                return parts.unwrap_or((text, ""));
+            }
+            Event::Start(tag) => {
+                if depth == 0 {
+                    // The model's own label for the list would dangle above our heading.
+                    let block = text.get(range.clone()).unwrap_or_default();
+                    let is_label = matches!(tag, Tag::Paragraph | Tag::Heading { .. })
+                        && count_words(block) <= LONGEST_LABEL
+                        && cited_in(block).is_empty();
+                    label = is_label.then_some(range.start);
+                }
+                depth += 1;
+            }
+            Event::End(_) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    (text, "")
 }
 
 /// A page's words, escaped so that none of them becomes a link, a citation, a tag or a code span.
@@ -284,4 +298,16 @@ fn literal(text: &str) -> String {
 fn address(url: &Url) -> String {
     let (origin, rest) = (&url[..url::Position::BeforePath], &url[url::Position::BeforePath..]);
     origin.to_owned() + &rest.replace('[', "%5B").replace(']', "%5D").replace('`', "%60")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overview_is_split_between_blocks_only() {
+        assert_eq!(split_at_list("Yes [1].\n\n**Key findings:**\n- One [1]"), ("Yes [1].\n\n", "- One [1]"));
+        let with_code = "Yes [1].\n\n```\n- [a](https://a.example)\n```";
+        assert_eq!(split_at_list(with_code), (with_code, ""));
+    }
 }

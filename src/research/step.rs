@@ -1,7 +1,7 @@
 //! Runs a job one step at a time. Any step may be cut off and run again: each one looks at the record
 //! for what is left to do, and saves every search, page and model reply as it arrives.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ use crate::context::Context;
 use crate::failure::{Failure, failure};
 use crate::host::Host;
 use crate::ledger::{Receipt, Spend};
-use crate::meter::{self, Meter};
+use crate::meter::{self, Meter, Usage};
 use crate::objects::is_storage_failure;
 use crate::ports::{Level, Store};
 use crate::prompts::Prompt;
@@ -23,6 +23,8 @@ use crate::services::chat::{self, Answer, Question};
 
 /// Starts of one step with nothing saved, after which it is taken to crash the runtime.
 const MOST_ATTEMPTS: u32 = 4;
+/// Stays behind, so that a message which was already on its way cannot create the job again.
+const DELETED: &str = "deleted";
 const MODEL_DEADLINE: Duration = Duration::from_secs(90);
 /// Once something has failed, the job should end soon rather than wait out a dead model at every step.
 const DEADLINE_AFTER_FAILURE: Duration = Duration::from_secs(20);
@@ -45,7 +47,7 @@ impl Runner {
 
     /// Stores `record` unless the job exists already.
     pub fn create(&self, mut record: Record) -> Result<(), Failure> {
-        if self.exists()? { Ok(()) } else { record.save(&*self.store) }
+        if self.exists()? || self.store.get(DELETED)?.is_some() { Ok(()) } else { record.save(&*self.store) }
     }
 
     pub fn exists(&self) -> Result<bool, Failure> {
@@ -81,7 +83,8 @@ impl Runner {
     pub fn delete(&self) -> Result<(), Failure> {
         self.record.take();
         self.changed.notify_waiters();
-        Ok(self.store.remove("")?)
+        self.store.remove("")?;
+        Ok(self.store.put(DELETED, "")?)
     }
 
     /// Counts a start of the current step. The count must be durable before the step runs.
@@ -91,8 +94,11 @@ impl Runner {
             record.state.attempts += 1;
             record.state.owner.clone()
         })?;
-        let meter =
-            Rc::new(JobMeter { runner: Rc::clone(self), account: meter::for_owner(&self.host, &owner) });
+        let meter = Rc::new(JobMeter {
+            in_flight: Cell::new(0),
+            runner: Rc::clone(self),
+            account: meter::for_owner(&self.host, &owner),
+        });
         Ok(Step { cx: Context::new(&self.host, meter), runner: Rc::clone(self) })
     }
 }
@@ -155,7 +161,8 @@ impl Step {
     /// Saves progress, along with what it cost.
     pub fn save<T>(&self, change: impl FnOnce(&mut Record) -> T) -> Result<T, Failure> {
         self.runner.update(|record| {
-            record.state.usage.add(self.cx.usage.take());
+            // The steps count searches and pages as they record them, so that cached ones count too.
+            record.state.usage.add(Usage { searches: 0, pages_read: 0, ..self.cx.usage.take() });
             record.state.attempts = 0;
             change(record)
         })
@@ -201,10 +208,13 @@ pub enum Output {
 struct JobMeter {
     runner: Rc<Runner>,
     account: Rc<dyn Meter>,
+    /// Tokens that are reserved and not yet settled.
+    in_flight: Cell<u64>,
 }
 
 impl JobMeter {
     fn charge(&self, refund: u64, tokens: u64) -> Result<(), Failure> {
+        self.in_flight.update(|reserved| reserved.saturating_sub(refund));
         self.runner.update(|record| {
             record.state.tokens_charged =
                 record.state.tokens_charged.saturating_sub(refund).saturating_add(tokens);
@@ -217,10 +227,17 @@ impl Meter for JobMeter {
     async fn reserve(&self, amount: Spend) -> Result<Receipt, Failure> {
         let cap = self.runner.host.settings.research_max_tokens;
         if amount.tokens > 0 {
-            if amount.tokens > self.runner.read(|record| write::tokens_available(record, cap))? {
-                return Err(failure!("The job reached its budget of {cap} tokens (RESEARCH_MAX_TOKENS)."));
+            while amount.tokens > self.runner.read(|record| write::tokens_available(record, cap))? {
+                // Calls in flight usually give most of their reservations back.
+                if self.in_flight.get() == 0 {
+                    return Err(failure!(
+                        "The job reached its budget of {cap} tokens (RESEARCH_MAX_TOKENS)."
+                    ));
+                }
+                self.runner.changed.notified().await;
             }
             self.charge(0, amount.tokens)?;
+            self.in_flight.update(|tokens| tokens + amount.tokens);
         }
         self.account.reserve(amount).await.inspect_err(|_| drop(self.charge(amount.tokens, 0)))
     }

@@ -14,6 +14,7 @@ use crate::failure::{Failure, failure};
 use crate::prompts;
 use crate::services::loose_json::{self, Numbers};
 
+const PAGE_LABEL: &str = "Page: ";
 const BROAD_WORDS: usize = 2400;
 /// Up to here a report is one answer with no sections.
 const SHORT_WORDS: usize = 400;
@@ -211,7 +212,7 @@ fn quoted(record: &Record, ids: &[usize]) -> String {
     let mut page = None;
     for (id, (note, source)) in notes {
         if page.replace(note.source) != Some(note.source) {
-            listing += &format!("Page: {}\n", source.description());
+            listing += &format!("{PAGE_LABEL}{}\n", source.description());
         }
         // A quote that opens with "it", or is in another language, needs its finding; a table row needs its header.
         let gloss = if overlap(&note.finding, &note.quote) < SAYS_THE_SAME {
@@ -234,9 +235,10 @@ fn checked(record: &Record, markdown: &str) -> Result<String, Failure> {
         &record.state.request.topic,
         record.state.language,
     );
-    if checked.cited.is_empty() {
+    // A weak model hands its prompt back, numbers and all.
+    if checked.cited.is_empty() || markdown.lines().any(|line| line.starts_with(PAGE_LABEL)) {
         return Err(failure!(
-            "The model wrote text that cited no note, so the notes are given instead. Try another LLM_MODEL."
+            "The model cited no note or only repeated them, so the notes are given instead. Try another LLM_MODEL."
         ));
     }
     Ok(checked.text)

@@ -9,4 +9,4 @@ mod summary;
 
 pub use findings::{Finding, Findings, Mode, Unread};
 pub use pipeline::{WebSearch, web_search};
-pub use provider::{Provider, Results, Search, search};
+pub use provider::{Provider, Results, Search, keep_within, search};

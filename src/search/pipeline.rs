@@ -9,7 +9,7 @@ use url::Url;
 use super::provider::SEARCH_TTL;
 use super::reading::{Reading, choose_passages};
 use super::summary::{self, Sources};
-use super::{Finding, Findings, Mode, Provider, Search, Unread, relevance, search};
+use super::{Finding, Findings, Mode, Provider, Search, Unread, keep_within, relevance, search};
 use crate::cache;
 use crate::context::Context;
 use crate::crawl::{Batch, Page, Patience};
@@ -138,6 +138,8 @@ impl Run<'_> {
             }
         }
         hits.truncate(wanted);
+        // An unread page's address is in the reply twice, and the content needs room too.
+        self.findings.warnings.extend(keep_within(&mut hits, self.request.max_tokens / 3));
         hits
     }
 

@@ -9,10 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::cache;
 use crate::context::Context;
 use crate::domain::page_identity;
+use crate::evidence::estimate_tokens;
 use crate::failure::{Failure, failure};
 use crate::meter::Usage;
 use crate::services::{Filters, Hit, Hits, searxng, tavily};
 use crate::settings::Endpoint;
+use crate::text::counted;
 
 pub const SEARCH_TTL: Duration = Duration::from_secs(600);
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -59,6 +61,21 @@ pub struct Results {
     /// Best first; there may be more than were wanted.
     pub hits: Vec<Hit>,
     pub warnings: Vec<String>,
+}
+
+/// Drops the last of `hits` if their titles and addresses alone would take more than `tokens`, and says so.
+pub fn keep_within(hits: &mut Vec<Hit>, mut tokens: usize) -> Option<String> {
+    let fitting = hits.iter().map_while(|hit| {
+        tokens = tokens.checked_sub(estimate_tokens(hit.url.as_str()) + estimate_tokens(&hit.title))?;
+        Some(())
+    });
+    let dropped = hits.split_off(fitting.count().max(1).min(hits.len())).len();
+    (dropped > 0).then(|| {
+        format!(
+            "{} with very long addresses did not fit. Narrow the search to see them.",
+            counted(dropped, "result")
+        )
+    })
 }
 
 pub async fn search(cx: &Context, search: &Search<'_>) -> Result<Results, Failure> {

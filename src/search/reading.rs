@@ -11,9 +11,33 @@ const LONG_PAGE: usize = 300_000;
 const GOOD_MATCH: f32 = 0.5;
 const LONGEST_OPENING: usize = 600;
 
+/// A passage of a long page.
+struct Kept {
+    passage: Passage,
+    /// No link target was removed from it, so offsets inside it still hold.
+    is_verbatim: bool,
+}
+
+impl Kept {
+    /// Places a part of this passage in its page.
+    fn place(&self, part: Passage) -> Passage {
+        let whole = self.passage.clone();
+        if self.is_verbatim || part.offset == 0 {
+            Passage {
+                offset: whole.offset + part.offset,
+                headings: whole.headings,
+                header: part.header.or(whole.header),
+                ..part
+            }
+        } else {
+            Passage { score: part.score, ..whole }
+        }
+    }
+}
+
 enum Text {
     Whole(Rc<Page>),
-    Long { passages: Vec<Passage>, opening: String },
+    Long { passages: Vec<Kept>, opening: String },
 }
 
 pub struct Reading {
@@ -30,7 +54,12 @@ impl Reading {
         let document = &page.document;
         let (title, published, length) = (document.title.clone(), document.published.clone(), page.length);
         let text = if document.text.len() > LONG_PAGE && length > most {
-            let passages = best_passages(&[&document.text], query, Budget::chars(most / 2));
+            let keep = |passage: Passage| Kept {
+                is_verbatim: page.text_from(passage.offset).starts_with(&passage.text),
+                passage,
+            };
+            let passages =
+                best_passages(&[&document.text], query, Budget::chars(most)).into_iter().map(keep).collect();
             Text::Long {
                 passages,
                 opening: prefix(&document.text, Budget::chars(LONGEST_OPENING)).to_owned(),
@@ -64,34 +93,52 @@ impl Reading {
     pub fn answers(&self, query: &str) -> bool {
         match &self.text {
             Text::Whole(page) => overlap(query, &page.document.text) >= GOOD_MATCH,
-            Text::Long { passages, .. } => overlap(query, &render(passages)) >= GOOD_MATCH,
+            Text::Long { passages, .. } => {
+                passages.iter().any(|kept| overlap(query, &kept.passage.text) >= GOOD_MATCH)
+            }
         }
     }
 }
 
 /// Each page's passages. All of them together, rendered, fit `budget`.
 pub fn choose_passages(readings: &[Option<&Reading>], query: &str, budget: Budget) -> Vec<Vec<Passage>> {
-    let pages = readings.iter().flatten().count();
-    let mut left = budget;
-    let mut chosen: Vec<_> = readings
-        .iter()
-        .map(|reading| match reading.map(|reading| &reading.text) {
+    // What is left of a long page competes with the other pages as so many short documents.
+    let mut documents = Vec::new();
+    for (index, reading) in readings.iter().enumerate() {
+        match reading.map(|reading| &reading.text) {
+            Some(Text::Whole(page)) => documents.push((index, page.document.text.as_str(), None)),
             Some(Text::Long { passages, .. }) => {
-                let kept = take_within(passages.iter().cloned(), &mut left.min(budget.share(pages.min(4))));
-                left = left.less(&render(&kept));
-                kept
+                documents.extend(passages.iter().map(|kept| (index, kept.passage.text.as_str(), Some(kept))))
             }
-            _ => Vec::new(),
-        })
-        .collect();
-    let documents: Vec<_> =
-        readings.iter().map(|reading| reading.and_then(Reading::whole).unwrap_or_default()).collect();
-    for passage in best_passages(&documents, query, left) {
-        if let Some(passages) = chosen.get_mut(passage.document) {
-            passages.push(passage);
+            None => {}
         }
     }
-    chosen
+    let texts: Vec<_> = documents.iter().map(|(_, text, _)| *text).collect();
+    let mut passages = Vec::new();
+    for passage in best_passages(&texts, query, budget) {
+        let Some((index, _, kept)) = documents.get(passage.document) else { continue };
+        let placed = match kept {
+            Some(kept) => kept.place(passage),
+            None => passage,
+        };
+        let is_covered =
+            |other: &Passage| other.document == *index && kept.is_some() && other.text.contains(&placed.text);
+        if !passages.iter().any(is_covered) {
+            passages.push(Passage { document: *index, ..placed });
+        }
+    }
+    if documents.iter().any(|(_, _, kept)| kept.is_some()) {
+        // Their headings and longer offsets were not in the count.
+        passages.sort_by(|a, b| b.score.total_cmp(&a.score));
+        passages = take_within(passages, &mut { budget });
+    }
+    by_document(&passages, readings.len())
+}
+
+pub fn by_document(passages: &[Passage], documents: usize) -> Vec<Vec<Passage>> {
+    (0..documents)
+        .map(|index| passages.iter().filter(|passage| passage.document == index).cloned().collect())
+        .collect()
 }
 
 /// The passages that fit, in the order given. What they take is deducted from `budget`.

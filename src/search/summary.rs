@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::Finding;
-use super::reading::take_within;
+use super::reading::{by_document, take_within};
 use crate::context::Context;
 use crate::evidence::{
     Budget, Language, Passage, check_citations, overlap, prefix, replace_citations, strip_links,
@@ -123,7 +123,5 @@ fn most_cited(
     // Every cited source shows its closest passage before any shows a second.
     candidates.sort_by_key(|(rank, passage)| (*rank, Reverse(citations(passage.document))));
     let kept = take_within(candidates.into_iter().map(|(_, passage)| passage), &mut budget);
-    (0..passages.len())
-        .map(|index| kept.iter().filter(|passage| passage.document == index).cloned().collect())
-        .collect()
+    by_document(&kept, passages.len())
 }

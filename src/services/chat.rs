@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::completion::Completion;
-use super::exchange::{Reply, Retry, Service, Trouble, complaint};
+use super::exchange::{Message, Reply, Retry, Service, Trouble, complaint};
 use crate::context::Context;
 use crate::domain;
 use crate::evidence::estimate_tokens;
@@ -59,10 +59,16 @@ struct Habits {
 
 pub async fn ask(cx: &Context, model: &Model, question: &Question) -> Result<Answer, Failure> {
     let name = format!("The model {} at {}", model.name, domain::host(&model.endpoint.base));
-    let service = Service { cx, endpoint: &model.endpoint, name: &name, url_setting: model.url_setting };
+    let settings = format!("{} (for a slow model, raise LLM_TIMEOUT_SECONDS)", model.url_setting);
+    let service = Service { cx, endpoint: &model.endpoint, name: &name, url_setting: &settings };
+    let timeout = cx.settings.model_timeout;
     let key = format!("habits {} {}", model.endpoint.base, model.name);
-    let call =
-        Call { service: &service, model, question, stall: Cell::new(question.streamed.then_some(STALL)) };
+    let call = Call {
+        service: &service,
+        model,
+        question,
+        stall: Cell::new(question.streamed.then_some(STALL.max(timeout))),
+    };
     let attempt = async || {
         let mut habits =
             cx.memory.services.get::<Habits>(&key, cx.clock.now()).map(|habits| *habits).unwrap_or_default();
@@ -76,7 +82,7 @@ pub async fn ask(cx: &Context, model: &Model, question: &Question) -> Result<Ans
             cx.memory.services.put(&key, Rc::new(habits), 0, cx.clock.now() + REMEMBER_HABITS);
         }
     };
-    service.persist(question.limit, attempt).await
+    service.persist(question.limit.max(timeout), attempt).await
 }
 
 struct Call<'a> {
@@ -93,12 +99,13 @@ impl Call<'_> {
         let input =
             (estimate_tokens(&prompt.system) + estimate_tokens(&prompt.user)) as u64 + MESSAGE_OVERHEAD;
         let output = self.question.output_tokens + if habits.reasons { REASONING_ROOM } else { 0 };
-        let receipt = cx.meter.reserve(Spend::tokens(input + output)).await?;
         let body = self.body(*habits, output);
-        let url = self.model.endpoint.url("/chat/completions");
-        let reply = self.service.send_watched(url, &[], Some(&body), self.stall.take()).await?;
+        let message = Message::new(self.model.endpoint.url("/chat/completions"), Some(&body));
+        let reply = self
+            .service
+            .send(Message { price: Some(Spend::tokens(input + output)), stall: self.stall.take(), ..message })
+            .await?;
         if reply.status != 200 {
-            cx.meter.settle(receipt, Spend::default()).await;
             learn_from_refusal(&reply, habits);
             return Err(self.refusal(&reply));
         }
@@ -111,7 +118,9 @@ impl Call<'_> {
             cost_usd: completion.cost,
             ..Usage::default()
         });
-        cx.meter.settle(receipt, Spend::tokens(input_tokens.saturating_add(output_tokens))).await;
+        if let Some(receipt) = reply.receipt {
+            cx.meter.settle(receipt, Spend::tokens(input_tokens.saturating_add(output_tokens))).await;
+        }
         self.answer(completion, &reply, habits)
     }
 
@@ -155,6 +164,7 @@ impl Call<'_> {
                 status,
                 text: json!({ "error": error }).to_string(),
                 retry_after: reply.retry_after,
+                receipt: None,
             }));
         }
         let cut_off = completion.finish_reason.as_deref() == Some("length");
@@ -174,7 +184,7 @@ impl Call<'_> {
                 Err(failure!("{name} spent its whole output limit on reasoning. Set {name_setting} to a model that thinks less.").into())
             }
             _ if completion.text.is_empty() => Err(passing("gave an empty reply")),
-            _ => Ok(Answer { text: self.service.cx.settings.redact(&completion.text), cut_off }),
+            _ => Ok(Answer { text: self.service.cx.settings.redact_prose(&completion.text), cut_off }),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::json;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Completion {
     pub text: String,
@@ -22,18 +24,19 @@ impl Completion {
     /// Goes by the body, since servers stream when asked not to and the other way round.
     pub fn read(body: &str) -> Self {
         let mut completion = Self::default();
-        if let Ok(whole) = serde_json::from_str(body) {
+        if let Ok(whole) = json::parse(body.as_bytes()) {
             completion.add(&whole);
             completion.ended = true;
         } else {
             for data in body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim) {
                 completion.ended |= data == "[DONE]";
-                completion.add(&serde_json::from_str(data).unwrap_or_default());
+                completion.add(&json::parse(data.as_bytes()).unwrap_or_default());
             }
             completion.ended |= completion.finish_reason.is_some();
         }
-        completion.reasoned |= completion.text.contains("think>");
-        completion.text = without_reasoning(&completion.text).trim().to_owned();
+        let answer = without_reasoning(&completion.text);
+        completion.reasoned |= answer.len() < completion.text.len();
+        completion.text = answer.trim().to_owned();
         completion
     }
 
@@ -70,10 +73,16 @@ impl Completion {
     }
 }
 
-/// Drops `<think>` text, also when one of its tags is missing.
+/// Drops opening `<think>` text, also when one of its tags is missing. An answer may well mention the tags.
 fn without_reasoning(text: &str) -> &str {
-    let answer = text.rsplit_once("</think>").map_or(text, |(_, answer)| answer);
-    answer.split_once("<think>").map_or(answer, |(answer, _)| answer)
+    let is_opened = text.trim_start().starts_with("<think>");
+    match text.split_once("</think>") {
+        Some((before, answer)) if is_opened || !(before.contains("<think>") || before.ends_with('`')) => {
+            answer
+        }
+        _ if is_opened => "",
+        _ => text,
+    }
 }
 
 #[cfg(test)]
@@ -93,6 +102,9 @@ mod tests {
         assert_eq!(text_of(json!("hm</think>Yes")), "Yes");
         assert_eq!(text_of(json!("<think>hm, and then")), "");
         assert_eq!(text_of(json!(null)), "");
+        for mention in ["It uses <think> and </think> tags.", "It ends with `</think>`."] {
+            assert_eq!(text_of(json!(mention)), mention);
+        }
         assert_eq!(
             text_of(json!([{ "type": "reasoning", "text": "hm" }, { "type": "text", "text": "Yes" }])),
             "Yes"

@@ -12,7 +12,9 @@ use url::Url;
 use crate::context::Context;
 use crate::failure::{Failure, failure};
 use crate::host::Host;
-use crate::ports::{Body, HttpError, Level, Request};
+use crate::json;
+use crate::ledger::{Receipt, Spend};
+use crate::ports::{Body, HttpError, Level, Request, Response};
 use crate::settings::Endpoint;
 use crate::text::one_line;
 
@@ -44,7 +46,24 @@ impl From<Failure> for Trouble {
     }
 }
 
+/// One request to a service: a POST if it has a body.
+pub struct Message<'a> {
+    pub url: Url,
+    pub headers: &'a [(&'static str, &'a str)],
+    pub body: Option<&'a Value>,
+    pub price: Option<Spend>,
+    /// The attempt is given up if nothing arrives for this long.
+    pub stall: Option<Duration>,
+}
+
+impl<'a> Message<'a> {
+    pub fn new(url: Url, body: Option<&'a Value>) -> Self {
+        Self { url, headers: &[], body, price: None, stall: None }
+    }
+}
+
 pub struct Reply {
+    pub receipt: Option<Receipt>,
     pub status: u16,
     pub text: String,
     pub retry_after: Option<Duration>,
@@ -52,7 +71,7 @@ pub struct Reply {
 
 impl Reply {
     pub fn json(&self) -> Value {
-        serde_json::from_str(self.text.trim_start_matches('\u{feff}')).unwrap_or_default()
+        json::parse(self.text.as_bytes()).unwrap_or_default()
     }
 
     /// What the status alone says about another attempt.
@@ -107,6 +126,13 @@ impl Service<'_> {
         let mut failed = 0;
         loop {
             while let Some(until) = paused_until() {
+                if *until >= deadline {
+                    return Err(failure!(
+                        "{} has reached its rate limit (HTTP 429). Try again in {} s.",
+                        self.name,
+                        cx.until(*until).as_secs()
+                    ));
+                }
                 cx.clock.sleep(cx.until(*until) + jitter(FIRST_DELAY)).await;
             }
             let Trouble { failure, retry } = match attempt().await {
@@ -137,30 +163,24 @@ impl Service<'_> {
         }
     }
 
-    /// A POST if there is a `body`. Redirects are not followed, so the key goes nowhere else.
-    pub async fn send(
-        &self,
-        url: Url,
-        extra: &[(&'static str, &str)],
-        body: Option<&Value>,
-    ) -> Result<Reply, Trouble> {
-        self.send_watched(url, extra, body, None).await
-    }
-
-    /// Like [`Service::send`], but gives the attempt up if nothing arrives for as long as `stall`.
-    pub async fn send_watched(
-        &self,
-        url: Url,
-        extra: &[(&'static str, &str)],
-        body: Option<&Value>,
-        stall: Option<Duration>,
-    ) -> Result<Reply, Trouble> {
-        let mut headers: Vec<_> = extra.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
-        headers.extend(self.endpoint.authorization.clone().map(|value| ("authorization", value)));
-        headers.extend(body.map(|_| ("content-type", "application/json".to_owned())));
-        let method = if body.is_some() { Method::POST } else { Method::GET };
-        let request = Request { method, url, headers, body: body.map(Value::to_string), public_only: false };
-        self.exchange(request, stall).await.map_err(|error| Trouble {
+    /// Sends `message`. Redirects are not followed, so the key goes nowhere else.
+    ///
+    /// Its price is reserved first, and given back if the service refused or was never reached.
+    /// After a 200 the reservation stands unless the caller settles it.
+    pub async fn send(&self, message: Message<'_>) -> Result<Reply, Trouble> {
+        let meter = &self.cx.meter;
+        let receipt = match message.price {
+            Some(price) => Some(meter.reserve(price).await?),
+            None => None,
+        };
+        let sent = watched(self.cx, message.stall, self.cx.send(self.request(&message), false)).await;
+        let was_free =
+            sent.as_ref().map_or_else(|error| *error != silence(), |response| response.status != 200);
+        let outcome = async { self.read(sent?, message.stall, receipt).await }.await;
+        if let Some(receipt) = receipt.filter(|_| was_free || outcome.is_err()) {
+            meter.settle(receipt, if was_free { Spend::default() } else { receipt.reserved }).await;
+        }
+        outcome.map_err(|error| Trouble {
             retry: if matches!(error, HttpError::Connection(_)) { Retry::Soon } else { Retry::Never },
             failure: failure!(
                 "{} could not be reached: {error}. Check that it is up, and {}.",
@@ -170,14 +190,24 @@ impl Service<'_> {
         })
     }
 
-    async fn exchange(&self, request: Request, stall: Option<Duration>) -> Result<Reply, HttpError> {
-        let mut response = watched(self.cx, stall, self.cx.send(request)).await?;
-        if stall.is_some() {
-            response.body = Box::new(Watched { host: Rc::clone(&self.cx.host), stall, body: response.body });
-        }
-        let bytes = response.body.bytes(LARGEST_REPLY).await?;
-        let retry_after = retry_after(&response.headers, self.cx.clock.now());
-        Ok(Reply { status: response.status, text: String::from_utf8_lossy(&bytes).into_owned(), retry_after })
+    fn request(&self, Message { url, headers, body, .. }: &Message) -> Request {
+        let mut headers: Vec<_> = headers.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
+        headers.extend(self.endpoint.authorization.clone().map(|value| ("authorization", value)));
+        headers.extend(body.map(|_| ("content-type", "application/json".to_owned())));
+        let method = if body.is_some() { Method::POST } else { Method::GET };
+        Request { method, url: url.clone(), headers, body: body.map(Value::to_string), public_only: false }
+    }
+
+    async fn read(
+        &self,
+        response: Response,
+        stall: Option<Duration>,
+        receipt: Option<Receipt>,
+    ) -> Result<Reply, HttpError> {
+        let Response { status, headers, body } = response;
+        let bytes = Watched { host: self.cx, stall, body }.bytes(LARGEST_REPLY).await?;
+        let text = String::from_utf8_lossy(&bytes).into_owned();
+        Ok(Reply { status, text, retry_after: retry_after(&headers, self.cx.clock.now()), receipt })
     }
 
     /// A refusal in the service's own words, followed by `advice`.
@@ -201,30 +231,31 @@ impl Service<'_> {
     }
 }
 
+fn silence() -> HttpError {
+    HttpError::Connection("it went silent".to_owned())
+}
+
 async fn watched<T>(
     host: &Host,
     stall: Option<Duration>,
     work: impl Future<Output = Result<T, HttpError>>,
 ) -> Result<T, HttpError> {
     match stall {
-        Some(stall) => host
-            .within(stall, work)
-            .await
-            .unwrap_or_else(|| Err(HttpError::Connection("it went silent".to_owned()))),
+        Some(stall) => host.within(stall, work).await.unwrap_or_else(|| Err(silence())),
         None => work.await,
     }
 }
 
-struct Watched {
-    host: Rc<Host>,
+struct Watched<'a> {
+    host: &'a Host,
     stall: Option<Duration>,
     body: Box<dyn Body>,
 }
 
 #[async_trait(?Send)]
-impl Body for Watched {
+impl Body for Watched<'_> {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
-        watched(&self.host, self.stall, self.body.chunk()).await
+        watched(self.host, self.stall, self.body.chunk()).await
     }
 }
 

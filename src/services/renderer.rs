@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::exchange::Service;
+use super::exchange::{Message, Service};
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::ledger::Spend;
 use crate::settings::Endpoint;
 
 const DEADLINE: Duration = Duration::from_secs(25);
@@ -36,7 +37,12 @@ pub async fn check(cx: &Context, endpoint: &Endpoint) -> Result<(), Failure> {
 async fn call(cx: &Context, endpoint: &Endpoint, request: &Value) -> Result<Rendered, Failure> {
     let service = Service { cx, endpoint, name: "The renderer", url_setting: "RENDER_URL" };
     let attempt = async || {
-        let reply = service.send(endpoint.base.clone(), &[], Some(request)).await?;
+        let reply = service
+            .send(Message {
+                price: Some(Spend::SEARCH),
+                ..Message::new(endpoint.base.clone(), Some(request))
+            })
+            .await?;
         let mut body = reply.json();
         if reply.status != 200 || body.get("success") == Some(&Value::Bool(false)) {
             return Err(service.refusal(&reply, "Check RENDER_URL and RENDER_TOKEN, or try again later."));

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::exchange::{Reply, Service, Trouble};
+use super::exchange::{Message, Reply, Service, Trouble};
 use super::{Filters, Hit, Hits};
 use crate::context::Context;
-use crate::evidence::Language;
 use crate::failure::{Failure, failure};
 use crate::settings::Endpoint;
 use crate::text::one_line;
@@ -30,17 +29,21 @@ pub async fn search(
             ("format", "json"),
             ("pageno", &page.to_string()),
         ])
-        .extend_pairs(filters.language.iter().map(|language| ("language", language)))
+        // Left out, it would follow Accept-Language; and older instances refuse `auto`.
+        .append_pair("language", filters.language.as_deref().unwrap_or("all"))
         .extend_pairs(filters.time_range.iter().map(|range| ("time_range", range)));
-    // SearXNG falls back on this header for the language, and its limiter refuses requests without it or text/html.
-    let language = filters.language.as_deref().unwrap_or(match Language::of(query) {
-        Language::English => "en",
-        Language::Chinese => "zh-CN",
-        Language::Russian => "ru",
-    });
+    // The limiter refuses requests that name no language, or do not accept HTML.
+    let language = filters.language.as_deref().unwrap_or("en");
     let headers = [("accept", "application/json, text/html;q=0.5"), ("accept-language", language)];
     let service = Service { cx, endpoint, name: "SearXNG", url_setting: "SEARXNG_BASE_URL" };
-    service.persist(limit, async || read(&service, &service.send(url.clone(), &headers, None).await?)).await
+    service
+        .persist(limit, async || {
+            read(
+                &service,
+                &service.send(Message { headers: &headers, ..Message::new(url.clone(), None) }).await?,
+            )
+        })
+        .await
 }
 
 /// Quotes the words that SearXNG would take as commands: `!engine`, `!!bang`, `:language`, `<timeout`.

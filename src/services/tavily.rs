@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::exchange::{Reply, Retry, Service, Trouble};
+use super::exchange::{Message, Reply, Retry, Service, Trouble};
 use super::{Filters, Hit, Hits};
 use crate::context::Context;
 use crate::domain::Domain;
@@ -77,9 +77,10 @@ async fn call(
     let keyless = endpoint.authorization.is_none();
     let headers: &[_] = if keyless { &[("x-tavily-access-mode", "keyless")] } else { &[] };
     let service = Service { cx, endpoint, name: "Tavily", url_setting: "TAVILY_BASE_URL" };
-    let receipt = if keyless { None } else { Some(cx.meter.reserve(Spend::SEARCH).await?) };
-    let outcome = service.persist(limit, async || {
-        let reply = service.send(endpoint.url(path), headers, Some(body)).await?;
+    let attempt = async || {
+        let price = (!keyless).then_some(Spend::SEARCH);
+        let reply =
+            service.send(Message { headers, price, ..Message::new(endpoint.url(path), Some(body)) }).await?;
         if reply.status != 200 {
             return Err(refusal(&service, &reply, keyless));
         }
@@ -88,13 +89,8 @@ async fn call(
             Some(Value::Array(results)) => Ok((results, body)),
             _ => Err(service.wrong_shape()),
         }
-    });
-    let outcome = outcome.await;
-    // Tavily does not bill a request that failed.
-    if let (Err(_), Some(receipt)) = (&outcome, receipt) {
-        cx.meter.settle(receipt, Spend::default()).await;
-    }
-    outcome
+    };
+    service.persist(limit, attempt).await
 }
 
 fn refusal(service: &Service, reply: &Reply, keyless: bool) -> Trouble {

@@ -23,6 +23,7 @@ settings! {
     LLM_MODEL = "minimax/minimax-m3", "The research model.";
     LLM_BASE_URL = "", "Runs the research model at any other OpenAI-compatible address.";
     LLM_API_KEY = "", "The key for `LLM_BASE_URL`, which it needs.";
+    LLM_TIMEOUT_SECONDS = "0", "For slow local models: lets every model call take this long. Otherwise a filter gets 8 s, a summary 25 s, and research 90 s or more.";
     SUMMARY_API_KEY = "", "The summary model's key.";
     SUMMARY_BASE_URL = "https://api.deepseek.com", "The summary model's address.";
     SUMMARY_MODEL = "deepseek-flash", "The summary model.";
@@ -42,7 +43,7 @@ settings! {
     RESEARCH_MAX_RUNNING = "4", "Jobs that one key runs at once; more wait in a queue.";
     ACCESS_KEYS = "", "`name:key,name:key`, each key 16 characters or more. With none, only loopback callers are served.";
     DAILY_CALLS_PER_KEY = "2000", "Tool calls for each key and UTC day.";
-    DAILY_SEARCHES_PER_KEY = "300", "Paid search and extract requests for each key and UTC day.";
+    DAILY_SEARCHES_PER_KEY = "300", "Paid search, extract and render requests for each key and UTC day.";
     DAILY_TOKENS_PER_KEY = "5000000", "Model tokens for each key and UTC day.";
     ALLOWED_ORIGINS = "", "Comma-separated browser origins allowed besides the server's own and, locally, loopback.";
     LOG_LEVEL = "info", "`debug`, `info`, `warn`, `error` or `off`.";

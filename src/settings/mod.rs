@@ -64,6 +64,7 @@ pub struct Settings {
     pub tavily: Option<Endpoint>,
     pub renderer: Option<Endpoint>,
     pub models: Models,
+    pub model_timeout: Duration,
     pub max_content_length: usize,
     pub blocked_domains: Vec<Domain>,
     pub private_hosts: Vec<PrivateHost>,
@@ -97,6 +98,7 @@ impl Settings {
             tavily: tavily.map(|url| Endpoint::new(reader, url, tavily_key)),
             renderer: reader.url(&catalog::RENDER_URL).map(|url| Endpoint::new(reader, url, render_token)),
             models: Models::read(reader),
+            model_timeout: reader.seconds(&catalog::LLM_TIMEOUT_SECONDS),
             max_content_length: size(reader.number(&catalog::MAX_CONTENT_LENGTH, 0)),
             blocked_domains: reader.list(&catalog::BLOCKED_DOMAINS, "domains", Domain::parse),
             private_hosts: reader.list(
@@ -104,9 +106,7 @@ impl Settings {
                 "host names and addresses",
                 PrivateHost::parse,
             ),
-            cache_ttl: Duration::from_secs(
-                reader.number(&catalog::CACHE_TTL_SECONDS, 0).min(i32::MAX.unsigned_abs().into()),
-            ),
+            cache_ttl: reader.seconds(&catalog::CACHE_TTL_SECONDS),
             daily_cache_writes: reader.number(&catalog::DAILY_CACHE_WRITES, 0),
             research_max_tokens: reader.number(&catalog::RESEARCH_MAX_TOKENS, 1),
             research_max_searches: reader.number(&catalog::RESEARCH_MAX_SEARCHES, 1),
@@ -154,8 +154,16 @@ impl Settings {
 
     /// Hides keys and passwords, which services like to quote in their complaints.
     pub fn redact(&self, text: &str) -> String {
-        let mut secrets: Vec<_> =
-            self.secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET).collect();
+        self.hide(text, SHORTEST_SECRET)
+    }
+
+    /// For a model's writing, where a placeholder key such as `none` or `ollama` is just a word.
+    pub fn redact_prose(&self, text: &str) -> String {
+        self.hide(text, SHORTEST_KEY)
+    }
+
+    fn hide(&self, text: &str, shortest: usize) -> String {
+        let mut secrets: Vec<_> = self.secrets.iter().filter(|secret| secret.len() >= shortest).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
     }

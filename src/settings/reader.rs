@@ -1,8 +1,12 @@
 //! Turns raw settings into typed values, and collects what is wrong with them.
 
+use std::time::Duration;
+
 use url::Url;
 
 use super::catalog::Setting;
+
+const LONGEST_TIMER: u64 = 24 * 86_400;
 
 pub struct Reader<'a> {
     lookup: &'a dyn Fn(&str) -> Option<String>,
@@ -50,6 +54,11 @@ impl<'a> Reader<'a> {
         let expected = format!("a whole number, {least} or more");
         self.parsed(setting, &expected, |text| text.parse().ok().filter(|number| *number >= least))
             .unwrap_or(least)
+    }
+
+    /// Held to what a timer can count, which is 24 days.
+    pub fn seconds(&mut self, setting: &Setting) -> Duration {
+        Duration::from_secs(self.number(setting, 0).min(LONGEST_TIMER))
     }
 
     pub fn switch(&mut self, setting: &Setting) -> bool {

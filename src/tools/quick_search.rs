@@ -10,7 +10,7 @@ use super::reply::dated;
 use super::{Call, Effect, Reply, Tool};
 use crate::evidence::prefix;
 use crate::failure::Failure;
-use crate::search::{Provider, Search, search};
+use crate::search::{Provider, Search, keep_within, search};
 use crate::services::Hit;
 
 pub const NO_RESULTS: &str = "No results. Try other words, or loosen the filters.";
@@ -30,6 +30,7 @@ async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
     call.charge().await?;
     let mut found = search(call.cx, &Search { query, filters, prefer: Provider::Tavily, wanted }).await?;
     found.hits.truncate(wanted);
+    found.warnings.extend(keep_within(&mut found.hits, common::REPLY_TOKENS * 2 / 3));
 
     Ok(Reply::fit(common::budget(None), |budget| {
         let shorten = |hit: &Hit| Hit {

@@ -1,5 +1,6 @@
 //! `read_url`: one page of a document, or the passages of it that answer a query.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
@@ -78,21 +79,26 @@ async fn run(call: &Call<'_>, mut arguments: Arguments) -> Result<Reply, Failure
     arguments.warnings.extend(page.document.notices.iter().cloned());
 
     let budget = common::budget(arguments.integer(&MAX_LENGTH));
-    if !cached && page.document.text.len() > budget.chars.min(budget.tokens) {
-        // The next page may be asked of another instance, which has only KV to find it in.
-        cache::flush(call.cx).await;
-    }
-    Ok(Reply::fit(budget, |budget| {
+    let has_more = Cell::new(false);
+    let reply = Reply::fit(budget, |budget| {
         let mut excerpt = Excerpt::of(&page, cached, arguments.warnings.clone());
         if !arguments.text(&QUERY).is_some_and(|query| excerpt.answer(&page, query, budget)) {
             excerpt.turn_to(&page, offset, budget);
         }
+        has_more.set(excerpt.next_offset.is_some());
         if common::wants_json(&arguments) {
             Reply::json(serde_json::to_value(excerpt).unwrap_or_default())
         } else {
             Reply::markdown(&excerpt.markdown(), &excerpt.warnings)
         }
-    }))
+    });
+    // Let go before the wait, or many calls at once would each hold a long text.
+    drop(page);
+    if has_more.get() {
+        // The next page may be asked of another instance, which has only KV to find it in.
+        cache::flush(call.cx).await;
+    }
+    Ok(reply)
 }
 
 /// The page, and whether it came from the cache.

@@ -19,7 +19,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn json(object: Value) -> Self {
-        Self { text: object.to_string(), structured: Some(object), ..Self::default() }
+        Self {
+            text: serde_json::to_string(&object).unwrap_or_default(),
+            structured: Some(object),
+            ..Self::default()
+        }
     }
 
     pub fn markdown(text: &str, warnings: &[String]) -> Self {

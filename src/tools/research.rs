@@ -66,7 +66,7 @@ pub const START: Tool = Tool {
         &WAIT,
     ],
     run: |call, arguments| {
-        Box::pin(async move { wait_for(call, &start(call, &arguments).await?, arguments).await })
+        Box::pin(async move { wait_for(call, &start(call, &arguments, &[]).await?, arguments).await })
     },
 };
 
@@ -88,7 +88,7 @@ pub const CANCEL: Tool = Tool {
     run: |call, arguments| Box::pin(cancel(call, arguments)),
 };
 
-async fn start(call: &Call<'_>, arguments: &Arguments) -> Result<String, Failure> {
+async fn start(call: &Call<'_>, arguments: &Arguments, warnings: &[String]) -> Result<String, Failure> {
     call.cx.settings.check()?;
     let topic = arguments.text(&TOPIC).unwrap_or_default();
     if holds_password(topic) {
@@ -99,6 +99,7 @@ async fn start(call: &Call<'_>, arguments: &Arguments) -> Result<String, Failure
     let request = Request {
         topic: topic.to_owned(),
         max_turns: arguments.integer(&MAX_TURNS).unwrap_or_default(),
+        warnings: warnings.to_vec(),
         words: arguments.integer(&WORDS),
         filters: common::filters(arguments)?,
         continue_from: arguments
@@ -113,7 +114,7 @@ async fn start(call: &Call<'_>, arguments: &Arguments) -> Result<String, Failure
 /// Starts the job without waiting, for a client that will follow it as a task.
 pub async fn start_task(call: &Call<'_>, sent: &Map<String, Value>) -> Result<(String, Format), Failure> {
     let arguments = Arguments::read(START.parameters, sent)?;
-    Ok((start(call, &arguments).await?, view(arguments).format))
+    Ok((start(call, &arguments, &arguments.warnings).await?, view(arguments).format))
 }
 
 fn view(arguments: Arguments) -> View {

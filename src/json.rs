@@ -1,0 +1,43 @@
+//! Parses JSON from outside. A megabyte of brackets would take a hundred as a tree, so the values are counted first.
+
+use serde::de::Error;
+use serde_json::Value;
+
+const MOST_VALUES: usize = 50_000;
+
+pub fn parse(text: &[u8]) -> serde_json::Result<Value> {
+    if text.len() > MOST_VALUES && count_values(text) > MOST_VALUES {
+        return Err(Error::custom(format!("it has more than the limit of {MOST_VALUES} values")));
+    }
+    serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text))
+}
+
+fn count_values(text: &[u8]) -> usize {
+    let (mut count, mut in_string) = (0, false);
+    let mut bytes = text.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b'[' | b'{' | b',' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_values_are_refused_but_a_long_string_is_not() {
+        assert!(
+            parse(format!("[{}0]", "[],".repeat(MOST_VALUES)).as_bytes())
+                .unwrap_err()
+                .to_string()
+                .contains("limit")
+        );
+        assert!(parse(format!("\"\\\"{}\"", "[],".repeat(MOST_VALUES)).as_bytes()).unwrap().is_string());
+    }
+}
