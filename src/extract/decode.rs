@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{CoderResult, Encoding, UTF_8};
 use url::Url;
 
 use super::{Source, TEXT_LIMIT, Unreadable};
@@ -27,14 +27,22 @@ pub fn decode<'a>(
         // A declaration that could be read as ASCII cannot be in UTF-16, whatever it says.
         .or_else(|| declared(source.bytes).map(Encoding::output_encoding))
         .unwrap_or_else(|| detect(source.bytes, url));
-    let (mut text, ..) = encoding.decode(source.bytes);
-    if text.len() > DECODED_LIMIT {
+    let (encoding, mark) = Encoding::for_bom(source.bytes).unwrap_or((encoding, 0));
+    let bytes = source.bytes.get(mark..).unwrap_or_default();
+    if encoding == UTF_8
+        && let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(bytes)
+    {
+        return Ok(text);
+    }
+    // One buffer of bounded size: `Encoding::decode` grows its own, and wasm memory never shrinks.
+    let mut decoder = encoding.new_decoder_without_bom_handling();
+    let needed = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(DECODED_LIMIT);
+    let mut text = String::with_capacity(needed.min(DECODED_LIMIT));
+    if decoder.decode_to_string(bytes, &mut text, true).0 == CoderResult::OutputFull {
         return Err(Unreadable::TooLarge(format!("{} MiB once decoded", DECODED_LIMIT >> 20)));
     }
-    if let Cow::Owned(text) = &mut text {
-        text.shrink_to_fit();
-    }
-    Ok(text)
+    text.shrink_to_fit();
+    Ok(text.into())
 }
 
 pub fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {

@@ -10,19 +10,17 @@ from numpy.typing import NDArray
 from labels import Floats
 
 Rows = NDArray[np.uint8]
-TREES = 64
+TREES = 112
 DEPTH = 6
 LEAF_UNIT = 2048
 PARAMETERS = {
     "objective": "cross_entropy",
     "max_depth": DEPTH,
-    "num_leaves": 1 << DEPTH,
-    "learning_rate": 0.11,
+    "num_leaves": 40,
+    "learning_rate": 0.08,
     "feature_fraction": 0.3,
-    "min_sum_hessian_in_leaf": 15,
-    "lambda_l2": 60,
-    "bagging_fraction": 0.6,
-    "bagging_freq": 1,
+    "min_sum_hessian_in_leaf": 30,
+    "lambda_l2": 200,
     "max_bin": 63,
     "use_missing": False,
     "num_threads": 1,

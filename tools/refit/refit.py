@@ -25,7 +25,7 @@ FIRST_SLOTS = 208
 SAMPLED_BELOW = 0.015
 # The pages in training/ are nearly all English articles.
 PART_WEIGHTS = {"pages": 2.0, "training": 1.0, "bare": 0.5, "small": 0.25}
-OTHER_SCRIPT_WEIGHT = 2.0
+OTHER_SCRIPT_WEIGHT = 1.5
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def page_weight(page: Page) -> float:
     # A short truth is often an incomplete one, except where the page was composed around it.
     length = 4000 if page.part == "small" else max(len(page.truth.encode()), 300)
     language = 1.0 if page.language in {"", "latin"} else OTHER_SCRIPT_WEIGHT
-    return float(PART_WEIGHTS[page.part] * language * length**0.3)
+    return float(PART_WEIGHTS[page.part] * language * length**0.12)
 
 
 def with_small_copies(pages: list[Page], extractor: Extractor) -> list[Page]:

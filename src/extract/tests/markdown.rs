@@ -29,6 +29,12 @@ fn links_are_absolute_and_respect_base() {
 }
 
 #[test]
+fn neighbouring_labels_are_set_apart_but_words_are_not_split() {
+    let html = "<p><span class=brand>Acme</span><span class=name>Tent</span> <span>wo</span><span class=hit>rd</span>";
+    assert_eq!(text(html), "Acme Tent word");
+}
+
+#[test]
 fn lists_nest_and_count() {
     let html = "<ol start=9><li>Nine<ul><li>Inner<li>Second</ul><li><p>Ten<p>More<pre>ls\n  -l</pre></ol>\
                 <blockquote><p>One<p>Two</blockquote>";

@@ -1,5 +1,5 @@
 //! What the first forest knows about a block: its text, its neighbours, its containers, and where it
-//! lies from the page's headline and densest prose.
+//! lies from the page's headline, lead and densest prose.
 //!
 //! The fitted forests index features by position, so any change here needs `scripts/refit`.
 

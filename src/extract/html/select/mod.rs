@@ -1,6 +1,6 @@
 //! Chooses the blocks that are a page's main content.
 //!
-//! Two forests score each block. Rules then restore what a word count undervalues and a reader
+//! A lexicon and two forests score each block. Rules then restore what a word count undervalues and a reader
 //! needs: short paragraphs, headings, tables, code, and the authors of posts.
 
 mod context;
