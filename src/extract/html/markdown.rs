@@ -36,11 +36,13 @@ pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
     let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
     let length: usize =
         kept().map(|(_, block)| block.text.len() as usize + 4 + 64 * usize::from(block.links)).sum();
+    let longest = kept().map(|(_, block)| block.text.len() as usize).max().unwrap_or(0);
+    let capacity = length.min(page.text.len() + LINK_BYTES_LIMIT).min(OUTPUT_LIMIT + longest) + 4096;
     let mut writer = Writer {
         page,
         inline: Inline::new(page, base),
         markers: markers(page),
-        text: String::with_capacity(length.min(page.text.len() + LINK_BYTES_LIMIT) + 4096),
+        text: String::with_capacity(capacity),
         frames: Vec::new(),
         indent: String::new(),
         previous: None,

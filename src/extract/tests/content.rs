@@ -95,6 +95,13 @@ fn a_single_sentence_is_a_page() {
 }
 
 #[test]
+fn a_layout_for_another_screen_is_not_repeated() {
+    let [title, first, second, ..] = STORIES[0];
+    let layouts = format!("<div><p>{first}<p>{second}</div>").repeat(4);
+    assert_eq!(text(&format!("<h1>{title}</h1>{layouts}")).matches(first).count(), 1);
+}
+
+#[test]
 fn an_index_of_links_is_content() {
     let html = format!("<h1>Index</h1><ul>{}</ul>", links("Chapter", 30));
     assert_has(&text(&html), &["# Index", "- [Chapter 0](https://example.com/0)", "[Chapter 29]"], &[]);

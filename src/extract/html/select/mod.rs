@@ -55,12 +55,16 @@ pub fn select(page: &Page, model: Model) -> Selection {
         };
     }
     let layout = Layout::of(page);
-    let scores = model.second.predict(&rows(&layout, model));
+    let (rows, first) = rows(&layout, model);
+    // The mean of the two forests varies less than either.
+    let scores: Vec<f32> =
+        model.second.predict(&rows).into_iter().zip(first).map(|(a, b)| a.midpoint(b)).collect();
     let mut keep = likeliest(page, &scores);
     if repair::is_plain(page, &furniture, &keep) {
         repair::keep_all_text(page, &furniture, &mut keep);
     } else {
         repair::fill_gaps(page, &furniture, &scores, &mut keep);
+        repair::drop_copies(page, &mut keep);
     }
     let is_thread = posts::complete(&layout, &mut keep);
     Selection { keep, is_thread }
@@ -69,7 +73,7 @@ pub fn select(page: &Page, model: Model) -> Selection {
 /// The features that the forests are fitted on. `model.second` is not used.
 #[cfg(feature = "refit")]
 pub fn training_rows(page: &Page, model: Model) -> Vec<Row> {
-    rows(&Layout::of(page), model)
+    rows(&Layout::of(page), model).0
 }
 
 /// For each block, the entries of the lexicon that bear on it.
@@ -83,10 +87,12 @@ pub fn lexicon_entries(page: &Page) -> Vec<Vec<usize>> {
     entries.collect()
 }
 
-fn rows(layout: &Layout, model: Model) -> Vec<Row> {
+/// Also returns the first forest's scores.
+fn rows(layout: &Layout, model: Model) -> (Vec<Row>, Vec<f32>) {
     let (mut rows, lead) = features::rows(layout, model.lexicon);
-    context::add(layout, lead, &model.first.predict(&rows), &mut rows);
-    rows
+    let scores = model.first.predict(&rows);
+    context::add(layout, lead, &scores, &mut rows);
+    (rows, scores)
 }
 
 /// Keeps the blocks above the score at which the page's expected F1 peaks. A page that the forests

@@ -1,5 +1,7 @@
 //! Rules that keep running text whole, whatever the forests make of a short block.
 
+use std::collections::BTreeMap;
+
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
 use crate::extract::html::tag::Tag;
@@ -8,6 +10,8 @@ use crate::extract::html::tag::Tag;
 const PLAIN_DIVISIONS: usize = 3;
 
 const MENU_SIZE: u32 = 400;
+/// Shorter texts, such as prices and labels, repeat for good reasons.
+const COPY_SIZE: u32 = 80;
 const CREDIT_SIZE: u32 = 100;
 
 const FURNITURE: Hints = Hints(
@@ -154,6 +158,16 @@ pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bo
         };
         if let Some(kept) = keep.get_mut(index) {
             *kept = is_wanted;
+        }
+    }
+}
+
+/// Drops a paragraph that another area has already given, as pages with a layout for each screen do.
+pub fn drop_copies(page: &Page, keep: &mut [bool]) {
+    let mut first_areas = BTreeMap::new();
+    for ((kept, block), area) in keep.iter_mut().zip(&page.blocks).zip(areas(page)) {
+        if *kept && block.kind == Kind::Text && block.size > COPY_SIZE {
+            *kept = *first_areas.entry(page.text_of(block)).or_insert(area) == area;
         }
     }
 }
