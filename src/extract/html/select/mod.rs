@@ -64,6 +64,7 @@ pub fn select(page: &Page, model: Model) -> Selection {
         repair::keep_all_text(page, &furniture, &mut keep);
     } else {
         repair::fill_gaps(page, &furniture, &scores, &mut keep);
+        repair::start_at_title(page, &furniture, &mut keep);
         repair::drop_copies(page, &mut keep);
     }
     let is_thread = posts::complete(&layout, &mut keep);

@@ -12,6 +12,9 @@ const PLAIN_DIVISIONS: usize = 3;
 const MENU_SIZE: u32 = 400;
 /// Shorter texts, such as prices and labels, repeat for good reasons.
 const COPY_SIZE: u32 = 80;
+const PARAGRAPH_SIZE: u32 = 200;
+/// In blocks.
+const TITLE_REACH: usize = 10;
 const CREDIT_SIZE: u32 = 100;
 
 const FURNITURE: Hints = Hints(
@@ -108,7 +111,7 @@ pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
             _ if at(furniture, index) => false,
             Kind::Heading(_) if index < first => *kept || is_beside(first),
             _ if index < first => *kept && is_beside(first),
-            _ if index > last && block.links > 1 => *kept && is_beside(last),
+            _ if index > last && block.links > 1 => *kept && page.node(block.node).tag.is_prose(),
             _ if index > last => *kept || (is_beside(last) && block.links == 1),
             _ => *kept || is_text(&index) || is_beside(first) || is_beside(last),
         };
@@ -169,5 +172,21 @@ pub fn drop_copies(page: &Page, keep: &mut [bool]) {
         if *kept && block.kind == Kind::Text && block.size > COPY_SIZE {
             *kept = *first_areas.entry(page.text_of(block)).or_insert(area) == area;
         }
+    }
+}
+
+/// On a page of short fields, such as a profile or a record, the forests have no paragraph to go by.
+/// Its content then starts at the top heading, if that stands shortly before something kept.
+pub fn start_at_title(page: &Page, furniture: &[bool], keep: &mut [bool]) {
+    let is_paragraph = |block: &Block| block.size > PARAGRAPH_SIZE && !block.is_mostly_links();
+    if page.blocks.iter().zip(&*keep).any(|(block, &kept)| kept && is_paragraph(block)) {
+        return;
+    }
+    let is_text = |index: usize| !at(furniture, index) && !at(&page.blocks, index).is_mostly_links();
+    let is_title = |&index: &usize| is_text(index) && at(&page.blocks, index).kind == Kind::Heading(1);
+    let Some(title) = (0..keep.len()).find(is_title) else { return };
+    let Some(next) = (title + 1..=title + TITLE_REACH).find(|&index| at(keep, index)) else { return };
+    for (index, kept) in keep.iter_mut().enumerate().take(next).skip(title) {
+        *kept |= is_text(index);
     }
 }
