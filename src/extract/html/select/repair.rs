@@ -1,5 +1,7 @@
 //! Rules that keep running text whole, whatever the forests make of a short block.
 
+use std::collections::BTreeMap;
+
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
 use crate::extract::html::tag::Tag;
@@ -8,6 +10,11 @@ use crate::extract::html::tag::Tag;
 const PLAIN_DIVISIONS: usize = 3;
 
 const MENU_SIZE: u32 = 400;
+/// Shorter texts, such as prices and labels, repeat for good reasons.
+const COPY_SIZE: u32 = 80;
+const PARAGRAPH_SIZE: u32 = 200;
+/// In blocks.
+const TITLE_REACH: usize = 10;
 const CREDIT_SIZE: u32 = 100;
 
 const FURNITURE: Hints = Hints(
@@ -104,7 +111,7 @@ pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
             _ if at(furniture, index) => false,
             Kind::Heading(_) if index < first => *kept || is_beside(first),
             _ if index < first => *kept && is_beside(first),
-            _ if index > last && block.links > 1 => *kept && is_beside(last),
+            _ if index > last && block.links > 1 => *kept && page.node(block.node).tag.is_prose(),
             _ if index > last => *kept || (is_beside(last) && block.links == 1),
             _ => *kept || is_text(&index) || is_beside(first) || is_beside(last),
         };
@@ -155,5 +162,31 @@ pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bo
         if let Some(kept) = keep.get_mut(index) {
             *kept = is_wanted;
         }
+    }
+}
+
+/// Drops a paragraph that another area has already given, as pages with a layout for each screen do.
+pub fn drop_copies(page: &Page, keep: &mut [bool]) {
+    let mut first_areas = BTreeMap::new();
+    for ((kept, block), area) in keep.iter_mut().zip(&page.blocks).zip(areas(page)) {
+        if *kept && block.kind == Kind::Text && block.size > COPY_SIZE {
+            *kept = *first_areas.entry(page.text_of(block)).or_insert(area) == area;
+        }
+    }
+}
+
+/// On a page of short fields, such as a profile or a record, the forests have no paragraph to go by.
+/// Its content then starts at the top heading, if that stands shortly before something kept.
+pub fn start_at_title(page: &Page, furniture: &[bool], keep: &mut [bool]) {
+    let is_paragraph = |block: &Block| block.size > PARAGRAPH_SIZE && !block.is_mostly_links();
+    if page.blocks.iter().zip(&*keep).any(|(block, &kept)| kept && is_paragraph(block)) {
+        return;
+    }
+    let is_text = |index: usize| !at(furniture, index) && !at(&page.blocks, index).is_mostly_links();
+    let is_title = |&index: &usize| is_text(index) && at(&page.blocks, index).kind == Kind::Heading(1);
+    let Some(title) = (0..keep.len()).find(is_title) else { return };
+    let Some(next) = (title + 1..=title + TITLE_REACH).find(|&index| at(keep, index)) else { return };
+    for (index, kept) in keep.iter_mut().enumerate().take(next).skip(title) {
+        *kept |= is_text(index);
     }
 }
