@@ -1,12 +1,19 @@
 // The table that sets a cost at the usual size beside the cost at ten times that size.
 
 import { times, verdict } from "./format.js";
+import { mapLimited } from "./stats.js";
 
 export const SCALES = [1, 10];
 /** Room for noise, and for the logarithm of a sort. */
 const TOLERANCE = 1.5;
 
 /** @typedef {{size: string, cpu: number}} Point */
+
+/**
+ * Measures the larger size first, so that warming up cannot swell the smaller cost and hide growth.
+ * @type {<T>(measure: (scale: number) => Promise<T>) => Promise<T[]>}
+ */
+export const atEachScale = async (measure) => (await mapLimited(SCALES.toReversed(), measure)).reverse();
 
 /**
  * @param {string} name

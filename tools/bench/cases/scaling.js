@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { figure } from "../format.js";
-import { growthRow, growthTable, SCALES } from "../growth.js";
+import { atEachScale, growthRow, growthTable, SCALES } from "../growth.js";
 import { cost } from "../process-time.js";
 import { signIn } from "../sign-in.js";
 import { mapLimited, range } from "../stats.js";
@@ -11,6 +11,7 @@ import { addEndlessTopic } from "../worlds/endless-topic.js";
 import { pdfOf } from "../worlds/pdf.js";
 import { proseOf } from "../worlds/prose.js";
 
+const JOBS_AT_ONCE = 16;
 const NO_LIMIT = String(10 ** 9);
 
 /** @typedef {import("../bench.js").Bench} Bench */
@@ -33,13 +34,13 @@ const pageThrough = async (ibid, tool, values) => {
 async function documents(bench) {
   const web = await bench.web();
   const ibid = await bench.ibid(web);
-  const paging = await mapLimited(SCALES, async (scale) => {
+  const paging = await atEachScale(async (scale) => {
     const url = web.page(`/long/${scale}`, { title: "Long", paragraphs: proseOf(bench.size(200_000) * scale) });
     const { totalLength } = await ibid.json("read_url", { url });
     const cpu = await warmCpu(ibid, 2, () => pageThrough(ibid, "read_url", { url }));
     return { size: `${figure(totalLength)} characters`, cpu };
   });
-  const queries = await mapLimited(SCALES, async (scale) => {
+  const queries = await atEachScale(async (scale) => {
     const pages = bench.size(50) * scale;
     const values = { url: web.page(`/pdf/${scale}`, pdfOf(pages)), query: "granite blocks at the pumping station" };
     return { size: `${pages} pages`, cpu: await warmCpu(ibid, 5, () => ibid.text("read_url", values)) };
@@ -53,7 +54,7 @@ async function jobs(bench) {
   const ibid = await bench.ibid(web, { RESEARCH_MAX_SEARCHES: "1000", RESEARCH_MAX_TOKENS: "10000000" });
   const topic = addEndlessTopic(web);
   await ibid.text("research", { topic, maxTurns: 3 });
-  const ended = await mapLimited(SCALES, async (scale) => {
+  const ended = await atEachScale(async (scale) => {
     const values = { topic, maxTurns: bench.size(5) * scale, wait: 240 };
     const { cpu, value } = await cost(ibid, () => ibid.json("research", values));
     const whole = { id: value.id, maxLength: 1e6 };
@@ -72,20 +73,27 @@ async function jobs(bench) {
 
 /** @param {Bench} bench */
 async function lists(bench) {
-  const ibid = await bench.ibid(await bench.web());
+  const ibid = await bench.ibid(await bench.web(), { RESEARCH_MAX_RUNNING: String(JOBS_AT_ONCE) });
   let made = 0;
+  // This web is empty, so each job ends after one search.
+  const makeJob = () => ibid.call("research", { topic: `Nothing ${made++}`, maxTurns: 1 });
   const points = await mapLimited(SCALES, async (scale) => {
     const count = bench.size(100) * scale;
-    // This web is empty, so each job ends after one search.
-    await mapLimited(range(count - made), () => ibid.call("research", { topic: `Nothing ${made++}`, maxTurns: 1 }), 4);
+    const missing = range(count - made);
+    const { cpu } = await cost(ibid, () => mapLimited(missing, makeJob, JOBS_AT_ONCE));
     const size = `${figure(count)} jobs`;
     return {
+      adding: { size, cpu: cpu / missing.length },
       first: { size, cpu: await warmCpu(ibid, 10, () => ibid.text("research_result", {})) },
       all: { size, cpu: await warmCpu(ibid, 2, () => pageThrough(ibid, "research_result", {})) },
     };
   });
-  const [first, all] = [points.map((point) => point.first), points.map((point) => point.all)];
-  return [growthRow("The first page of the job list", first, 1), growthRow("The whole job list", all)];
+  const column = (/** @type {keyof typeof points[0]} */ key) => points.map((point) => point[key]);
+  return [
+    growthRow("One more short job", column("adding"), 1),
+    growthRow("The first page of the job list", column("first"), 1),
+    growthRow("The whole job list", column("all")),
+  ];
 }
 
 /** @param {Bench} bench */
@@ -96,7 +104,7 @@ async function signedIn(bench) {
   const read = (ibid, client) => warmCpu(ibid, bench.size(100), () => client.text("read_url", { url }));
   const open = await bench.ibid(web);
   const keyless = await read(open, open);
-  const points = await mapLimited(SCALES, async (scale) => {
+  const points = await atEachScale(async (scale) => {
     const keys = range(10 * scale).map(() => randomUUID());
     const ACCESS_KEYS = keys.map((key, index) => `user${index}:${key}`).join(",");
     const token = keys[keys.length - 1];

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { figure, verdict } from "../format.js";
-import { growthRow, growthTable, SCALES } from "../growth.js";
+import { atEachScale, growthRow, growthTable } from "../growth.js";
 import { cost } from "../process-time.js";
 import { mapLimited, range } from "../stats.js";
 import { pdfOf } from "../worlds/pdf.js";
@@ -41,7 +41,7 @@ async function shapes(bench) {
   const web = await bench.web();
   const ibid = await bench.ibid(web, { CACHE_TTL_SECONDS: "0" });
   const rows = await mapLimited(SHAPES, async ({ name, unit, size, page }) => {
-    const points = await mapLimited(SCALES, async (scale) => {
+    const points = await atEachScale(async (scale) => {
       const amount = bench.size(size) * scale;
       const url = web.page("/shape", page(amount));
       const reads = await mapLimited(range(3), () => cost(ibid, () => ibid.call("read_url", { url })));
