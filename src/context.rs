@@ -31,6 +31,8 @@ pub struct Context {
     slots: Semaphore,
     /// Each request that waits for a slot holds a clone, which also counts right when it is dropped.
     queue: Rc<()>,
+    /// One free slot lets the quick pages through; more would give up on a web that is merely slow.
+    has_yielded: Cell<bool>,
     late: RefCell<Vec<LocalBoxFuture<'static, ()>>>,
 }
 
@@ -52,6 +54,7 @@ impl Context {
             requests: Cell::default(),
             slots: Semaphore::new(MOST_WAITING_FOR_HEADERS),
             queue: Rc::default(),
+            has_yielded: Cell::new(false),
             late: RefCell::default(),
         })
     }
@@ -80,7 +83,7 @@ impl Context {
         loop {
             match self.within(YIELD_SLOT_AFTER, &mut sending).await {
                 Some(outcome) => return outcome,
-                None if Rc::strong_count(&self.queue) > 1 => {
+                None if Rc::strong_count(&self.queue) > 1 && !self.has_yielded.replace(true) => {
                     return Err(HttpError::Connection("no answer while other pages waited".to_owned()));
                 }
                 None => {}

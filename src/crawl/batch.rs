@@ -112,8 +112,11 @@ impl Batch {
         if !self.loading.is_empty() {
             cx.after_reply(self.loading.for_each(async |_| ()).boxed_local());
         }
-        let late =
-            || Err(failure!("Too slow: it had not answered after {waited:.0} s. read_url waits longer."));
+        let late = || {
+            Err(failure!(
+                "Too slow: it, or the pages queued before it, had not arrived after {waited:.0} s. read_url waits longer."
+            ))
+        };
         outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(late)).collect()
     }
 }

@@ -45,11 +45,17 @@ pub struct Fetch {
 }
 
 /// Abandons its request when dropped.
-struct Abort(AbortController);
+struct Abort {
+    controller: AbortController,
+    /// Aborting builds an exception, which is not worth its cost once the body has been read.
+    is_over: bool,
+}
 
 impl Drop for Abort {
     fn drop(&mut self) {
-        self.0.abort();
+        if !self.is_over {
+            self.controller.abort();
+        }
     }
 }
 
@@ -67,14 +73,14 @@ fn broken(error: JsValue) -> HttpError {
 #[async_trait(?Send)]
 impl Http for Fetch {
     async fn send(&self, request: Request) -> Result<Response, HttpError> {
-        let abort = Abort(AbortController::new().map_err(broken)?);
+        let abort = Abort { controller: AbortController::new().map_err(broken)?, is_over: false };
         let sent: Vec<_> = request.headers.iter().map(|(name, value)| (*name, value.into())).collect();
         let init = object(&[
             ("method", request.method.as_str().into()),
             ("headers", object(&sent)),
             ("body", request.body.into()),
             ("redirect", "manual".into()),
-            ("signal", abort.0.signal().into()),
+            ("signal", abort.controller.signal().into()),
         ]);
         let network = self
             .public_network
@@ -127,7 +133,11 @@ impl Stream {
             .read_at_least(least.unwrap_or(size), &Uint8Array::new_with_length(size))
             .map_err(broken)?;
         let read: Read = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
-        Ok(read.value().filter(|bytes| bytes.length() > 0))
+        let bytes = read.value().filter(|bytes| bytes.length() > 0);
+        if let Some(abort) = &mut self.abort {
+            abort.is_over = bytes.is_none();
+        }
+        Ok(bytes)
     }
 }
 
@@ -149,7 +159,6 @@ impl Body for Stream {
             }
             chunks.push(&chunk);
         }
-        drop(self.abort.take());
         Ok(sandbox::parse(url, content_type, &chunks))
     }
 }

@@ -22,6 +22,8 @@ const MOST_ATTEMPTS: u32 = 3;
 const FIRST_DELAY: Duration = Duration::from_millis(250);
 /// For a 429 that does not say how long to wait.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
+/// Slows the next calls down without letting one wild `Retry-After` switch a service off for everybody.
+const PAUSE_AFTER_GIVING_UP: Duration = Duration::from_secs(3);
 const LARGEST_REPLY: usize = 10 << 20;
 
 /// Whether another attempt can succeed.
@@ -146,19 +148,19 @@ impl Service<'_> {
                 Retry::Soon => FIRST_DELAY * growth + jitter(FIRST_DELAY * growth),
                 Retry::Paused(asked) => asked.unwrap_or(FIRST_PAUSE * growth),
             };
-            if failed >= MOST_ATTEMPTS || wait.saturating_add(FIRST_PAUSE) >= cx.until(deadline) {
-                return Err(match retry {
-                    Retry::Paused(Some(asked)) => {
-                        failure!("{failure} It asks for a wait of {} s.", asked.as_secs())
-                    }
-                    _ => failure,
-                });
-            }
-            if retry == Retry::Soon {
-                cx.clock.sleep(wait).await;
-            } else {
-                let until = paused_until().map_or(Duration::ZERO, |until| *until).max(cx.clock.now() + wait);
+            let gives_up = failed >= MOST_ATTEMPTS || wait.saturating_add(FIRST_PAUSE) >= cx.until(deadline);
+            if retry != Retry::Soon {
+                let pause = if gives_up { wait.min(PAUSE_AFTER_GIVING_UP) } else { wait };
+                let until = paused_until().map_or(Duration::ZERO, |until| *until).max(cx.clock.now() + pause);
                 cx.memory.services.put(&pause_key, Rc::new(until), 0, until);
+            }
+            match retry {
+                Retry::Paused(Some(asked)) if gives_up => {
+                    return Err(failure!("{failure} It asks for a wait of {} s.", asked.as_secs()));
+                }
+                _ if gives_up => return Err(failure),
+                Retry::Soon => cx.clock.sleep(wait).await,
+                _ => {}
             }
         }
     }
