@@ -32,6 +32,7 @@ mod search;
 mod server;
 mod services;
 mod settings;
+mod spend;
 #[cfg(test)]
 mod testing;
 mod text;

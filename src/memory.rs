@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
-use crate::ledger::Spend;
+use crate::spend::Spend;
 
 /// Enough to page through the longest document without fetching it from KV for every page.
 const MOST_BYTES: usize = 12 << 20;

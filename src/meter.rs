@@ -9,9 +9,10 @@ use serde_json::json;
 
 use crate::failure::Failure;
 use crate::host::Host;
-use crate::ledger::{LedgerCall, Receipt, Spend};
+use crate::ledger::{LedgerCall, Receipt};
 use crate::ports::Level;
 use crate::settings::LOCAL;
+use crate::spend::Spend;
 
 /// How long a local server gathers its counts before it stores them.
 const TALLY_PERIOD: Duration = Duration::from_secs(5);

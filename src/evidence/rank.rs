@@ -30,7 +30,7 @@ const NUMBER_BONUS: f32 = 1.15;
 /// What each later document loses, since search engines rank well too.
 const DOCUMENT_DISCOUNT: f32 = 0.02;
 /// Anything that scores below this share of the best is not worth its tokens.
-const CUTOFF: f32 = 0.12;
+const CUTOFF: f32 = 0.15;
 /// Bounds on memory: past either, the weaker half of the blocks is dropped.
 const MOST_BLOCKS: usize = 8192;
 const MOST_HITS: usize = 200_000;

@@ -13,10 +13,11 @@ use super::record::{Request, Status};
 use super::step::no_such_job;
 use crate::failure::{Failure, failure};
 use crate::host::Host;
-use crate::ledger::{Ledger, Spend};
+use crate::ledger::Ledger;
 use crate::meter::Usage;
 use crate::objects::{answer, load, load_range, save};
 use crate::ports::{Alarm, Store};
+use crate::spend::Spend;
 use crate::text::{digest, one_line};
 
 const JOIN_WINDOW: u64 = 600;

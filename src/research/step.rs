@@ -14,12 +14,13 @@ use super::{gather, notes, plan, write};
 use crate::context::Context;
 use crate::failure::{Failure, failure};
 use crate::host::Host;
-use crate::ledger::{Receipt, Spend};
+use crate::ledger::Receipt;
 use crate::meter::{self, Meter, Usage};
 use crate::objects::is_storage_failure;
 use crate::ports::{Level, Store};
 use crate::prompts::Prompt;
 use crate::services::chat::{self, Answer, Question};
+use crate::spend::Spend;
 
 /// Starts of one step with nothing saved, after which it is taken to crash the runtime.
 const MOST_ATTEMPTS: u32 = 4;

@@ -12,10 +12,10 @@ use crate::context::Context;
 use crate::domain;
 use crate::evidence::estimate_tokens;
 use crate::failure::{Failure, failure};
-use crate::ledger::Spend;
 use crate::meter::Usage;
 use crate::prompts::Prompt;
 use crate::settings::Model;
+use crate::spend::Spend;
 
 /// Output tokens added for a model that turns out to think before it answers.
 const REASONING_ROOM: u64 = 6000;

@@ -13,9 +13,10 @@ use crate::context::Context;
 use crate::failure::{Failure, failure};
 use crate::host::Host;
 use crate::json;
-use crate::ledger::{Receipt, Spend};
+use crate::ledger::Receipt;
 use crate::ports::{Body, HttpError, Level, Request, Response};
 use crate::settings::Endpoint;
+use crate::spend::Spend;
 use crate::text::one_line;
 
 const MOST_ATTEMPTS: u32 = 3;

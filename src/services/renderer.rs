@@ -8,8 +8,8 @@ use url::Url;
 use super::exchange::{Message, Service};
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::ledger::Spend;
 use crate::settings::Endpoint;
+use crate::spend::Spend;
 
 const DEADLINE: Duration = Duration::from_secs(25);
 

@@ -11,8 +11,8 @@ use crate::context::Context;
 use crate::domain::Domain;
 use crate::evidence::{Budget, prefix};
 use crate::failure::{Failure, failure};
-use crate::ledger::Spend;
 use crate::settings::Endpoint;
+use crate::spend::Spend;
 use crate::text::one_line;
 
 const LONGEST_QUERY: usize = 400;

@@ -18,8 +18,8 @@ pub use reader::{parse_switch, split_list};
 
 use crate::domain::{self, Domain};
 use crate::failure::Failure;
-use crate::ledger::Spend;
 use crate::ports::Level;
+use crate::spend::Spend;
 
 /// The name that owns everything on a server with no keys.
 pub const LOCAL: &str = "local";

@@ -22,8 +22,8 @@ pub use reply::Reply;
 
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::ledger::Spend;
 use crate::ports::Level;
+use crate::spend::Spend;
 
 pub const INSTRUCTIONS: &str = "Use web_search to answer a question from the web: it reads the pages for you. \
 Use quick_search when titles and links are enough, and read_url for an address you already have. \

@@ -9,10 +9,10 @@ use super::{Visit, page};
 use crate::access::{Denial, session};
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::ledger::Spend;
 use crate::meter;
 use crate::outgoing::Outgoing;
 use crate::research::{Listing, client};
+use crate::spend::Spend;
 
 const REPORTS_A_PAGE: usize = 25;
 

@@ -7,7 +7,7 @@ use std::fs;
 use std::io::{Write, stdin, stdout};
 use std::path::PathBuf;
 
-use ibid::extract::refit::{self, Forest, Lexicon, Model};
+use ibid::refit::{self, Forest, Lexicon, Model};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
