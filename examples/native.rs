@@ -65,7 +65,6 @@ impl Clock for Tokio {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
     let question = env::args().nth(1).ok_or("Give a question as the argument.")?;
-    rustls::crypto::ring::default_provider().install_default().map_err(|_| "TLS was set up twice.")?;
     let client = reqwest::Client::builder().redirect(Policy::none()).build()?;
     let ibid = Ibid::new(Reqwest(client), Tokio, |name| env::var(name).ok())?;
 

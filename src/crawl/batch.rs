@@ -17,6 +17,9 @@ use crate::failure::{Failure, failure};
 /// The top results, which are worth a longer wait.
 const LEADERS: usize = 3;
 
+/// While pages keep arriving, those behind them have only just been asked for.
+const LULL: Duration = Duration::from_millis(300);
+
 type Arrival = (Url, Result<Rc<Page>, Failure>);
 
 /// How long to wait for pages that are still loading.
@@ -89,9 +92,13 @@ impl Batch {
         let cx = Rc::clone(&self.cx);
         let began = cx.clock.now();
         let mut outcomes: Vec<Option<Result<T, Failure>>> = urls.iter().map(|_| None).collect();
-        let mut may_hurry = true;
+        let (mut may_hurry, mut last_arrival) = (true, Duration::ZERO);
         while outcomes.iter().any(Option::is_none) {
-            let wait = if may_hurry { patience.given(&outcomes) } else { patience.limit };
+            let wait = if may_hurry {
+                patience.given(&outcomes).max(last_arrival + LULL).min(patience.limit)
+            } else {
+                patience.limit
+            };
             let arrival = match self.arrived.pop_front() {
                 None => cx.within(cx.until(began + wait), self.loading.next()).await.flatten(),
                 ready => ready,
@@ -101,7 +108,7 @@ impl Batch {
                     if let Some((slot, _)) = outcomes.iter_mut().zip(urls).find(|(_, wanted)| **wanted == url)
                     {
                         *slot = Some(page.and_then(|page| keep(&url, page)));
-                        may_hurry = true;
+                        (may_hurry, last_arrival) = (true, cx.clock.now().saturating_sub(began));
                     }
                 }
                 None if wait >= patience.limit || outcomes.iter().flatten().flatten().any(&useful) => break,
