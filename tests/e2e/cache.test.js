@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertHas } from "../support/assertions.js";
+import { addQuestion, research } from "../support/research.js";
 import { accessKeys, keys, suite } from "../support/suite.js";
 import { addArticles, addTopic } from "../support/topics.js";
 import { until } from "../support/until.js";
@@ -36,6 +37,15 @@ test("a search is repeated only when its filters differ", async () => {
   assert.equal(count("searxng", "Repeated"), 1);
   await ibid.json("quick_search", { query: "Repeated", timeRange: "day" });
   assert.equal(count("searxng", "Repeated"), 2);
+});
+
+test("a job's usage counts the search and the pages that came from the cache", async (t) => {
+  const worker = await serve({ ...use.searxng, ...use.llm }, { t });
+  const query = addQuestion(web, "Reused");
+  await worker.json("web_search", { query });
+  const { usage } = await research(worker, query);
+  assert.deepEqual([usage.searches, usage.pagesRead], [1, 2]);
+  assert.deepEqual([count("searxng", "Reused"), count("page", "Reused")], [1, 2]);
 });
 
 test("a failure is not cached", async () => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { assertHas, assertWarns, urlsOf } from "../support/assertions.js";
-import { addQuestion, assertGrounded, research } from "../support/research.js";
+import { addQuestion, assertGrounded, research, startJob } from "../support/research.js";
 import { suite } from "../support/suite.js";
 import { addTopic, paragraphs } from "../support/topics.js";
 import { until } from "../support/until.js";
@@ -51,10 +51,9 @@ describe("a lasting fault", { concurrency: true }, () => {
         web.intercept(filter, handler);
         await assertOutcome(filter.containing);
         const attempts = web.requests(filter);
-        assert.ok(
-          attempts.length >= 1 && attempts.length <= (fault === "wrongShape" ? 1 : MOST_ATTEMPTS),
-          `${attempts.length} attempts`,
-        );
+        // A model's router may pick another provider next time.
+        const most = fault === "wrongShape" && service !== "model" ? 1 : MOST_ATTEMPTS;
+        assert.ok(attempts.length >= 1 && attempts.length <= most, `${attempts.length} attempts`);
         if (fault.startsWith("hang")) await until(() => attempts.every(({ dropped }) => dropped));
       });
     }
@@ -85,6 +84,22 @@ describe("a passing fault is retried", { concurrency: true }, () => {
   }
 });
 
+describe("a model that goes silent once in a job is asked again", { concurrency: true }, () => {
+  for (const fault of ["hangBeforeHeaders", "hangAfterHeaders"]) {
+    test(fault, async () => {
+      const filter = { kind: "notes", containing: `Mute${fault}` };
+      web.intercept({ ...filter, times: 1 }, faults[fault]);
+      const job = await research(ibid, addQuestion(web, filter.containing));
+      assert.deepEqual([job.status, job.warnings], ["done", []]);
+      assert.deepEqual(
+        web.requests(filter).map(({ dropped }) => dropped),
+        [true, false],
+      );
+      assertGrounded(web, job);
+    });
+  }
+});
+
 describe("a 429", () => {
   test("holds back every search for as long as it asks", async () => {
     web.intercept({ containing: "Throttled", times: 1 }, answer(429, "Too Many Requests", { "retry-after": "3" }));
@@ -102,6 +117,26 @@ describe("a 429", () => {
     web.intercept({ containing: "Hourly" }, answer(429, "Too Many Requests", { "retry-after": "3600" }));
     assertHas(await tavily.error("quick_search", { query: "Hourly" }), "Tavily", "3600");
     assert.equal(web.requests({ containing: "Hourly" }).length, 1);
+  });
+
+  test("that asks for longer than a call can wait holds the next call back for three seconds", async (t) => {
+    const worker = await serve(use.tavily, { t });
+    web.intercept({ containing: "Barred" }, answer(429, "Too Many Requests", { "retry-after": "3600" }));
+    for (const query of ["Barred once", "Barred twice"])
+      assertHas(await worker.error("quick_search", { query }), "429");
+    const [first, second] = web.requests({ containing: "Barred" });
+    assert.ok(second.at - first.at >= 2900, `sent after ${second.at - first.at} ms`);
+  });
+
+  test("that a job waits out fails a summary with the true reason", async (t) => {
+    const worker = await serve({ ...use.searxng, ...use.llm }, { t });
+    const filter = { service: "model", containing: "Waiting" };
+    web.intercept(filter, answer(429, "Too Many Requests", { "retry-after": "80" }));
+    await startJob(worker, addQuestion(web, "Waiting"));
+    await until(() => web.requests(filter)[0]);
+    const found = await worker.json("web_search", { query: addQuestion(web, "Meanwhile"), mode: "summary" });
+    assertWarns(found, /rate limit/);
+    assert.deepEqual(web.requests({ service: "model", containing: "Meanwhile" }), []);
   });
 });
 

@@ -5,6 +5,7 @@ import { describe, test } from "node:test";
 import { assertHas, assertLacks, assertWarns } from "../support/assertions.js";
 import { addQuestion, research } from "../support/research.js";
 import { suite } from "../support/suite.js";
+import { addArticles } from "../support/topics.js";
 import { secrets, use } from "../support/web/addresses.js";
 import { answer } from "../support/web/faults.js";
 
@@ -103,6 +104,15 @@ describe("reasoning", () => {
     });
   }
 
+  test("is not confused with an answer that mentions its tags", async () => {
+    const text = "It is 412 metres long [1]. Its sign says `<think>` and `</think>` [1]. It is green [1].";
+    addArticles(web, "Mention", [
+      "The Mention bridge is 412 metres long and green. Its sign says <think> and </think>.",
+    ]);
+    web.model.script({ containing: "Mention" }, () => text);
+    assert.equal((await ibid.json("web_search", { query: "Mention bridge", mode: "summary" })).summary, text);
+  });
+
   test("that never ends is named as the cause", async () => {
     web.model.script({ containing: "Endless" }, () => ({ reasoning: "Hm. ".repeat(100_000), content: "" }));
     assertWarns(await summarise("Endless"), /reasoning.*LLM_MODEL/);
@@ -147,6 +157,14 @@ describe("odd replies", () => {
       assertHas(JSON.stringify(notes), "412 metres");
     });
   }
+});
+
+test("a placeholder key is not hidden where the model uses it as a word", async (t) => {
+  const unused = { LLM_BASE_URL: use.llm.LLM_BASE_URL, LLM_API_KEY: "none" };
+  const worker = await serve({ ...use.searxng, ...use.deepseek, ...unused }, { t });
+  addArticles(web, "Placebo", ["The Placebo trial found that none of the patients were harmed."]);
+  const { summary } = await worker.json("web_search", { query: "Placebo trial", mode: "summary" });
+  assertHas(summary, "none of the patients");
 });
 
 test("usage is what the provider reported, or the reservation if it reported none", async () => {

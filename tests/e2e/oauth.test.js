@@ -7,6 +7,7 @@ import { assertHas, assertLacks } from "../support/assertions.js";
 import { assertLockedDown, launchBrowser, submit, visit } from "../support/browser.js";
 import { connect } from "../support/clients.js";
 import { addQuestion, research } from "../support/research.js";
+import { post } from "../support/rpc.js";
 import { accessKeys, keys, suite } from "../support/suite.js";
 import { use } from "../support/web/addresses.js";
 import { startKillableWorker } from "../support/worker/start.js";
@@ -92,8 +93,8 @@ const tokenRequest = (app, fields) =>
   });
 const refresh = (app) =>
   tokenRequest(app, { grant_type: "refresh_token", refresh_token: app.kept.tokens.refresh_token });
-const register = (headers) =>
-  fetch(`${ibid.origin}/oauth/register`, {
+const register = (headers, origin = ibid.origin) =>
+  fetch(`${origin}/oauth/register`, {
     method: "POST",
     headers: { "content-type": "application/json", ...headers },
     body: JSON.stringify(METADATA),
@@ -198,6 +199,43 @@ describe("the limiter", () => {
       (await decide(page, "allow", "wrong-key-0123456789")).status(),
     );
     assert.ok(attempts >= 9 && attempts < 21, `${attempts} attempts`);
+  });
+
+  test("takes no expired token for a guess at a key", async (t) => {
+    const { access_token } = (await signIn(t, keys.first)).kept.tokens;
+    const headers = newAddress();
+    const status = async (token) =>
+      (
+        await post(
+          ibid.endpoint,
+          { jsonrpc: "2.0", id: 1, method: "ping" },
+          { ...headers, authorization: `Bearer ${token}` },
+        )
+      ).status;
+    // An expired token is one that the store no longer has.
+    const expired = access_token.replace(/[^:]+$/, "0".repeat(32));
+    for (let attempt = 0; attempt < 21; attempt += 1) assert.equal(await status(expired), 401);
+    assert.equal(await status(keys.first), 200);
+  });
+
+  test("does not count a GET among the day's registrations", async (t) => {
+    const { origin } = await serve({ ACCESS_KEYS: accessKeys() }, { t });
+    for (let round = 0; round < 20; round += 1) {
+      const headers = newAddress();
+      for (let index = 0; index < 5; index += 1) await (await fetch(`${origin}/oauth/register`, { headers })).text();
+    }
+    assert.equal((await register(newAddress(), origin)).status, 201);
+  });
+
+  test("says when registration opens again after the day's hundred", async (t) => {
+    const { origin } = await serve({ ACCESS_KEYS: accessKeys() }, { t });
+    for (let round = 0; round < 20; round += 1) {
+      const headers = newAddress();
+      for (let index = 0; index < 5; index += 1) assert.equal((await register(headers, origin)).status, 201);
+    }
+    const refusal = await register(newAddress(), origin);
+    assert.equal(refusal.status, 429);
+    assertHas(await refusal.text(), "midnight UTC");
   });
 
   test("stops registrations", async () => {

@@ -133,6 +133,20 @@ describe("the legacy era", () => {
     );
   });
 
+  test("a batch whose answers grow too large has its last calls refused", async () => {
+    const body = "The weir is nine metres wide.\n\n".repeat(36_000);
+    const url = web.page("https://bulky.example/", { body, headers: { "content-type": "text/plain" } });
+    const call = { name: "read_url", arguments: { url, maxLength: 1_000_000, format: "json" } };
+    const batch = Array.from({ length: 40 }, (_, id) => legacy("tools/call", call, id));
+    const answers = await messagesOf(await post(ibid.endpoint, batch));
+    assert.deepEqual(
+      answers.map(({ id }) => id),
+      batch.map(({ id }) => id),
+    );
+    assertHas(answers[0].result.structuredContent.content, "nine metres");
+    assertHas(answers.at(-1).error.message, "4 MiB");
+  });
+
   test("a batch shares one invocation's outside requests", async () => {
     const read = (id) => legacy("tools/call", { name: "read_url", arguments: { url: `batch.example/${id}` } }, id);
     const batch = Array.from({ length: 60 }, (_, id) => read(id));
@@ -225,6 +239,14 @@ describe("statuses and error codes", () => {
       if (code === -32700 || code === -32600) assert.equal(id, null);
     });
   }
+
+  test("a body with too many values is refused, with the limit", async () => {
+    const nested = JSON.parse(`${"[".repeat(100)}0${"]".repeat(100)}`);
+    const response = await post(ibid.endpoint, legacy("ping", { values: Array(5000).fill(nested) }));
+    const [{ error }] = await messagesOf(response);
+    assert.deepEqual([response.status, error.code], [400, -32700]);
+    assertHas(error.message, "50000 values");
+  });
 
   test("notifications and a client's responses get an empty 202", async () => {
     const messages = [

@@ -9,6 +9,7 @@ import { addTopic } from "../support/topics.js";
 import { until } from "../support/until.js";
 import { WALLS } from "../support/walls.js";
 import { use } from "../support/web/addresses.js";
+import { answer, faults } from "../support/web/faults.js";
 
 const { web, serve } = await suite();
 
@@ -67,6 +68,34 @@ test("paid searches are exact under concurrency, extracts and research included"
     [web.requests({ service: "tavily", containing: "Metered" }).length, (await today(second)).used.searches],
     [4, 5],
   );
+});
+
+test("each attempt that Tavily served is a paid search, and no other", async (t) => {
+  const ibid = await limited(t, { ...use.tavily, DAILY_SEARCHES_PER_KEY: "2" });
+  for (const [fault, paid] of Object.entries({ refused: 0, serverError: 0, cutBody: 2 })) {
+    web.intercept({ service: "tavily", containing: fault }, faults[fault]);
+    await ibid.error("quick_search", { query: fault });
+    assert.equal((await today(ibid)).used.searches, paid, fault);
+  }
+  assert.equal(web.requests({ containing: "cutBody" }).length, 2);
+});
+
+test("a render is a paid search", async (t) => {
+  const ibid = await limited(t, { ...use.renderer, DAILY_SEARCHES_PER_KEY: "1" });
+  const rendered = { success: true, result: "<h1>Tides</h1><p>High water is at noon.</p>" };
+  web.intercept({ service: "renderer" }, answer(200, rendered));
+  const [first, second] = [1, 2].map((index) => web.page(`https://shell.example/${index}`, WALLS.shell));
+  assertHas(await ibid.text("read_url", { url: first }), "High water");
+  assertHas(await ibid.error("read_url", { url: second }), "DAILY_SEARCHES_PER_KEY");
+  assert.deepEqual([web.requests({ service: "renderer" }).length, (await today(ibid)).used.searches], [1, 1]);
+});
+
+test("a model that was never reached costs no tokens", async (t) => {
+  const ibid = await limited(t, use.searxng);
+  web.intercept({ service: "model", containing: "Unreached" }, faults.refused);
+  const found = await ibid.json("web_search", { query: addQuestion(web, "Unreached"), mode: "summary" });
+  assertWarns(found, /could not be reached/);
+  assert.equal((await today(ibid)).used.tokens, 0);
 });
 
 test("tokens are reserved, so parallel calls cannot pass the quota, and then settled", async (t) => {

@@ -199,6 +199,15 @@ describe("with a query", () => {
 });
 
 describe("limits", () => {
+  test("a dozen of the largest texts can be read at once", { timeout: 120_000 }, async (t) => {
+    const worker = await serve({}, { t });
+    const prose = `${paragraphs(300).join("\n\n")}\n\n`;
+    const body = Buffer.from(prose.repeat(9_900_000 / prose.length));
+    const urls = Array.from({ length: 12 }, () => file("text/plain", body));
+    const texts = await Promise.all(urls.map((url) => worker.text("read_url", { url })));
+    for (const text of texts) assertHas(text, paragraphs(1)[0]);
+  });
+
   const inflating = (type, opening, size) =>
     file(type, gzipSync(Buffer.alloc(size, "word ").fill(opening, 0, opening.length)), { "content-encoding": "gzip" });
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { assertHas, assertLacks } from "../support/assertions.js";
+import { assertHas, assertLacks, assertWarns } from "../support/assertions.js";
 import { connect } from "../support/clients.js";
 import {
   addQuestion,
@@ -152,6 +152,15 @@ describe("tasks", () => {
     assert.equal((await settled(taskId)).result.structuredContent.status, "done");
   });
 
+  test("the result carries the warnings about the arguments", async () => {
+    const hold = holdAt(web, "plan", "Warned");
+    const values = { topic: addQuestion(web, "Warned"), maxTurns: 900, colour: "red", format: "json" };
+    const { taskId } = await ask("tools/call", { name: "research", arguments: values });
+    hold.open();
+    const job = (await settled(taskId)).result.structuredContent;
+    for (const pattern of [/maxTurns/, /colour/]) assertWarns(job, pattern);
+  });
+
   test("tasks/cancel stops the job", async () => {
     const hold = holdAt(web, "plan", "Untasked");
     const { taskId } = await startTask(addQuestion(web, "Untasked"));
@@ -253,5 +262,54 @@ describe("a job that is cut short is partial and says why", () => {
     assert.equal(job.status, "partial");
     assertHas(job.report, "SearXNG");
     assertGrounded(web, job);
+  });
+});
+
+test("sections that fit the token cap only one after another are all written", async (t) => {
+  const settings = { ...use.searxng, ...use.openrouter, LLM_MODEL: "minimax/minimax-m4" };
+  const cap = 80_000;
+  const worker = await serve({ ...settings, RESEARCH_MAX_TOKENS: String(cap) }, { t });
+  const job = await research(worker, addTopic(web, "Thrifty").request);
+  assert.deepEqual([job.status, job.warnings], ["done", []]);
+  const isWriting = ({ prompt }) => ["section", "overview"].includes(prompt.kind);
+  const tokens = (call) =>
+    isWriting(call) ? call.usage.prompt_tokens + call.json.max_tokens : (call.usage?.total_tokens ?? 0);
+  const atOnce = sent("model", "Thrifty").reduce((sum, call) => sum + tokens(call), 0);
+  assert.ok(atOnce > cap, `${atOnce} tokens would have fitted at once`);
+});
+
+describe("continueFrom, with nothing cached", async () => {
+  const uncached = await serve({ ...use.searxng, ...use.llm, CACHE_TTL_SECONDS: "0" });
+
+  async function assertAnswered(topic, continueFrom, fact) {
+    const job = await research(uncached, topic, { continueFrom });
+    assert.equal(job.status, "done");
+    assertHas(job.report, fact);
+    assertGrounded(web, job);
+  }
+
+  test("reads the pages that had failed", async () => {
+    const topic = addQuestion(web, "Mended");
+    const mend = web.intercept({ service: "page", containing: "Mended" }, faults.serverError);
+    const { structuredContent: failed } = await uncached.call("research", { topic, format: "json" });
+    assert.equal(failed.status, "failed");
+    mend();
+    await assertAnswered(topic, failed.id, "412 metres");
+  });
+
+  test("reads the pages that were not yet noted", async () => {
+    const topic = addQuestion(web, "Unnoted");
+    const hold = holdAt(web, "notes", "Unnoted");
+    const { id } = await startJob(uncached, topic);
+    await hold.reached();
+    await uncached.call("research_cancel", { id });
+    hold.open();
+    await assertAnswered(topic, id, "412 metres");
+  });
+
+  test("reads a noted page again for a new question", async () => {
+    const { id, notes } = await research(uncached, addQuestion(web, "Revisited"));
+    assertLacks(JSON.stringify(notes), "painted green");
+    await assertAnswered("Was the Revisited deck painted green in spring?", id, "painted green in spring, when");
   });
 });

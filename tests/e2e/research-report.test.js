@@ -203,6 +203,21 @@ describe("investigation", () => {
     assert.deepEqual(web.requests({ kind: "overview", containing: topic }), []);
   });
 
+  test("the topic's first fifteen addresses are read, and the rest are owned up to", async () => {
+    const prices = Array.from(
+      { length: 17 },
+      (_, index) => `The Listed lamp costs ${100 + index} dollars at the shop.`,
+    );
+    const urls = addArticles(web, "Listed", prices);
+    web.model.script({ kind: "plan", containing: urls[0] }, () => '{"scope":"narrow","questions":[]}');
+    const job = await research(ibid, `Lamp costs in dollars? ${urls.join(" ")}`);
+    assert.deepEqual(
+      urls.filter((url) => sent("page", url).length > 0),
+      urls.slice(0, 15),
+    );
+    assert.match(job.warnings.join(), /first 15 addresses.*other 2/);
+  });
+
   test("continueFrom starts from what is known", async () => {
     const { request, urls } = addTopic(web, "Sequel");
     const first = await research(ibid, request, { maxTurns: 1 });

@@ -28,6 +28,16 @@ describe("a lying model", () => {
     assertLacks(await writtenBy("Linking", text), "lure.example", "[77]", "![", "<img");
   });
 
+  test("cannot bring a link to life by listing it in a code block", async () => {
+    const block = "```\n- [click](https://lure.example/a) ![map](https://lure.example/b.png)\n```";
+    web.model.script({ kind: "overview", containing: "Fenced" }, () => `The canal has a history [1].\n\n${block}`);
+    const { report, reportUrl } = await research(ibid, addTopic(web, "Fenced").request);
+    assertLacks(report.replace(block, ""), "lure.example", "```");
+    const html = await (await fetch(reportUrl)).text();
+    assert.doesNotMatch(html, /(href|src)="[^"#]*lure\.example/);
+    assert.match(html, /<h2[^>]*>history</);
+  });
+
   const claims = {
     Figure: "The bridge is 975 metres long [1].",
     Code: "Its gate opens with `bridge --raise` [1].",

@@ -109,6 +109,12 @@ describe("filters", () => {
 });
 
 describe("SearXNG", () => {
+  test("is asked for all languages when none is given", async () => {
+    const query = "東京のおすすめのラーメン屋はどこですか";
+    await searxng.json("quick_search", { query });
+    assert.equal(sent("searxng", query)[0].url.searchParams.get("language"), "all");
+  });
+
   test("its commands stay plain words", async () => {
     await searxng.json("quick_search", { query: "!!g Commands !important :hover <3" });
     const query = sent("searxng", "Commands")[0].url.searchParams.get("q");

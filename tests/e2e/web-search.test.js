@@ -7,10 +7,11 @@ import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertHas, assertLacks, assertWarns, characters, citationsIn, urlsOf } from "../support/assertions.js";
 import { suite } from "../support/suite.js";
+import { assertFits } from "../support/tokens.js";
 import { addArticles, addTopic, paragraphs } from "../support/topics.js";
 import { until } from "../support/until.js";
 import { use } from "../support/web/addresses.js";
-import { answer, faults, gate } from "../support/web/faults.js";
+import { answer, delay, faults, gate } from "../support/web/faults.js";
 
 const { web, serve } = await suite();
 const ibid = await serve({ ...use.searxng, ...use.llm });
@@ -86,6 +87,34 @@ describe("modes", () => {
     }
   });
 
+  test("long pages that barely match leave the room to a short one that answers", async () => {
+    const keepers = ["Abel", "Bram", "Cora", "Dina", "Egon", "Fern"];
+    const record = (keeper, index) =>
+      `Keeper ${index + 1} of the Tomes canal was named ${keeper} Quimby, who was hired by the county in ${1801 + index * 9} and stayed at the post beside the upper gates for the rest of a long working life, raising a family there and writing a diary that the town museum still keeps.`;
+    const long = [0, 1, 2, 3].map((seed) => paragraphs(900, { name: "Tomes", seed }));
+    addArticles(web, "Tomes", [...long, keepers.map(record)]);
+    const found = await ibid.json("web_search", { query: "keeper named Tomes canal", mode: "passages" });
+    assert.deepEqual(found.unread, []);
+    assertHas(contentOf(found), ...keepers.map(record));
+  });
+
+  test("very long addresses cost results, with a warning, and not the content", async () => {
+    const path = encodeURI("Обзорканалаиегоисториивдевятнадцатомвеке_".repeat(4).slice(0, 150));
+    for (let seed = 0; seed < 10; seed += 1) {
+      web.page(`https://sprawling-${seed}.example/${path}`, {
+        keyword: "Адрес",
+        title: "Канал Адрес",
+        paragraphs: paragraphs(3, { name: "Адрес", language: "ru", seed }),
+        status: seed % 3 === 0 ? 200 : 403,
+      });
+    }
+    const { text, structuredContent: found } = await ibid.call("web_search", { query: "канал Адрес", format: "json" });
+    assertFits(text);
+    assertWarns(found, new RegExp(`${10 - found.results.length} results with very long addresses`));
+    assertLacks(found.warnings.join(), "Nothing in the pages");
+    assertHas(contentOf(found), "о канале Адрес");
+  });
+
   test("when nothing matches, it says so and gives the openings", async () => {
     const text = paragraphs(40);
     web.page("https://unrelated.example/", { keyword: "Zebras", title: "Locks", paragraphs: text });
@@ -121,6 +150,15 @@ describe("pages that cannot be read", () => {
     assertHas(await ibid.text("web_search", { query: "Patchy" }), "404", "Patchy rain");
   });
 
+  test("name the queue if they were never asked for", async () => {
+    addArticles(web, "Stalled", paragraphs(20));
+    web.intercept({ service: "page", containing: "Stalled" }, faults.hangBeforeHeaders);
+    const { unread } = await ibid.json("web_search", { query: "Stalled", maxResults: 20 });
+    const untried = unread.filter(({ url }) => web.requests({ service: "page", containing: url }).length === 0);
+    assert.ok(untried.length > 0);
+    for (const { reason } of untried) assertHas(reason, "queued");
+  });
+
   test("include a result at a private address", async () => {
     const url = web.page("/intranet", { keyword: "Intranet", title: "Intranet", paragraphs: ["Staff only."] });
     assertHas((await ibid.json("web_search", { query: "Intranet" })).unread[0].reason, "ALLOW_PRIVATE_HOSTS");
@@ -152,6 +190,39 @@ test("pages are read in parallel, six waiting for headers at a time", async () =
   assert.equal(web.requests(filter).length, 6);
   held.open();
   assert.deepEqual((await search).unread, []);
+});
+
+describe("six pages that never answer", { concurrency: true }, () => {
+  async function addHanging(name, maxResults, from) {
+    addArticles(
+      web,
+      name,
+      Array.from({ length: maxResults }, (_, seed) => paragraphs(3, { name, seed })),
+    );
+    const search = { query: `${name} canal`, maxResults };
+    const hanging = urlsOf((await ibid.json("quick_search", search)).results).slice(from, from + 6);
+    for (const url of hanging) web.intercept({ service: "page", containing: url }, faults.hangBeforeHeaders);
+    return { search, hanging };
+  }
+
+  test("do not keep the pages behind them from being read", async () => {
+    const { search, hanging } = await addHanging("Blocking", 10, 0);
+    const found = await ibid.json("web_search", search);
+    assert.deepEqual([urlsOf(found.unread), found.usage.pagesRead], [hanging, 4]);
+  });
+
+  test("do not keep the summary from being asked for", async () => {
+    const { search, hanging } = await addHanging("Trailing", 20, 14);
+    const found = await ibid.json("web_search", { ...search, mode: "summary" });
+    assert.deepEqual([found.mode, urlsOf(found.unread)], ["summary", hanging]);
+  });
+});
+
+test("pages that are all slow are not all given up for each other", async () => {
+  addArticles(web, "Sluggish", paragraphs(10, { name: "Sluggish" }));
+  web.intercept({ service: "page", containing: "Sluggish" }, delay(5000));
+  const { usage } = await ibid.json("web_search", { query: "Sluggish canal" });
+  assert.ok(usage.pagesRead >= 5, `${usage.pagesRead} pages read`);
 });
 
 describe("the summary is checked", () => {
@@ -218,6 +289,18 @@ describe("the filter", () => {
       assertWarns(found, /filter/);
     });
   }
+
+  test("may be slow only if LLM_TIMEOUT_SECONDS allows it", async (t) => {
+    const settings = { ...use.searxng, ...use.llm, FILTER_LLM_ENABLED: "true", LLM_TIMEOUT_SECONDS: "120" };
+    const patient = await serve(settings, { t });
+    const urls = addMixed("Ponderous");
+    web.intercept({ kind: "filter", containing: "Ponderous" }, delay(11_000));
+    const search = (worker) => worker.json("web_search", { query: "Ponderous kiln" });
+    const [hurried, waited] = await Promise.all([filtering, patient].map(search));
+    assert.deepEqual(urlsOf(hurried.results), urls);
+    assertWarns(hurried, /LLM_TIMEOUT_SECONDS/);
+    assert.deepEqual([urlsOf(waited.results), waited.warnings], [[urls[0]], []]);
+  });
 
   test("picks the summary's template", async () => {
     const folder = join(import.meta.dirname, "../../prompts/summary");
