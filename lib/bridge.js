@@ -3,6 +3,7 @@
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { errorResponse, sendRequest } from "./connection.js";
 import { messageOf, say } from "./failure.js";
+import { OpeningReplies } from "./opening-replies.js";
 import { attachReportFiles } from "./reports.js";
 
 /**
@@ -12,6 +13,7 @@ import { attachReportFiles } from "./reports.js";
  */
 export async function serveStdio(session) {
   const client = new StdioServerTransport();
+  const openingReplies = new OpeningReplies(session.dataFolder, session.runtime.fingerprint);
   /** @type {Map<unknown, AbortController>} */
   const inFlight = new Map();
   /** @type {string | undefined} */
@@ -25,7 +27,9 @@ export async function serveStdio(session) {
    * @param {AbortSignal} signal
    */
   async function responseTo(request, signal) {
-    const response = await sendRequest(session.runtime, request, { protocolVersion, signal, onNotification: tell });
+    const response = await openingReplies.responseTo(request, protocolVersion, () =>
+      sendRequest(session.runtime, request, { protocolVersion, signal, onNotification: tell }),
+    );
     if ("result" in response) {
       const { result } = response;
       if (request.method === "initialize") protocolVersion = String(result.protocolVersion);

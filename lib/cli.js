@@ -21,6 +21,7 @@ async function runAndExit(defaults, work) {
 // The two modules below are loaded late, so that the runtime boots while the SDK loads.
 
 function serve() {
+  if (program.args.length > 0) program.error(`error: unknown command '${program.args[0]}'`);
   if (process.stdin.isTTY) console.error("Serving MCP on stdio. For the terminal commands, see `ibid --help`.");
   return runAndExit({}, async (session) => {
     await (await import("./bridge.js")).serveStdio(session);
@@ -96,3 +97,6 @@ program
   .command("doctor")
   .description("check each configured service and name the fix")
   .action(terminalCommand("doctor"));
+
+// So that `serve` can name a mistyped command. It comes last, or the commands would inherit it.
+program.allowExcessArguments();

@@ -1,7 +1,6 @@
 // Carries one JSON-RPC request at a time to the Worker, whichever process runs it.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Failure, messageOf } from "./failure.js";
 
 /**
@@ -17,6 +16,9 @@ import { Failure, messageOf } from "./failure.js";
 const RETRY_DELAYS_MS = [50, 200, 500, 1000, 2000];
 const INTERNAL_ERROR = -32603;
 
+/** Loaded late, since a remembered reply does not need it. */
+const loadSdk = () => import("@modelcontextprotocol/client");
+
 /**
  * @param {Request} request
  * @param {string} message
@@ -29,7 +31,7 @@ export function errorResponse({ id }, message) {
 /**
  * The SDK throws on an HTTP error status, though the body is usually the JSON-RPC error to pass on.
  * @param {Request} request
- * @param {SdkHttpError} refusal
+ * @param {import("@modelcontextprotocol/client").SdkHttpError} refusal
  * @returns {Response}
  */
 function responseIn(request, refusal) {
@@ -50,6 +52,7 @@ function responseIn(request, refusal) {
  * @returns {Promise<Response>}
  */
 async function exchange(url, request, { protocolVersion, signal, onNotification }) {
+  const { SdkHttpError, StreamableHTTPClientTransport } = await loadSdk();
   const transport = new StreamableHTTPClientTransport(new URL("mcp", url), { protocolVersion });
   await transport.start();
   return new Promise((resolve, reject) => {
@@ -86,7 +89,7 @@ function withRisingProgress(onNotification) {
 export async function sendRequest(runtime, request, options) {
   const onNotification = withRisingProgress(options.onNotification);
   for (let attempt = 0; ; attempt++) {
-    const url = await runtime.url();
+    const [url] = await Promise.all([runtime.url(), loadSdk()]);
     try {
       return await exchange(url, request, { ...options, onNotification });
     } catch (error) {

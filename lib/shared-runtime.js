@@ -40,6 +40,11 @@ export class SharedRuntime {
     this.#takeover = setInterval(() => this.url().catch(() => {}), TAKEOVER_CHECK_MS).unref();
   }
 
+  /** Differs between builds, and between settings. */
+  get fingerprint() {
+    return this.#fingerprint;
+  }
+
   /** Where the Worker is now. Starts it if nobody else runs it. */
   async url() {
     const deadline = Date.now() + ADDRESS_WAIT_MS;

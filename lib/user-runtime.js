@@ -31,6 +31,7 @@ function readSettings(namedFile) {
 export function openUserRuntime({ envFile, dataDir }, defaults) {
   return {
     runtime: new SharedRuntime(resolve(dataDir), { ...defaults, ...readSettings(envFile) }),
+    dataFolder: resolve(dataDir),
     reportFolder: resolve(dataDir, "reports"),
   };
 }

@@ -9,13 +9,13 @@ import { test } from "node:test";
 import { parseDevFlags, refuseExposure } from "../../scripts/lib/dev-flags.js";
 import {
   descendantsOf,
+  endWithChildren,
   newCheckout,
   newFolder,
   newUser,
   resolvingToLoopback,
   run,
   start,
-  untilGone,
   writeEnvFile,
 } from "../support/programs/process.js";
 import { caller } from "../support/rpc.js";
@@ -54,8 +54,8 @@ test("serves with the settings in .env, and shows its storage to nobody", async 
 });
 
 test("a public-looking name that resolves to a private address is not read", async (t) => {
-  const prefix = resolvingToLoopback("inside.example.org allowed.example.org");
-  if (!prefix) return t.skip("needs user namespaces");
+  const prefix = resolvingToLoopback(t, "inside.example.org allowed.example.org");
+  if (!prefix) return;
   const { error, text, call } = await serve(t, ["--var", "ALLOW_PRIVATE_HOSTS:allowed.example.org"], { prefix });
   web.page("/private", { title: "Private", paragraphs: paragraphs(3) });
   const at = (name) => `http://${name}:${web.port}/private`;
@@ -81,10 +81,7 @@ test("a signal leaves no child behind and frees the folder", async (t) => {
   const folder = newFolder();
   for (const signal of ["SIGKILL", "SIGTERM"]) {
     const { child } = (await serve(t, [], { folder })).program;
-    const children = descendantsOf(child.pid);
-    assert.ok(children.some(({ command }) => command.includes("workerd")));
-    child.kill(signal);
-    await untilGone(children);
+    await endWithChildren(child, () => child.kill(signal));
   }
 });
 

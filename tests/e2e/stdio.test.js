@@ -4,15 +4,17 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { CLIENTS } from "../support/clients.js";
+import { tryLockFolder } from "../../lib/folder-lock.js";
+import { CLIENT_INFO, CLIENTS } from "../support/clients.js";
 import {
   descendantsOf,
+  endWithChildren,
   newFolder,
   newUser,
   resolvingToLoopback,
   run,
+  runsWorker,
   start,
-  untilGone,
   writeEnvFile,
 } from "../support/programs/process.js";
 import { connectStdio, ibid } from "../support/programs/stdio.js";
@@ -26,7 +28,6 @@ const { web } = await suite();
 const article = web.page("/article", { title: "The long canal", paragraphs: paragraphs(60) });
 
 const configuredUser = (settings) => ({ ...newUser(), ...web.loopbackSettings, ...settings });
-const runsWorker = ({ pid }) => descendantsOf(pid).some(({ command }) => command.includes("workerd"));
 const searchesFor = (name) => web.requests({ service: "searxng", containing: name });
 
 /** A research topic whose searches are held back until `open()`. */
@@ -38,16 +39,16 @@ function heldTopic(name) {
 }
 
 /** The bin with no client library, to see exactly what it writes. */
-function startBare(t, env) {
-  const program = start(t, ibid, { env });
+function startBare(t, env, flags = []) {
+  const program = start(t, [...ibid, ...flags], { env });
   const send = (message) => program.child.stdin.write(`${JSON.stringify(message)}\n`);
   const messages = () => (program.stdout.match(/.*\n/g) ?? []).map((line) => JSON.parse(line));
-  function request(...args) {
-    const { body } = modernRequest(...args);
+  function exchange(body) {
     send(body);
     return until(() => messages().find(({ id }) => id === body.id));
   }
-  return { program, send, messages, request };
+  const request = (...args) => exchange(modernRequest(...args).body);
+  return { program, send, messages, exchange, request };
 }
 
 describe("over stdio", () => {
@@ -109,19 +110,81 @@ describe("over stdio", () => {
     test(`${how} leaves no process behind`, async (t) => {
       const { program, request } = startBare(t, configuredUser());
       await request("tools/list");
-      assert.ok(runsWorker(program.child));
-      const children = descendantsOf(program.child.pid);
-      end(program.child);
-      await untilGone([program.child, ...children]);
+      await endWithChildren(program.child, () => end(program.child));
     });
   }
 
   test("a public-looking name that resolves to a private address is not read", async (t) => {
-    const prefix = resolvingToLoopback("inside.example.org");
-    if (!prefix) return t.skip("needs user namespaces");
+    const prefix = resolvingToLoopback(t, "inside.example.org");
+    if (!prefix) return;
     const { text } = await connectStdio(t, configuredUser(), { program: [...prefix, ...ibid] });
     assert.match(await text("read_url", { url: `http://inside.example.org:${web.port}/unseen` }), /private/i);
     assert.deepEqual(web.requests({ containing: "/unseen" }), []);
+  });
+});
+
+describe("a later launch", () => {
+  const initialize = (protocolVersion) => ({
+    method: "initialize",
+    params: { protocolVersion, capabilities: {}, clientInfo: CLIENT_INFO },
+  });
+  const openings = [
+    modernRequest("server/discover").body,
+    modernRequest("tools/list").body,
+    initialize("2025-03-26"),
+    initialize("2025-11-25"),
+    { method: "tools/list" },
+  ];
+
+  async function launch(t, env, folder, requests = openings) {
+    const bare = startBare(t, env, ["--data-dir", folder]);
+    const results = [];
+    for (const request of requests) {
+      results.push((await bare.exchange({ ...request, jsonrpc: "2.0", id: crypto.randomUUID() })).result);
+    }
+    return { ...bare, results };
+  }
+
+  /** A data folder after one launch, and what the Worker answered in it. */
+  async function usedFolder(t, env) {
+    const folder = newFolder();
+    const { program, results } = await launch(t, env, folder);
+    await endWithChildren(program.child, () => program.child.stdin.end());
+    assert.ok(results.every(Boolean));
+    return { folder, results };
+  }
+
+  test("gives the Worker's opening replies with no runtime, but not across settings", async (t) => {
+    const env = configuredUser();
+    const { folder, results } = await usedFolder(t, env);
+    const unlock = tryLockFolder(folder);
+    t.after(unlock);
+    const other = startBare(t, { ...env, BLOCKED_DOMAINS: "blocked.example" }, ["--data-dir", folder]);
+    const waiting = other.request("tools/list");
+
+    const early = await launch(t, env, folder);
+    assert.deepEqual(early.results, results);
+    assert.ok(!runsWorker(early.program.child));
+    await assert.rejects(until(() => other.messages().length > 0, 1000));
+    unlock();
+    assert.deepEqual((await waiting).result, results[1]);
+  });
+
+  test("asks the Worker when the remembered replies are damaged", async (t) => {
+    const env = configuredUser();
+    const { folder, results } = await usedFolder(t, env);
+    writeFileSync(join(folder, "opening-replies.json"), '[["cut');
+    assert.deepEqual((await launch(t, env, folder)).results, results);
+  });
+
+  test("still reports a runtime that does not start", async (t) => {
+    const env = configuredUser();
+    const { folder } = await usedFolder(t, env);
+    const broken = { ...env, MINIFLARE_WORKERD_PATH: join(folder, "missing") };
+    const { program, send } = startBare(t, broken, ["--data-dir", folder]);
+    send(openings[0]);
+    assert.equal(await program.ended, 1);
+    assert.match(program.stderr, /the runtime did not start/);
   });
 });
 
@@ -136,6 +199,7 @@ describe("one data folder", () => {
     open();
 
     const second = await connectStdio(t, env);
+    await until(() => web.requests({ service: "model", kind: "notes", containing: "Relaunch" }).length > 0, 180_000);
     await until(async () => (await second.json("research_result", { id })).status === "done", 180_000);
   });
 
@@ -149,9 +213,7 @@ describe("one data folder", () => {
     const { topic, open, reached } = heldTopic("Takeover");
     const pending = others[0].json("research", { topic, wait: 180 }, { timeout: 200_000 });
     await reached();
-    const children = descendantsOf(holder.pid);
-    process.kill(holder.pid, "SIGKILL");
-    await untilGone(children);
+    await endWithChildren(holder, () => process.kill(holder.pid, "SIGKILL"));
     open();
 
     const { id, status } = await pending;
@@ -165,9 +227,8 @@ describe("one data folder", () => {
 
   test("a runtime that is killed is replaced", async (t) => {
     const { pid, text } = await connectStdio(t, configuredUser());
-    const children = descendantsOf(pid);
-    process.kill(children[0].pid, "SIGKILL");
-    await untilGone(children);
+    const [host] = descendantsOf(pid);
+    await endWithChildren(host, () => process.kill(host.pid, "SIGKILL"));
     assert.match(await text("read_url", { url: article }), /The long canal/);
   });
 
@@ -272,6 +333,6 @@ describe("at a terminal", () => {
   test("a mistyped command is refused instead of waiting on stdin", async (t) => {
     const { status, stderr } = await command(t, ["serach", "canals"]);
     assert.equal(status, 1);
-    assert.match(stderr, /--help/);
+    assert.match(stderr, /unknown command 'serach'.*--help/s);
   });
 });

@@ -1,5 +1,6 @@
 // Runs Ibid's scripts and its bin as a user would.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
@@ -73,14 +74,24 @@ export function descendantsOf(pid, all = liveProcesses()) {
   return all.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child.pid, all)]);
 }
 
-export const untilGone = (processes) =>
+const untilGone = (processes) =>
   until(() => !liveProcesses().some(({ pid }) => processes.some((other) => other.pid === pid)));
+
+export const runsWorker = ({ pid }) => descendantsOf(pid).some(({ command }) => command.includes("workerd"));
+
+/** Calls `end`, and waits until the process that runs the Worker has gone with all that it started. */
+export async function endWithChildren(parent, end) {
+  assert.ok(runsWorker(parent));
+  const children = descendantsOf(parent.pid);
+  end();
+  await untilGone([parent, ...children]);
+}
 
 /**
  * A command prefix under which `name` resolves to loopback, through a hosts file that only that command sees.
- * Nothing where the system has no user namespaces.
+ * Where the system has no user namespaces, skips the test `t` and gives nothing.
  */
-export function resolvingToLoopback(name) {
+export function resolvingToLoopback(t, name) {
   const hosts = join(newFolder(), "hosts");
   writeFileSync(hosts, `127.0.0.1 localhost ${name}\n`);
   const prefix = [
@@ -92,5 +103,5 @@ export function resolvingToLoopback(name) {
     'mount --bind "$0" /etc/hosts && exec "$@"',
     hosts,
   ];
-  return spawnSync(prefix[0], [...prefix.slice(1), "true"]).status === 0 ? prefix : undefined;
+  return spawnSync(prefix[0], [...prefix.slice(1), "true"]).status === 0 ? prefix : t.skip("needs user namespaces");
 }
