@@ -61,7 +61,8 @@ pub fn check(url: &Url, settings: &Settings) -> Result<Reach, Failure> {
         Ok(Reach::Private)
     } else if is_private(url) {
         Err(failure!(
-            "{host} is a private, loopback or link-local address. To read it, add it to ALLOW_PRIVATE_HOSTS."
+            "{} is a private, loopback or link-local address. To read it, add it to ALLOW_PRIVATE_HOSTS.",
+            url.authority()
         ))
     } else {
         Ok(Reach::Public)

@@ -47,7 +47,7 @@ pub fn extract(source: Source) -> Result<Document, Unreadable> {
         Format::Html => html::read(text(html::declared_charset)?, url)?,
         Format::Xml => xml::read(&text(xml::declared_charset)?, url),
         Format::Delimited => delimited::read(&text(|_| None)?),
-        Format::Markdown => plain::markdown(text(|_| None)?),
+        Format::Markdown => plain::markdown(text(|_| None)?, url),
         Format::Plain => plain::verbatim(text(|_| None)?),
     };
     if document.text.trim().is_empty() {

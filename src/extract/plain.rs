@@ -1,12 +1,18 @@
-//! Text, source code, JSON and Markdown, which come out as they are.
+//! Text, source code, JSON and Markdown, which come out as they are, except that Markdown's links become absolute.
 
 use std::borrow::Cow;
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag};
+use url::Url;
 
 use super::markup::one_line;
 use super::{Document, date};
 
 /// How far down a Markdown file its title may stand.
 const TITLE_LINES: usize = 40;
+/// A longer line is data, and its parse tree would be many times its size.
+const LONGEST_LINKED_LINE: usize = 100_000;
 
 pub fn verbatim(text: Cow<str>) -> Document {
     let mut bytes = text.into_owned().into_bytes();
@@ -22,8 +28,11 @@ pub fn verbatim(text: Cow<str>) -> Document {
     Document { text: String::from_utf8(bytes).unwrap_or_default(), ..Document::default() }
 }
 
-pub fn markdown(text: Cow<str>) -> Document {
-    let document = verbatim(text);
+pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
+    let mut document = verbatim(text);
+    if let Some(url) = url {
+        document.text = with_absolute_links(&document.text, url);
+    }
     let front_matter = document.text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
     let field = |name: &str| {
         let value = front_matter?.0.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
@@ -39,4 +48,72 @@ pub fn markdown(text: Cow<str>) -> Document {
 pub fn first_heading(markdown: &str) -> Option<&str> {
     let opening = markdown.lines().take(TITLE_LINES).take_while(|line| !line.starts_with("```"));
     opening.filter_map(|line| line.strip_prefix("# ")).next()
+}
+
+/// Line by line, so that no tree of the whole file is built.
+fn with_absolute_links(markdown: &str, base: &Url) -> String {
+    let mut text = String::with_capacity(markdown.len());
+    let mut in_code = false;
+    for line in markdown.split_inclusive('\n') {
+        in_code ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
+        let may_link =
+            !in_code && line.len() <= LONGEST_LINKED_LINE && (line.contains("](") || line.contains("]:"));
+        let mut copied = 0;
+        for (start, target) in if may_link { relative_targets(line) } else { Vec::new() } {
+            if let Some((before, url)) = line.get(copied..start).zip(base.join(&target).ok()) {
+                text.extend([before, url.as_str()]);
+                copied = start + target.len();
+            }
+        }
+        text.push_str(line.get(copied..).unwrap_or_default());
+    }
+    text
+}
+
+/// Each relative link target in `line`, in order, with its byte offset.
+fn relative_targets(line: &str) -> Vec<(usize, String)> {
+    let content = line.trim_start();
+    let events = Parser::new(content).into_offset_iter();
+    let mut links: Vec<_> = events
+        .reference_definitions()
+        .iter()
+        .map(|(_, link)| (link.span.clone(), link.dest.to_string()))
+        .collect();
+    links.extend(events.filter_map(|(event, range)| match event {
+        Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+            Some((range, dest_url.to_string()))
+        }
+        _ => None,
+    }));
+    let locate = |(range, target): (Range<usize>, String)| {
+        let written = content.get(range.clone())?;
+        let lead = ["](", "](<", "]: "]
+            .into_iter()
+            .find_map(|lead| Some(written.rfind(&format!("{lead}{target}"))? + lead.len()))?;
+        let is_relative = !target.is_empty()
+            && !target.starts_with('#')
+            && Url::parse(&target).is_err()
+            && !written.starts_with("[^");
+        is_relative.then(|| (line.len() - content.len() + range.start + lead, target))
+    };
+    let mut targets: Vec<_> = links.into_iter().filter_map(locate).collect();
+    targets.sort();
+    targets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_in_markdown_become_absolute_and_code_stays() {
+        let base = Url::parse("https://example.com/docs/a.md").unwrap();
+        let kept = "`f[0](x)` [top](#top) [far](https://example.org)\n```\n[b](b.md)\n```\n[^1]: Ibid.\n";
+        let written = format!("  - [b.md](b.md \"B\") [![i](i.png)](/up)\n[ref]: ../c\n{kept}");
+        let links = "  - [b.md](https://example.com/docs/b.md \"B\") [![i](https://example.com/docs/i.png)](https://example.com/up)";
+        assert_eq!(
+            with_absolute_links(&written, &base),
+            format!("{links}\n[ref]: https://example.com/c\n{kept}")
+        );
+    }
 }

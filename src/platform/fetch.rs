@@ -66,7 +66,7 @@ fn broken(error: JsValue) -> HttpError {
         said if said.starts_with("internal error") => {
             HttpError::Connection("the host was not found".to_owned())
         }
-        said => HttpError::Connection(said),
+        said => HttpError::Connection(said.trim_end_matches('.').to_owned()),
     }
 }
 

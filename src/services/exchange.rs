@@ -186,7 +186,7 @@ impl Service<'_> {
         outcome.map_err(|error| Trouble {
             retry: if matches!(error, HttpError::Connection(_)) { Retry::Soon } else { Retry::Never },
             failure: failure!(
-                "{} could not be reached: {error}. Check that it is up, and {}.",
+                "{} could not be reached: {error}. See that it is up, and check {}.",
                 self.name,
                 self.url_setting
             ),

@@ -30,10 +30,18 @@ type Probe<'a> = LocalBoxFuture<'a, Result<String, Failure>>;
 /// The services in their order on the page. With `live`, each configured one gets one small request.
 pub async fn checks(cx: &Context, live: bool) -> Vec<Check> {
     let settings = &cx.settings;
+    // A malformed setting would make its service look unset.
+    if let Err(failure) = settings.check() {
+        return vec![Check { name: "Settings", status: "failed", detail: failure.0 }];
+    }
     let filters = &Filters::default();
     let at = |endpoint: &Endpoint| domain::host(&endpoint.base).to_owned();
-    let found =
-        |hits: Hits| format!("{}. {}", text::counted(hits.hits.len(), "result"), hits.warnings.join(" "));
+    let found = |hits: Hits| match hits.hits.len() {
+        0 => {
+            format!("It answered, but found nothing for \"{QUERY}\". Check that it has engines switched on.")
+        }
+        count => format!("{}. {}", text::counted(count, "result"), hits.warnings.join(" ")),
+    };
     let searxng = settings.searxng.as_ref().map(|endpoint| {
         (
             at(endpoint),
@@ -93,9 +101,7 @@ pub async fn checks(cx: &Context, live: bool) -> Vec<Check> {
         };
         Check { name, status, detail }
     });
-    let problem =
-        settings.check().err().map(|failure| Check { name: "Settings", status: "failed", detail: failure.0 });
-    problem.into_iter().chain(join_all(checks).await).collect()
+    join_all(checks).await
 }
 
 fn probe<'a>(cx: &'a Context, model: &'a Option<Model>) -> Option<(String, Probe<'a>)> {

@@ -85,7 +85,7 @@ export const stdio = async (bench) => {
       await server.close();
       return ms;
     });
-    return median(waits.slice(1));
+    return { first: waits[0], later: median(waits.slice(1)) };
   };
   const ours = await launch({
     command: process.execPath,
@@ -96,14 +96,17 @@ export const stdio = async (bench) => {
   return {
     tables: [
       {
-        caption: `From launch to the tool list over stdio: the median of ${count} launches, after one more.`,
-        head: ["Server", "Wall time, ms"],
+        caption: `From launch to the tool list over stdio. Later launches (the median of ${count}) of \`ibid\` replay the list while its runtime starts.`,
+        head: ["Server", "First launch, ms", "Later launches, ms"],
         rows: [
-          ["`ibid`", ours],
-          [label("mcp-searxng"), theirs],
+          ["`ibid`", ours.first, ours.later],
+          [label("mcp-searxng"), theirs.first, theirs.later],
         ],
       },
     ],
-    gains: [{ label: "Launch over stdio, beside mcp-searxng", times: theirs / ours }],
+    gains: [
+      { label: "First launch over stdio, beside mcp-searxng", times: theirs.first / ours.first },
+      { label: "Later launches over stdio, beside mcp-searxng", times: theirs.later / ours.later },
+    ],
   };
 };
