@@ -24,7 +24,7 @@ TAG_OR_ENTITY = re.compile(r"<[^>]*>|&#?\w+;")
 @dataclass(frozen=True)
 class Page:
     name: str
-    # "pages" or "training", or "bare" or "small" for a rewritten copy.
+    # "pages" or "training", or the sort of a rewritten copy.
     part: str
     kind: str
     language: str

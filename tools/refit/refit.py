@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from statistics import fmean
 
@@ -13,10 +14,12 @@ from numpy.typing import NDArray
 
 import forest
 import lexicon
+from brief import brief
 from compose import compose
 from corpus import FOLDS, Page, load
 from extractor import Extractor
 from labels import Floats, label
+from portal import portal, story_of
 from words import f1
 
 # The slots that `select/features.rs` fills.
@@ -24,7 +27,7 @@ FIRST_SLOTS = 208
 # Lighter blocks are sampled in proportion to their weight. Most are menu items.
 SAMPLED_BELOW = 0.015
 # The pages in training/ are nearly all English articles.
-PART_WEIGHTS = {"pages": 2.0, "training": 1.0, "bare": 0.5, "small": 0.25}
+PART_WEIGHTS = {"pages": 2.0, "training": 1.0, "bare": 0.5, "small": 0.25, "portal": 0.25, "brief": 0.4}
 OTHER_SCRIPT_WEIGHT = 1.5
 
 
@@ -51,16 +54,23 @@ class Sample:
 
 def page_weight(page: Page) -> float:
     # A short truth is often an incomplete one, except where the page was composed around it.
-    length = 4000 if page.part == "small" else max(len(page.truth.encode()), 300)
+    length = 4000 if page.part in {"small", "portal"} else max(len(page.truth.encode()), 300)
     language = 1.0 if page.language in {"", "latin"} else OTHER_SCRIPT_WEIGHT
     return float(PART_WEIGHTS[page.part] * language * length**0.12)
 
 
-def with_small_copies(pages: list[Page], extractor: Extractor) -> list[Page]:
-    copies = []
+def with_composed_copies(pages: list[Page], extractor: Extractor) -> list[Page]:
+    copies, stories = [], []
     for page in pages:
         if page.part != "bare" and page.kind == "article" and (blocks := extractor.blocks(page)):
-            copies.append(compose(page, blocks, label(blocks, page.truth)[0]))
+            labels = label(blocks, page.truth)[0]
+            copies.append(compose(page, blocks, labels))
+            menu = [escape(text) for text, own in zip(blocks, labels) if own == 0 and len(text) <= 25]
+            if story := story_of(page, blocks, list(labels)):
+                stories.append((page, story, menu))
+    for page, story, menu in stories:
+        if others := [it for other, it, _ in stories if it is not story and other.language == page.language]:
+            copies += [portal(page, story, others, menu), brief(page, others, menu)]
     return pages + [copy for copy in copies if copy]
 
 
@@ -126,7 +136,7 @@ def main() -> None:
 
     extractor = Extractor(arguments.extractor)
     with tempfile.TemporaryDirectory() as folder:
-        pages = with_small_copies(load(arguments.corpus, Path(folder)), extractor)
+        pages = with_composed_copies(load(arguments.corpus, Path(folder)), extractor)
         models = fit(draw_samples(pages, extractor), extractor, Path(folder))
         report({page: extractor.markdown(page, models[page.fold]) for page in pages})
         shutil.copytree(models[-1], arguments.weights, dirs_exist_ok=True)

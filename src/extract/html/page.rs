@@ -88,7 +88,6 @@ pub struct LeadIn {
     pub tags: u8,
     pub images: u8,
     pub controls: u8,
-    pub embeds: u8,
     pub line_breaks: u8,
 }
 

@@ -4,6 +4,7 @@ mod content;
 mod files;
 mod markdown;
 mod pdf;
+mod portals;
 mod robustness;
 mod walls;
 

@@ -138,7 +138,6 @@ impl Builder {
         let counter = match tag {
             Tag::Image | Tag::Svg => &mut lead_in.images,
             Tag::Input | Tag::Button | Tag::Select | Tag::TextArea => &mut lead_in.controls,
-            Tag::Script | Tag::Frame => &mut lead_in.embeds,
             _ if tag.is_block() || tag == Tag::Link => &mut lead_in.tags,
             _ => return,
         };
@@ -166,6 +165,9 @@ impl Builder {
         } else if context.heading != 0 {
             self.writer.space();
         } else {
+            if tag == Tag::Rule {
+                self.tables.last_mut().into_iter().for_each(Table::note_layout);
+            }
             self.writer.end_block();
             let breaks = &mut self.writer.lead_in.line_breaks;
             *breaks = breaks.saturating_add(if tag == Tag::Break { 1 } else { 2 });
@@ -278,7 +280,7 @@ impl Builder {
         let mut number = None;
         match (element.tag, self.tables.last_mut()) {
             (Tag::Table, outer) => {
-                outer.into_iter().for_each(Table::note_nested_table);
+                outer.into_iter().for_each(Table::note_layout);
                 self.tables.push(Table::new(attributes));
             }
             (Tag::Row, Some(table)) => table.open_row(&self.writer),

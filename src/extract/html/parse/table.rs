@@ -32,7 +32,7 @@ struct Row {
     pending_columns: usize,
     cell_first_block: usize,
     most_blocks_in_cell: usize,
-    holds_table: bool,
+    is_layout: bool,
 }
 
 impl Table {
@@ -40,8 +40,9 @@ impl Table {
         Self { is_presentation: attributes.is(Attribute::Role, "presentation"), ..Self::default() }
     }
 
-    pub fn note_nested_table(&mut self) {
-        self.row.holds_table = true;
+    /// A nested table or a rule shows that the open row lays out the page.
+    pub fn note_layout(&mut self) {
+        self.row.is_layout = true;
     }
 
     pub fn open_row(&mut self, writer: &Writer) {
@@ -89,7 +90,7 @@ impl Table {
 
     fn holds_data(&self, writer: &Writer) -> bool {
         let row = &self.row;
-        if self.is_presentation || row.holds_table {
+        if self.is_presentation || row.is_layout {
             return false;
         }
         let (blocks_in_cell, block_size) = match (row.cells, self.has_header, self.data_rows) {

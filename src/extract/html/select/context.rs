@@ -22,6 +22,8 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
     let densest = at(&densities, index_of_largest(&densities));
     let branches = layout.branches(lead);
     let topic = Topic::of(layout, scores);
+    let pattern_content = layout.runs.pattern_sums(|text| content.within(text));
+    let pattern_size = layout.runs.pattern_sums(|text| amounts.within(text).size);
     let is_sure = |index: usize| at(scores, index) > 0.6;
     let since_sure = distances(0..scores.len(), is_sure);
     let until_sure = distances((0..scores.len()).rev(), is_sure);
@@ -68,6 +70,11 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
         features.fraction(at(scores, lead));
         features.count(whole);
         features.share(whole, amounts.all().size);
+        let (run, text) = (layout.runs.owner(index), layout.runs.text_at(index));
+        features.share(content.within(text), amounts.within(text).size);
+        features.share(content.within(text), whole);
+        features.share(at(&pattern_content, run), at(&pattern_size, run));
+        features.share(at(&pattern_content, run), whole);
         features.fraction(topic.overlap(layout, index, at(scores, index)));
     }
 }

@@ -16,6 +16,16 @@ use crate::extract::html::tag::Tag;
 /// The slots of a row that this module fills. The rest are for the second forest.
 pub const SLOTS: usize = 208;
 
+/// The lexicon already tells the forests what these would, and a row has no room to spare.
+const UNUSED_HINTS: Hints = Hints(
+    Hints::NO_SCRIPT.0
+        | Hints::MENU.0
+        | Hints::SHARE.0
+        | Hints::PROMOTION.0
+        | Hints::INDEX.0
+        | Hints::MUTED.0,
+);
+
 /// Also returns the lead paragraph.
 pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<Row>, usize) {
     let survey = Survey::of(layout, lexicon);
@@ -28,6 +38,7 @@ pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<Row>, usize) {
         survey.describe_containers(index, block, features);
         survey.describe_branch(index, block, features);
         survey.describe_position(index, block, features);
+        survey.describe_run(index, block, features);
         survey.page_features.iter().for_each(|&value| features.byte(value));
     }
     (rows, survey.lead)
@@ -38,7 +49,6 @@ struct Survey<'a> {
     layout: &'a Layout<'a>,
     name_scores: Vec<NameScores>,
     whole: Amount,
-    title: Vocabulary,
     description: Vocabulary,
     /// For each node and hint, how much of the page's prose the nearest element with that hint holds.
     hint_reach: Vec<[u8; Hints::COUNT]>,
@@ -54,6 +64,8 @@ struct Survey<'a> {
     to_headline: Vec<(u32, u32)>,
     lead: usize,
     to_lead: Vec<(u32, u32)>,
+    story: usize,
+    to_story: Vec<(u32, u32)>,
     first_person: Totals<u32>,
     /// Lexicon scores, each times its block's size.
     text_scores: Totals<i64>,
@@ -65,6 +77,7 @@ struct Survey<'a> {
     /// Counts the top two levels of heading.
     sections: Totals<u32>,
     prices: Totals<u32>,
+    copyrights: Totals<u32>,
     page_features: Vec<u8>,
 }
 
@@ -72,11 +85,11 @@ impl<'a> Survey<'a> {
     fn of(layout: &'a Layout, lexicon: Lexicon) -> Self {
         let (page, metadata) = (layout.page, &layout.page.metadata);
         let whole = layout.amounts.all();
-        let title = Vocabulary::of(&[&metadata.title, &metadata.social_title]);
+        let story = layout.runs.story();
         let twins = Classes::by(layout.wordings.blocks.iter().map(|wording| wording.hash));
         let densities = layout.densities(|index| layout.amounts.one(index).prose);
         let densest = index_of_largest(&densities) as u32;
-        let headline = headline(layout, &title);
+        let headline = headline(layout);
         let description = Vocabulary::of(&[&metadata.description]);
         let lead = lead(layout, headline, &description);
         let text_scores = page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
@@ -96,6 +109,7 @@ impl<'a> Survey<'a> {
             sections: Totals::new(page.blocks.iter().map(is_section)),
             page_features: Vec::new(),
             prices,
+            copyrights: Totals::new(layout.wordings.blocks.iter().map(|it| it.has_copyright.into())),
             description,
             lead,
             text_scores: Totals::new(text_scores),
@@ -112,7 +126,8 @@ impl<'a> Survey<'a> {
             endings: endings(layout, headline),
             layout,
             whole,
-            title,
+            story,
+            to_story: layout.meeting_points(story),
             hint_reach,
             twins,
             densities,
@@ -129,23 +144,17 @@ impl<'a> Survey<'a> {
         features.count(self.layout.amounts.one(index).prose);
         features.share(block.link_size, block.size);
         features.share(block.bold_size, block.size);
-        features.byte(block.links);
         features.count(wording.commas);
-        features.count(wording.stops);
         features.share(wording.digits, wording.sampled);
         features.share(wording.capitals, wording.sampled);
         features.share(wording.separators, wording.sampled);
-        features.count(wording.prices);
         features.flag(wording.has_copyright);
-        features.flag(wording.has_clock);
-        features.flag(wording.starts_lowercase);
         features.byte(wording.ending as u8);
         features.count(at(&self.twin_counts, index));
         features.count((index - self.twins.of(index)) as u32);
         let words = self.layout.wordings.words(&wording);
         features.signed((self.text_scores.one(index) / i64::from(block.size.max(1))) as i32);
-        features.count(self.first_person.between(index.saturating_sub(6), index + 7));
-        for vocabulary in [&self.title, &self.description] {
+        for vocabulary in [&self.layout.title, &self.description] {
             let shared = vocabulary.count_in(words);
             features.share(shared, words.len() as u32);
             features.share(shared, vocabulary.size);
@@ -158,31 +167,31 @@ impl<'a> Survey<'a> {
         features.byte(kind_code(block));
         features.flag(node.tag == Tag::Paragraph);
         features.flag(node.tag == Tag::Item || parent.tag == Tag::Item);
-        features.flag(matches!(node.tag, Tag::Term | Tag::Definition) || parent.tag == Tag::Definition);
         features.count(node.blocks.len());
         let names = at(&self.name_scores, block.node as usize);
         for score in [names.blended * 2, names.lowest, names.highest] {
             features.signed(score);
         }
         let lead_in = block.lead_in;
-        for count in [lead_in.tags, lead_in.images, lead_in.controls, lead_in.embeds, lead_in.line_breaks] {
+        for count in [lead_in.tags, lead_in.images, lead_in.line_breaks] {
             features.byte(count);
         }
-        for reach in with_hints(at(&self.hint_reach, block.node as usize), block.hints, || 1) {
-            features.byte(reach);
+        let reaches = with_hints(at(&self.hint_reach, block.node as usize), block.hints, || 1);
+        for (bit, reach) in reaches.into_iter().enumerate() {
+            if !UNUSED_HINTS.any(Hints(1 << bit)) {
+                features.byte(reach);
+            }
         }
     }
 
     fn describe_neighbours(&self, index: usize, features: &mut Features) {
-        let Layout { page, amounts, wordings, .. } = self.layout;
+        let Layout { page, amounts, .. } = self.layout;
         for neighbour in [index.wrapping_sub(1), index + 1, at(&self.headings, index)] {
             let block = at(&page.blocks, neighbour);
             features.count(block.size);
             features.share(block.link_size, block.size);
             features.byte(kind_code(&block));
-            features.byte(at(&wordings.blocks, neighbour).ending as u8);
         }
-        features.byte(at(&page.blocks, index + 1).lead_in.tags);
         features.count((index - at(&self.headings, index)) as u32);
         for reach in [3, 12] {
             let before = amounts.between(index.saturating_sub(reach), index);
@@ -215,7 +224,6 @@ impl<'a> Survey<'a> {
         features.share(template.size, self.whole.size);
         features.share(template.prose, self.whole.prose);
         features.share(template.link_size, template.size);
-        features.flag(layout.templates.of(index) == index);
         features.flag(layout.templates.of(index) == layout.templates.of(self.lead));
     }
 
@@ -272,18 +280,29 @@ impl<'a> Survey<'a> {
         }
         let [first, last] = at(&self.endings, index);
         features.count(self.sections.between(self.headline + 1, index + 1));
-        features.count(self.prices.between(index.saturating_sub(3), index + 4));
         features.count(layout.amounts.between(self.headline, index).prose);
         features.byte(at(&layout.wordings.blocks, index).cue);
         features.byte(at(&layout.wordings.blocks, at(&self.headings, index)).cue);
+        features.count(self.copyrights.between(index.saturating_sub(3), index + 3));
         features.count(first);
         features.count(last);
+    }
+
+    fn describe_run(&self, index: usize, block: &Block, features: &mut Features) {
+        let layout = self.layout;
+        layout.runs.describe(index, [self.lead, self.story], features);
+        let (meeting, _) = at(&self.to_story, block.node as usize);
+        features.share(layout.amount_in(meeting).blocks, self.whole.blocks);
+        let [_, outer, ..] = layout.containers(block);
+        features.share(layout.runs.feed_size(layout.page.node(outer).blocks), layout.amount_in(outer).size);
+        let from_lead = Extent::new(index.min(self.lead), index.max(self.lead));
+        features.count(layout.runs.feed_size(from_lead));
     }
 
     /// What sort of page it is. Comments and cards are content on some sorts and clutter on others.
     fn describe_page(&self) -> Vec<u8> {
         let Layout { page, amounts, .. } = self.layout;
-        let mut values = vec![0; 18];
+        let mut values = vec![0; 23];
         let features = &mut Features::new(&mut values);
         features.share(self.whole.prose, self.whole.size);
         features.share(at(&self.densities, self.densest as usize), self.whole.prose);
@@ -300,6 +319,13 @@ impl<'a> Survey<'a> {
         features.count(amounts.between(self.headline, self.headline + 16).prose);
         features.count(amounts.between(self.headline, self.headline + 30).controls);
         features.count(at(&page.blocks, self.headline).size / 8);
+        let Layout { runs, title, wordings, .. } = self.layout;
+        features.share(runs.feed_size(page.node(0).blocks), self.whole.size);
+        features.offset(runs.owner(self.story) as u32, runs.owner(self.lead) as u32);
+        features.count(runs.text_at(self.lead).len());
+        features.share(title.count_in(wordings.words(&at(&wordings.blocks, self.headline))), title.size);
+        let is_old_style = |it: &&Block| it.lead_in.line_breaks > 0 || page.node(it.node).tag.is_cell();
+        features.share(page.blocks.iter().filter(is_old_style).count() as u32, self.whole.blocks);
         let inherited = page.inherit(|index, node, outer: Hints| {
             if self.layout.amount_in(index).blocks < self.whole.blocks / 2 {
                 outer | node.hints

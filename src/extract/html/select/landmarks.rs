@@ -8,20 +8,36 @@ use crate::extract::html::page::{Kind, at};
 
 /// How many blocks after the headline the lead may come.
 const LEAD_REACH: usize = 60;
+/// How many blocks after a headline its text may start and still vouch for it.
+const BYLINE_BLOCKS: usize = 4;
 
-/// The block that most resembles the page's title.
-pub fn headline(layout: &Layout, title: &Vocabulary) -> usize {
-    let scores = layout.page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
-        let words = layout.wordings.words(wording);
-        let likeness = u32::from(share(2 * title.count_in(words), words.len() as u32 + title.size));
-        let prominence = match block.kind {
-            Kind::Heading(1) => 140,
-            Kind::Heading(_) => 40,
-            Kind::Image => return 0,
-            _ => 20 * u32::from(block.bold_size > 0),
-        };
-        (likeness + prominence) / if block.is_mostly_links() { 2 } else { 1 }
-    });
+/// The block that most resembles the page's title, and has text after it. Logos, footers and lists of
+/// stories repeat the title too.
+pub fn headline(layout: &Layout) -> usize {
+    let Layout { page, title, runs, .. } = layout;
+    let scores =
+        page.blocks.iter().zip(&layout.wordings.blocks).enumerate().map(|(index, (block, wording))| {
+            let words = layout.wordings.words(wording);
+            let likeness = u32::from(share(2 * title.count_in(words), words.len() as u32 + title.size));
+            let prominence = match block.kind {
+                Kind::Heading(1) => 140,
+                Kind::Heading(_) => 40,
+                Kind::Image => return 0,
+                _ => 20 * u32::from(block.bold_size > 0),
+            };
+            let text = runs.text_at(index);
+            let start = text.start as usize;
+            let heads_text = (index + 1..=index + BYLINE_BLOCKS).contains(&start) && !runs.is_in_feed(start);
+            let support = if heads_text { layout.amounts.within(text).prose.min(300) / 5 } else { 0 };
+            (likeness + prominence + support)
+                / if wording.has_copyright {
+                    4
+                } else if block.is_mostly_links() {
+                    2
+                } else {
+                    1
+                }
+        });
     index_of_largest(&scores.collect::<Vec<_>>())
 }
 

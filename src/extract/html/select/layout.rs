@@ -2,7 +2,8 @@
 
 use std::ops::{Add, Sub};
 
-use super::wording::{Ending, Wording, Wordings};
+use super::runs::Runs;
+use super::wording::{Ending, Vocabulary, Wording, Wordings};
 use crate::extract::html::page::{Block, Extent, Kind, Page, at, mix};
 
 pub const LEVELS: usize = 4;
@@ -64,7 +65,7 @@ impl Sub for Amount {
 }
 
 /// Sums over any run of blocks in constant time.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Totals<T>(Vec<T>);
 
 impl<T: Copy + Default + Add<Output = T> + Sub<Output = T>> Totals<T> {
@@ -80,7 +81,7 @@ impl<T: Copy + Default + Add<Output = T> + Sub<Output = T>> Totals<T> {
 
     /// The ends may lie beyond the page.
     pub fn between(&self, start: usize, end: usize) -> T {
-        let last = self.0.len() - 1;
+        let last = self.0.len().saturating_sub(1);
         at(&self.0, end.min(last)) - at(&self.0, start.min(end).min(last))
     }
 
@@ -98,7 +99,7 @@ impl<T: Copy + Default + Add<Output = T> + Sub<Output = T>> Totals<T> {
 }
 
 /// Items sorted into classes by a key. Each class is named by its first member's index.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Classes(Vec<u32>);
 
 impl Classes {
@@ -153,6 +154,8 @@ pub struct Layout<'a> {
     pub places: Vec<Place>,
     /// Blocks with the same path from the root.
     pub templates: Classes,
+    pub title: Vocabulary,
+    pub runs: Runs,
 }
 
 impl<'a> Layout<'a> {
@@ -170,7 +173,9 @@ impl<'a> Layout<'a> {
             }
         });
         let templates = Classes::by(page.blocks.iter().map(|block| at(&places, block.node as usize).path));
-        Self { page, wordings, amounts, places, templates }
+        let title = Vocabulary::of(&[&page.metadata.title, &page.metadata.social_title]);
+        let layout = Self { page, wordings, amounts, places, templates, title, runs: Runs::default() };
+        Self { runs: Runs::of(&layout), ..layout }
     }
 
     pub fn place(&self, node: u32) -> Place {

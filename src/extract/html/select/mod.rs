@@ -12,6 +12,8 @@ mod layout;
 mod lexicon;
 mod posts;
 mod repair;
+mod runs;
+mod strays;
 mod wording;
 
 pub use forest::{Forest, Row};
@@ -60,9 +62,10 @@ pub fn select(page: &Page, model: Model) -> Selection {
     let scores: Vec<f32> =
         model.second.predict(&rows).into_iter().zip(first).map(|(a, b)| a.midpoint(b)).collect();
     let mut keep = likeliest(page, &scores);
-    if repair::is_plain(page, &furniture, &keep) {
+    if repair::is_plain(&layout, &furniture, &keep) {
         repair::keep_all_text(page, &furniture, &mut keep);
     } else {
+        strays::remove(&layout, &scores, &mut keep);
         repair::fill_gaps(page, &furniture, &scores, &mut keep);
         repair::start_at_title(page, &furniture, &mut keep);
         repair::drop_copies(page, &mut keep);

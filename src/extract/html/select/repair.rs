@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::layout::Layout;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
 use crate::extract::html::tag::Tag;
@@ -69,7 +70,11 @@ fn areas(page: &Page) -> Vec<u32> {
 }
 
 /// Whether the page is a bare document, with at most menus and furniture around its text.
-pub fn is_plain(page: &Page, furniture: &[bool], keep: &[bool]) -> bool {
+pub fn is_plain(layout: &Layout, furniture: &[bool], keep: &[bool]) -> bool {
+    let page = layout.page;
+    // Teasers or comments share a cell with the story on old pages, so few divisions prove less.
+    let has_feed = (0..keep.len()).any(|index| layout.runs.is_in_feed(index) && !at(furniture, index));
+    let most_divisions = if has_feed { 1 } else { PLAIN_DIVISIONS };
     let divides = |node: &Node| !node.tag.is_prose() && !matches!(node.tag, Tag::Section | Tag::Figure);
     let divisions = page.inherit(|index, node, outer| if divides(node) { index } else { outer });
     let mut seen = Vec::new();
@@ -84,7 +89,7 @@ pub fn is_plain(page: &Page, furniture: &[bool], keep: &[bool]) -> bool {
         if !seen.contains(&division) {
             seen.push(division);
         }
-        if seen.len() > PLAIN_DIVISIONS {
+        if seen.len() > most_divisions {
             return false;
         }
     }

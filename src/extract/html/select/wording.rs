@@ -32,7 +32,6 @@ pub struct Wording {
     pub first_person: u32,
     pub has_copyright: bool,
     pub has_clock: bool,
-    pub starts_lowercase: bool,
     pub ending: Ending,
     /// See [`cue`].
     pub cue: u8,
@@ -90,7 +89,6 @@ fn measure(text: &str, words: &mut Vec<u16>) -> Wording {
     let sample = text.get(..text.floor_char_boundary(SAMPLE_BYTES)).unwrap_or_default();
     let first_word = words.len();
     let mut wording = Wording {
-        starts_lowercase: text.starts_with(char::is_lowercase),
         ending: ending(text),
         cue: cue(sample),
         hash: hash_of(sample.as_bytes()),

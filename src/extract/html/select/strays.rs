@@ -1,0 +1,36 @@
+//! Rules that drop a block which the forests kept by itself, against their verdict on its fellows.
+
+use super::layout::{Layout, Totals};
+use crate::extract::html::page::{Extent, at};
+
+/// The forests' word on a block above this score stands.
+const SURE: f32 = 0.7;
+/// A site's legal notes are no more blocks than this, and no further from the end of the page.
+const COLOPHON_BLOCKS: usize = 8;
+
+pub fn remove(layout: &Layout, scores: &[f32], keep: &mut [bool]) {
+    let Layout { page, runs, amounts, .. } = layout;
+    // An unsure page keeps its best guesses.
+    let doubt = scores.iter().fold(0.0, |best: f32, &score| best.max(score * 0.85)).min(SURE);
+    let kept = page.blocks.iter().zip(&*keep).map(|(block, &kept)| if kept { block.size } else { 0 });
+    let kept = Totals::new(kept);
+    let kept_sizes = runs.pattern_sums(|text| kept.within(text));
+    let sizes = runs.pattern_sums(|text| amounts.within(text).size);
+    let colophon = colophon(layout);
+    for (index, kept) in keep.iter_mut().enumerate() {
+        let run = runs.owner(index);
+        let is_odd_item = runs.is_in_feed(index) && at(&kept_sizes, run) < at(&sizes, run) / 3;
+        *kept &= at(scores, index) >= doubt || !(is_odd_item || colophon.contains(index));
+    }
+}
+
+/// The small container around a copyright line at the foot of the page.
+fn colophon(layout: &Layout) -> Extent {
+    let page = layout.page;
+    let mut last_blocks = page.blocks.iter().zip(&layout.wordings.blocks).rev().take(COLOPHON_BLOCKS);
+    last_blocks
+        .find(|(_, wording)| wording.has_copyright)
+        .map(|(block, _)| page.node(layout.place(block.node).container).blocks)
+        .filter(|blocks| blocks.start > 0 && blocks.len() as usize <= COLOPHON_BLOCKS)
+        .unwrap_or_default()
+}
