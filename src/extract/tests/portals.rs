@@ -128,6 +128,7 @@ fn posts_laid_out_in_rows_are_not_a_table() {
     for site in SITES {
         let posts = site.feed("<tr><td><b>anna</b><td>14.03.2008 {time}<hr>{comment}");
         let text = text(&format!("<h1>{}</h1><table>{posts}</table>", site.title));
-        assert_has(&text, &["anna", &format!("a {}", site.comment), &format!("g {}", site.comment)], &["|"]);
+        assert_eq!(text.matches("anna").count(), 7);
+        assert_has(&text, &[&format!("a {}", site.comment), &format!("g {}", site.comment)], &["|"]);
     }
 }

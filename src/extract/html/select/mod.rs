@@ -67,6 +67,7 @@ pub fn select(page: &Page, model: Model) -> Selection {
     } else {
         strays::remove(&layout, &scores, &mut keep);
         repair::fill_gaps(page, &furniture, &scores, &mut keep);
+        repair::keep_heads(&layout, &furniture, &mut keep);
         repair::start_at_title(page, &furniture, &mut keep);
         repair::drop_copies(page, &mut keep);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::layout::Layout;
+use super::runs::HEAD_REACH;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
 use crate::extract::html::tag::Tag;
@@ -166,6 +167,20 @@ pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bo
         };
         if let Some(kept) = keep.get_mut(index) {
             *kept = is_wanted;
+        }
+    }
+}
+
+/// Keeps the name and date above a kept item of a feed, where most lines of their template are kept.
+pub fn keep_heads(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
+    let votes = layout.templates.sums(|index| if at(keep, index) { 1 } else { -1 });
+    for index in 0..keep.len() {
+        let start = layout.runs.text_at(index).start as usize;
+        let is_head = (index + 1..=index + HEAD_REACH).contains(&start) && layout.runs.is_in_feed(start);
+        let block = at(&layout.page.blocks, index);
+        let is_wanted = is_head && at(keep, start) && at(&votes, index) > 0 && block.links == 0;
+        if let Some(kept) = keep.get_mut(index) {
+            *kept |= is_wanted && block.kind == Kind::Text && !at(furniture, index);
         }
     }
 }

@@ -13,7 +13,7 @@ const TEXT_SIZE: u32 = 70;
 /// A shorter link is a label or a name.
 const HEADLINE_SIZE: u32 = 16;
 /// How many blocks before its text a head may start.
-const HEAD_REACH: usize = 3;
+pub const HEAD_REACH: usize = 3;
 const FEED_ITEMS: u32 = 3;
 
 /// Blocks of text that follow one another with no other sort of block between them.

@@ -1,4 +1,4 @@
-//! Rules that drop a block which the forests kept by itself, against their verdict on its fellows.
+//! Rules that drop the teasers, comments and legal notes which the forests kept without being sure.
 
 use super::layout::{Layout, Totals};
 use crate::extract::html::page::{Extent, at};
@@ -17,11 +17,26 @@ pub fn remove(layout: &Layout, scores: &[f32], keep: &mut [bool]) {
     let kept_sizes = runs.pattern_sums(|text| kept.within(text));
     let sizes = runs.pattern_sums(|text| amounts.within(text).size);
     let colophon = colophon(layout);
+    let has_story = has_story_in_table(layout, scores);
     for (index, kept) in keep.iter_mut().enumerate() {
         let run = runs.owner(index);
-        let is_odd_item = runs.is_in_feed(index) && at(&kept_sizes, run) < at(&sizes, run) / 3;
+        let is_odd_item = runs.is_in_feed(index) && (has_story || at(&kept_sizes, run) < at(&sizes, run) / 3);
         *kept &= at(scores, index) >= doubt || !(is_odd_item || colophon.contains(index));
     }
+}
+
+/// Whether the best block is in a story that a layout table holds. A thread or a listing of that age sets
+/// its first item like the others, so a feed beside such a story is not the content.
+fn has_story_in_table(layout: &Layout, scores: &[f32]) -> bool {
+    let Layout { page, runs, .. } = layout;
+    let best = scores.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1));
+    best.is_some_and(|(index, &score)| {
+        let text = runs.text_at(index);
+        score > SURE
+            && text.len() > 1
+            && !runs.is_in_feed(text.start as usize)
+            && page.ancestors(at(&page.blocks, index).node).any(|(_, node)| node.tag.is_cell())
+    })
 }
 
 /// The small container around a copyright line at the foot of the page.
