@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::layout::Layout;
+use super::runs::HEAD_REACH;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
 use crate::extract::html::tag::Tag;
@@ -69,7 +71,11 @@ fn areas(page: &Page) -> Vec<u32> {
 }
 
 /// Whether the page is a bare document, with at most menus and furniture around its text.
-pub fn is_plain(page: &Page, furniture: &[bool], keep: &[bool]) -> bool {
+pub fn is_plain(layout: &Layout, furniture: &[bool], keep: &[bool]) -> bool {
+    let page = layout.page;
+    // Teasers or comments share a cell with the story on old pages, so few divisions prove less.
+    let has_feed = (0..keep.len()).any(|index| layout.runs.is_in_feed(index) && !at(furniture, index));
+    let most_divisions = if has_feed { 1 } else { PLAIN_DIVISIONS };
     let divides = |node: &Node| !node.tag.is_prose() && !matches!(node.tag, Tag::Section | Tag::Figure);
     let divisions = page.inherit(|index, node, outer| if divides(node) { index } else { outer });
     let mut seen = Vec::new();
@@ -84,7 +90,7 @@ pub fn is_plain(page: &Page, furniture: &[bool], keep: &[bool]) -> bool {
         if !seen.contains(&division) {
             seen.push(division);
         }
-        if seen.len() > PLAIN_DIVISIONS {
+        if seen.len() > most_divisions {
             return false;
         }
     }
@@ -161,6 +167,20 @@ pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bo
         };
         if let Some(kept) = keep.get_mut(index) {
             *kept = is_wanted;
+        }
+    }
+}
+
+/// Keeps the name and date above a kept item of a feed, where most lines of their template are kept.
+pub fn keep_heads(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
+    let votes = layout.templates.sums(|index| if at(keep, index) { 1 } else { -1 });
+    for index in 0..keep.len() {
+        let start = layout.runs.text_at(index).start as usize;
+        let is_head = (index + 1..=index + HEAD_REACH).contains(&start) && layout.runs.is_in_feed(start);
+        let block = at(&layout.page.blocks, index);
+        let is_wanted = is_head && at(keep, start) && at(&votes, index) > 0 && block.links == 0;
+        if let Some(kept) = keep.get_mut(index) {
+            *kept |= is_wanted && block.kind == Kind::Text && !at(furniture, index);
         }
     }
 }
