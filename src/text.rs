@@ -46,6 +46,11 @@ pub fn date(since_epoch: Duration) -> String {
     timestamp(since_epoch).chars().take(10).collect()
 }
 
+/// ` (2026-01-02)`, or nothing.
+pub fn dated(published: Option<&String>) -> String {
+    published.map(|date| format!(" ({date})")).unwrap_or_default()
+}
+
 /// "1 page", "2 pages".
 pub fn counted(count: usize, noun: &str) -> String {
     let ending = match count {

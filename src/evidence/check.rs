@@ -11,11 +11,11 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use super::blocks::Fence;
 use super::boundary::{is_terminator, sentences};
 use super::citations::{Marker, normalised, prose_markers};
-use super::duplicate::is_negation;
+use super::duplicate::is_negated;
 use super::inert::{parse, strip_links, urls};
 use super::language::{Language, count_words};
 use super::support::{Claim, Source};
-use super::terms::{content_terms, folded, overlap, words};
+use super::terms::{content_terms, overlap, words};
 use super::text::{Edit, char_at, edited, line_start, run_end, run_start, single_spaced, slice, trimmed};
 
 /// An edit can change how the text around it parses, so the check runs until nothing changes.
@@ -70,7 +70,10 @@ fn is_name(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && !content_terms(word).is_empty()
 }
 
-fn mark(language: Language) -> &'static str {
+/// Each language's mark for what the quotes do not bear out.
+pub const MARKS: [&str; 3] = [mark(Language::English), mark(Language::Chinese), mark(Language::Russian)];
+
+const fn mark(language: Language) -> &'static str {
     match language {
         Language::English => "[unverified]",
         Language::Chinese => "[未核实]",
@@ -165,13 +168,12 @@ impl Evidence {
         if content_terms(&wording).len() < FEWEST_REPAIR_TERMS {
             return None;
         }
-        let negates =
-            |text: &str| words(text).any(|word| is_negation(&folded(word.text).collect::<String>()));
+
         let names: Vec<&str> = words(&wording).map(|word| word.text).filter(|word| is_name(word)).collect();
         let names = names.join(" ");
         (self.sources.iter())
             .filter(|(number, _)| self.supports(claim, cited.iter().chain([*number])))
-            .filter(|(_, source)| negates(&source.text) == negates(&wording))
+            .filter(|(_, source)| is_negated(&source.text) == is_negated(&wording))
             .filter(|(_, source)| names.is_empty() || overlap(&names, &source.text) >= 1.0)
             .map(|(number, source)| (*number, overlap(&wording, &source.text)))
             .filter(|(_, share)| *share >= REPAIR_OVERLAP)

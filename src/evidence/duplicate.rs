@@ -19,11 +19,15 @@ const MOST_COMPARISONS: usize = 100;
 
 /// Takes a folded word. The "t" is what is left of "n't".
 #[rustfmt::skip]
-pub fn is_negation(word: &str) -> bool {
+fn is_negation(word: &str) -> bool {
     matches!(word, "no" | "not" | "t" | "never" | "none" | "nor" | "neither" | "non" | "cannot" | "without"
         | "nothing" | "nobody" | "unless" | "except" | "hardly" | "rarely"
         | "не" | "нет" | "ни" | "без" | "никогда" | "нельзя" | "кроме"
         | "不" | "没" | "沒" | "无" | "無" | "非" | "未" | "别" | "勿" | "否")
+}
+
+pub fn is_negated(text: &str) -> bool {
+    words(text).any(|word| is_negation(&folded(word.text).collect::<String>()))
 }
 
 fn is_filler(word: &str) -> bool {
@@ -121,6 +125,5 @@ impl Seen {
 
 /// Whether two statements of one claim differ in a figure or a negation. One that only adds a figure does not.
 pub fn conflicts(a: &str, b: &str) -> bool {
-    let is_negated = |text: &str| words(text).any(|word| is_negation(&folded(word.text).collect::<String>()));
     is_negated(a) != is_negated(b) || !supported(a, &[b]) && !supported(b, &[a])
 }

@@ -30,7 +30,7 @@ mod tokens;
 
 pub use blocks::{Heading, outline};
 pub use budget::{Budget, prefix};
-pub use check::check_citations;
+pub use check::{MARKS, check_citations};
 pub use citations::replace_citations;
 pub use duplicate::{conflicts, near_duplicate};
 pub use fragment::quote_link;

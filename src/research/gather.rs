@@ -161,17 +161,7 @@ pub async fn read(step: &Step) -> Result<(), Failure> {
 pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
     let mut fresh = Vec::new();
     for url in urls {
-        let is_needed = match step.read(|record| {
-            source_index(record, url).map(|source| (source, record.state.request.continue_from.is_some()))
-        })? {
-            Some((source, continues)) => {
-                continues
-                    && step.read(|record| is_noted_source(record, source))?
-                    && page_text(step, source)?.is_none()
-            }
-            None => true,
-        };
-        if is_needed && !fresh.contains(url) {
+        if !fresh.contains(url) && needs_reading(step, url)? {
             fresh.push(url.clone());
         }
     }
@@ -203,8 +193,12 @@ pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
     })
 }
 
-fn is_noted_source(record: &Record, source: usize) -> bool {
-    record.notes.iter().any(|note| note.source == source)
+fn needs_reading(step: &Step, url: &Url) -> Result<bool, Failure> {
+    let Some(source) = step.read(|record| source_index(record, url))? else { return Ok(true) };
+    let may_be_inherited = step.read(|record| {
+        record.state.request.continue_from.is_some() && record.notes.iter().any(|note| note.source == source)
+    })?;
+    Ok(may_be_inherited && page_text(step, source)?.is_none())
 }
 
 fn add_source(step: &Step, url: &Url, page: &Page) -> Result<(), Failure> {

@@ -137,7 +137,7 @@ impl Index<'_> {
             ));
         }
         let settings = &self.host.settings;
-        self.ledger().reserve(Spend::CALL, settings.is_shared().then_some(settings.daily_limits))?;
+        self.ledger().reserve(Spend::CALL, settings.quotas())?;
 
         let key = format!("{ENTRIES}{:010}", u32::MAX - open.count);
         self.store.put(&fingerprint, &id)?;

@@ -9,7 +9,7 @@ use super::labels::Labels;
 use super::notes::plain;
 use super::record::{Record, Section, SectionKind, Status, citations};
 use crate::evidence::{count_words, quote_link, replace_citations};
-use crate::text::one_line;
+use crate::text::{dated, one_line};
 
 const MOST_GAPS: usize = 10;
 const LONGEST_LABEL: usize = 6;
@@ -174,7 +174,7 @@ impl<'a> Report<'a> {
     pub fn sources(&self, ids: &BTreeSet<usize>) -> String {
         let line = |(index, ids): (usize, Vec<usize>)| {
             let source = self.record.sources.get(index)?;
-            let date = source.published.iter().map(|date| format!(" ({date})")).collect::<String>();
+            let date = dated(source.published.as_ref());
             Some(format!(
                 "- {} {}{date} {}\n",
                 citations(&ids),

@@ -14,6 +14,7 @@ use crate::failure::{Failure, failure};
 use crate::prompts::{self, Prompt, TOPICS};
 use crate::services::chat::{self, Question};
 use crate::settings::Model;
+use crate::text::dated;
 
 /// Characters of passages that the model reads.
 pub const INPUT: usize = 12_000;
@@ -81,7 +82,7 @@ fn quotes(sources: &Sources) -> BTreeMap<usize, String> {
         .filter(|(_, (_, passages))| !passages.is_empty());
     numbered
         .map(|(number, (result, passages))| {
-            let date = result.published.iter().map(|date| format!(" ({date})")).collect::<String>();
+            let date = dated(result.published.as_ref());
             // Not `render`, whose offsets would pass for figures that the page states.
             let mut quote = format!("{}{date}", strip_links(&result.title));
             let mut in_order: Vec<_> = passages.iter().collect();

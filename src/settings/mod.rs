@@ -140,6 +140,11 @@ impl Settings {
         !self.access_keys.as_ref().is_ok_and(Vec::is_empty)
     }
 
+    /// Each key's daily limits; a server with no keys has none.
+    pub fn quotas(&self) -> Option<Spend> {
+        self.is_shared().then_some(self.daily_limits)
+    }
+
     /// Whether `owner` may still use this server.
     pub fn admits(&self, owner: &str) -> bool {
         self.access_keys

@@ -6,12 +6,12 @@ use super::arguments::Arguments;
 use super::common::{
     self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_RESULTS, QUERY, TIME_RANGE,
 };
-use super::reply::dated;
 use super::{Call, Effect, Reply, Tool};
 use crate::evidence::prefix;
 use crate::failure::Failure;
 use crate::search::{Provider, Search, keep_within, search};
 use crate::services::Hit;
+use crate::text::dated;
 
 pub const NO_RESULTS: &str = "No results. Try other words, or loosen the filters.";
 

@@ -9,13 +9,12 @@ use url::Url;
 
 use super::arguments::{Arguments, Kind, Parameter};
 use super::common::{self, FORMAT, LONGEST_QUERY, MAX_LENGTH, OFFSET};
-use super::reply::dated;
 use super::{Call, Effect, Reply, Tool};
 use crate::cache;
 use crate::crawl::{Page, cached_pages, guard, read_page};
 use crate::evidence::{Budget, Heading, best_passages, outline, prefix, render};
 use crate::failure::{Failure, failure};
-use crate::text::{self, one_line};
+use crate::text::{self, dated, one_line};
 
 const MOST_HEADINGS: usize = 40;
 /// A longer address, which a redirect can lead to, is shown cut.

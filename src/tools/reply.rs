@@ -62,8 +62,3 @@ impl Reply {
 pub fn shrunk(tokens: usize, cap: usize, excess: usize) -> usize {
     (tokens as f64 * 0.9 * cap as f64 / (cap + excess) as f64) as usize
 }
-
-/// ` (2026-01-02)`, or nothing.
-pub fn dated(published: Option<&String>) -> String {
-    published.map(|date| format!(" ({date})")).unwrap_or_default()
-}

@@ -178,7 +178,7 @@ fn page_of(rest: &str, budget: Budget) -> &str {
 pub async fn list(call: &Call<'_>, view: &View) -> Result<Reply, Failure> {
     let listing = client::list(call.cx, call.owner, view.offset, JOBS_A_PAGE).await?;
     let settings = &call.cx.settings;
-    let (used, limits) = (listing.used_today, settings.is_shared().then_some(settings.daily_limits));
+    let (used, limits) = (listing.used_today, settings.quotas());
     let resets = resets_at(call.cx.clock.now());
     let topic = |job: &Listed| one_line(&job.topic, if estimate_tokens(&job.topic) > 200 { 60 } else { 200 });
     if view.format == Format::Json {

@@ -5,11 +5,11 @@ use super::common::{
     self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TIME_RANGE,
 };
 use super::quick_search::NO_RESULTS;
-use super::reply::dated;
 use super::{Call, Effect, Reply, Tool};
 use crate::evidence::{Budget, prefix};
 use crate::failure::Failure;
 use crate::search::{Finding, Findings, Mode, WebSearch, web_search};
+use crate::text::dated;
 
 const MODE: Parameter = Parameter {
     name: "mode",

@@ -2,12 +2,11 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd, TextMergeStream, html};
 
-use crate::evidence::replace_citations;
+use crate::evidence::{MARKS, replace_citations};
 
 /// Stand in for a citation's brackets while the text is parsed. No text keeps its own.
 const OPEN: char = '\u{fdd0}';
 const CLOSE: char = '\u{fdd1}';
-const UNVERIFIED: [&str; 3] = ["[unverified]", "[未核实]", "[не проверено]"];
 
 pub struct Rendered {
     pub html: String,
@@ -61,7 +60,7 @@ fn push_text(events: &mut Vec<Event>, text: &str, cite: impl Fn(usize) -> String
         let (words, number) = piece.split_once(OPEN).unwrap_or((piece, ""));
         let id = number.trim_end_matches(CLOSE).parse().ok();
         for part in (if id.is_some() { words.trim_end() } else { words }).split_inclusive(']') {
-            let mark = UNVERIFIED.iter().find(|mark| part.ends_with(**mark));
+            let mark = MARKS.iter().find(|mark| part.ends_with(**mark));
             events.push(Event::Text(
                 mark.and_then(|mark| part.strip_suffix(mark)).unwrap_or(part).to_owned().into(),
             ));

@@ -75,12 +75,7 @@ async fn dashboard(visit: &Visit<'_>, owner: String, live: bool) -> Outgoing {
     let gathered = async {
         let checks = service_checks(visit, &owner, live).await?;
         let listing = client::list(visit.host, &owner, offset.unwrap_or_default(), REPORTS_A_PAGE).await?;
-        Ok::<_, Failure>(Dashboard {
-            owner,
-            checks,
-            listing,
-            limits: settings.is_shared().then_some(settings.daily_limits),
-        })
+        Ok::<_, Failure>(Dashboard { owner, checks, listing, limits: settings.quotas() })
     };
     match gathered.await {
         Ok(dashboard) => render(visit, StatusCode::OK, Some(dashboard), None),
