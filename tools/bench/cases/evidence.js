@@ -1,4 +1,4 @@
-// Tokens from a question to its evidence: those that the caller reads, and those that the summary model reads.
+// Tokens from a question to its evidence: those that the caller reads, and those that a model reads.
 
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { holdsAnswer, LANGUAGES } from "../corpus.js";
@@ -8,6 +8,7 @@ import { mapLimited, mean, spaced, sum } from "../stats.js";
 import { addXquad, pageSize } from "../worlds/xquad.js";
 
 const PAGES_READ = 5;
+const PAGES_SUMMARISED = 10;
 const SHORT_REPLY = 4000;
 const MOST_POINTS_LOST = 2;
 
@@ -75,20 +76,33 @@ export const evidence = async (bench) => {
       return [text, ...(await mapLimited(urls, (url) => peer.text("web_url_read", { url }), PAGES_READ))];
     });
 
-    const summarised = spaced(questions, bench.size(75));
-    const input = await weigh(summarised, async (query) => {
-      const earlier = web.requests().length;
-      await ibid.text("web_search", { query, mode: "summary" });
-      const requests = web.requests().slice(earlier);
-      return requests.flatMap(({ prompt }) => (prompt ? [prompt.system, prompt.user] : []));
-    });
-    const whole = await weigh(summarised, async (query) =>
-      (await ibid.json("quick_search", { query })).results.map(({ url }) => web.textOf(url)),
-    );
+    /** @type {(kind: string, call: (query: string) => Promise<unknown>) => Promise<Weight>} */
+    const modelInput = (kind, call) =>
+      weigh(questions, async (query) => {
+        const earlier = web.requests().length;
+        await call(query);
+        const requests = web.requests().slice(earlier);
+        return requests.flatMap(({ prompt }) => (prompt?.kind === kind ? [prompt.system, prompt.user] : []));
+      });
+    const wholePages = (/** @type {number} */ maxResults) =>
+      weigh(questions, async (query) =>
+        (await ibid.json("quick_search", { query, maxResults })).results.map(({ url }) => web.textOf(url)),
+      );
+    const summary = {
+      language,
+      ours: await modelInput("summary", (query) => ibid.text("web_search", { query, mode: "summary" })),
+      theirs: await wholePages(PAGES_SUMMARISED),
+    };
+    const notes = {
+      language,
+      // A job that finds nothing fails, and counts as a miss.
+      ours: await modelInput("notes", (topic) => ibid.call("research", { topic, maxTurns: 1 })),
+      theirs: await wholePages(PAGES_READ),
+    };
     const usual = { language, ours: await search({}), theirs };
     const short = { language, ours: await search({ maxLength: SHORT_REPLY }), theirs };
     await bench.close();
-    return { usual, short, summary: { language, ours: input, theirs: whole } };
+    return { usual, short, summary, notes };
   });
   const compare = (/** @type {keyof typeof measured[0]} */ kind, other = "mcp-searxng") =>
     comparison(
@@ -101,7 +115,14 @@ export const evidence = async (bench) => {
     tables: [
       { ...usual, caption: reading },
       { ...compare("short"), caption: `The same with \`maxLength: ${SHORT_REPLY}\`.` },
-      { ...summary, caption: "The model's input for one summary of up to 10 results, beside those pages' main text." },
+      {
+        ...summary,
+        caption: `The model's input for one summary of up to ${PAGES_SUMMARISED} results, beside those pages' main text.`,
+      },
+      {
+        ...compare("notes", "Whole pages"),
+        caption: `The model's input for the notes on one \`research\` question, beside its ${PAGES_READ} pages' main text.`,
+      },
     ],
     gains: [
       { label: "Tokens to evidence, beside mcp-searxng (worst language)", times: usual.least, target: 10 },
