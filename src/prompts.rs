@@ -11,6 +11,8 @@ pub const PLAN: &str = include_str!("../prompts/research/plan.md");
 pub const NOTES: &str = include_str!("../prompts/research/notes.md");
 pub const REVIEW: &str = include_str!("../prompts/research/review.md");
 pub const OUTLINE: &str = include_str!("../prompts/research/outline.md");
+/// Goes into the outline's `{{follow_up}}` while the job may take another turn.
+pub const FOLLOW_UP: &str = include_str!("../prompts/research/follow-up.md");
 pub const SECTION: &str = include_str!("../prompts/research/section.md");
 pub const OVERVIEW: &str = include_str!("../prompts/research/overview.md");
 

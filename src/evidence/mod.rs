@@ -39,5 +39,5 @@ pub use language::{Language, count_words};
 pub use passages::{Passage, best_passages, render};
 pub use quotable::best_sentences;
 pub use support::supported;
-pub use terms::overlap;
+pub use terms::{leans_on_previous, overlap};
 pub use tokens::estimate_tokens;

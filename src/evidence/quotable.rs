@@ -1,6 +1,7 @@
-//! Picks the single sentences, rows and code blocks of a page that a model may point at.
+//! Picks the single sentences, rows and code blocks of some pages that a model may point at.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -10,38 +11,54 @@ use super::duplicate::Seen;
 use super::inline::{Visible, visible};
 use super::passages::Passage;
 use super::rank::{Unit, rank};
-use super::scan::placed_blocks;
+use super::scan::{Placed, placed_blocks};
 use super::terms::leans_on_previous;
 use super::text::{CharOffsets, slice};
 
 /// A query stops drawing once this many of its units have not fitted.
 const MOST_MISFITS: usize = 10;
 
-/// The units of `document` that are best for any of the queries, in document order.
+/// A document's index and a position in it.
+type Place = (usize, usize);
+
+/// The units of `documents` that are best for any of the queries, in the documents' order.
 ///
-/// Their texts, and the header of each table once, fit `budget` together. A document that fits is
-/// given whole; when nothing matches, its opening is.
-pub fn best_sentences(document: &str, queries: &[&str], budget: Budget) -> Vec<Passage> {
-    let mut opening = Quotes::new(document, budget);
-    if opening.take_opening() {
-        return opening.into_passages();
+/// Their texts, and the header of each table once, fit `budget` together. Documents that fit are
+/// given whole. Otherwise the best units win, but up to half of the budget is shared evenly, so that
+/// each document is heard. One that matches nothing gives its opening if room is left.
+pub fn best_sentences(documents: &[&str], queries: &[&str], budget: Budget) -> Vec<Passage> {
+    let mut whole = Quotes::new(documents, budget);
+    if (0..documents.len()).all(|document| whole.take_opening(document)) {
+        return whole.into_passages();
     }
-    let mut best = Quotes { seen: Some(Seen::default()), ..Quotes::new(document, budget) };
-    let mut draws: Vec<_> = queries.iter().map(|query| (rank(&[document], query).into_iter(), 0)).collect();
-    while !draws.is_empty() {
-        draws.retain_mut(|(units, misfits)| {
-            let Some(unit) = units.find(|unit| !best.chosen.contains_key(&unit.range.start)) else {
-                return false;
-            };
-            if best.take(&unit) {
-                leaned_on(document, &unit).map(|previous| best.take(&previous));
-            } else {
-                *misfits += 1;
-            }
-            *misfits < MOST_MISFITS
-        });
+    let mut best = Quotes { seen: Some(HashMap::new()), ..Quotes::new(documents, budget) };
+    let share = budget.share(documents.len());
+    for (document, text) in documents.iter().enumerate().filter(|_| documents.len() > 1) {
+        // Ranked alone, since beside a better document all of it might fall below the cutoff.
+        let own =
+            |query: &&str| rank(&[text], query).into_iter().map(|unit| Unit { document, ..unit }).collect();
+        best.within(share.share(2), |best| best.draw(queries.iter().map(own).collect(), false));
     }
-    if best.chosen.is_empty() { opening } else { best }.into_passages()
+    best.draw(queries.iter().map(|query| rank(documents, query)).collect(), true);
+    for document in 0..documents.len() {
+        if !best.chosen.keys().any(|(other, _)| *other == document) {
+            best.within(share, |best| best.take_opening(document));
+        }
+    }
+    best.into_passages()
+}
+
+fn all_units(text: &str, document: usize) -> impl Iterator<Item = Unit> {
+    placed_blocks(text).filter(Placed::is_content).map(Rc::new).flat_map(move |placed| {
+        let ranges = placed.block.units(text).into_iter();
+        ranges.map(move |range| Unit {
+            document,
+            placed: Rc::clone(&placed),
+            focus: range.start,
+            range,
+            score: 0.0,
+        })
+    })
 }
 
 fn leaned_on(document: &str, unit: &Unit) -> Option<Unit> {
@@ -53,90 +70,120 @@ fn leaned_on(document: &str, unit: &Unit) -> Option<Unit> {
 }
 
 struct Quotes<'a> {
-    document: &'a str,
+    documents: &'a [&'a str],
     left: Budget,
-    /// By start. Offsets are set at the end.
-    chosen: BTreeMap<usize, Passage>,
-    /// Absent for the opening, which is given as it stands.
-    seen: Option<Seen>,
-    headers: BTreeMap<usize, String>,
+    /// Offsets are set at the end.
+    chosen: BTreeMap<Place, Passage>,
+    /// By document, since a reprint shows that two pages are not independent. Absent for whole documents.
+    seen: Option<HashMap<usize, Seen>>,
+    headers: BTreeMap<Place, String>,
     /// The block last read, since its sentences tend to come together.
-    parsed: Option<(usize, Visible<'a>)>,
+    parsed: Option<(Place, Visible<'a>)>,
 }
 
 impl<'a> Quotes<'a> {
-    fn new(document: &'a str, left: Budget) -> Self {
+    fn new(documents: &'a [&'a str], left: Budget) -> Self {
         let (chosen, headers) = (BTreeMap::new(), BTreeMap::new());
-        Self { document, left, chosen, seen: None, headers, parsed: None }
+        Self { documents, left, chosen, seen: None, headers, parsed: None }
+    }
+
+    fn text(&self, document: usize) -> &'a str {
+        self.documents.get(document).copied().unwrap_or_default()
+    }
+
+    /// Lets `spend` use no more than `part` of what is left.
+    fn within<T>(&mut self, part: Budget, spend: impl FnOnce(&mut Self) -> T) {
+        let (all, part) = (self.left, part.min(self.left));
+        self.left = part;
+        spend(self);
+        let settled = |all: usize, part: usize, unused: usize| all - (part - unused);
+        self.left = Budget {
+            chars: settled(all.chars, part.chars, self.left.chars),
+            tokens: settled(all.tokens, part.tokens, self.left.tokens),
+        };
+    }
+
+    /// Takes each ranking's next unit in turn. With `may_cut`, the very best is taken even in part.
+    fn draw(&mut self, rankings: Vec<Vec<Unit>>, mut may_cut: bool) {
+        let mut draws: Vec<_> = rankings.iter().map(|units| (units.iter(), 0)).collect();
+        may_cut &= !rankings.iter().flatten().next().is_some_and(|unit| self.has(unit));
+        while !draws.is_empty() {
+            draws.retain_mut(|(units, misfits)| {
+                let Some(unit) = units.find(|unit| !self.has(unit)) else { return false };
+                if self.take(unit, mem::take(&mut may_cut)) {
+                    leaned_on(self.text(unit.document), unit).map(|previous| self.take(&previous, false));
+                } else {
+                    *misfits += 1;
+                }
+                *misfits < MOST_MISFITS
+            });
+        }
+    }
+
+    fn has(&self, unit: &Unit) -> bool {
+        self.chosen.contains_key(&(unit.document, unit.range.start))
     }
 
     /// Takes units from the start on, and tells whether all of them fitted.
-    fn take_opening(&mut self) -> bool {
-        placed_blocks(self.document).filter(|placed| placed.is_content()).map(Rc::new).all(|placed| {
-            placed.block.units(self.document).into_iter().all(|range| {
-                self.take(&Unit {
-                    document: 0,
-                    placed: Rc::clone(&placed),
-                    focus: range.start,
-                    range,
-                    score: 0.0,
-                })
-            })
-        })
+    fn take_opening(&mut self, document: usize) -> bool {
+        all_units(self.text(document), document).all(|unit| self.take(&unit, self.chosen.is_empty()))
     }
 
     /// Takes the unit unless it is a repeat. False when it did not fit whole.
-    fn take(&mut self, unit: &Unit) -> bool {
+    fn take(&mut self, unit: &Unit, may_cut: bool) -> bool {
         let text = self.words_of(unit);
-        if self.chosen.contains_key(&unit.range.start) || !text.contains(char::is_alphanumeric) {
+        if self.has(unit) || !text.contains(char::is_alphanumeric) {
             return true;
         }
-        let block = &unit.placed.block;
-        let is_new_table = block.kind == Kind::Row && !self.headers.contains_key(&block.header.start);
-        let header = is_new_table.then(|| header_words(slice(self.document, block.header.clone())));
+        let (document, block) = (self.text(unit.document), &unit.placed.block);
+        let table = (unit.document, block.header.start);
+        let is_new_table = block.kind == Kind::Row && !self.headers.contains_key(&table);
+        let header = is_new_table.then(|| header_words(slice(document, block.header.clone())));
         let left = self.left.less(header.as_deref().unwrap_or_default());
         let fits = left.holds(&text);
-        let text = if fits || !self.chosen.is_empty() { &text } else { prefix(&text, left).trim_end() };
-        if !text.is_empty() && left.holds(text) && self.seen.as_mut().is_none_or(|seen| seen.insert(text)) {
+        let text = if fits || !may_cut { &text } else { prefix(&text, left).trim_end() };
+        let is_new = |seen: &mut HashMap<usize, Seen>| seen.entry(unit.document).or_default().insert(text);
+        if !text.is_empty() && left.holds(text) && self.seen.as_mut().is_none_or(is_new) {
             self.left = left.less(text);
-            self.headers.extend(header.map(|header| (block.header.start, header)));
+            self.headers.extend(header.map(|header| (table, header)));
             let passage = Passage {
-                document: 0,
+                document: unit.document,
                 offset: 0,
                 text: text.to_owned(),
-                headings: unit.placed.headings(self.document),
-                header: self.headers.get(&block.header.start).filter(|_| block.kind == Kind::Row).cloned(),
+                headings: unit.placed.headings(document),
+                header: self.headers.get(&table).filter(|_| block.kind == Kind::Row).cloned(),
                 score: unit.score,
             };
-            self.chosen.insert(unit.range.start, passage);
+            self.chosen.insert((unit.document, unit.range.start), passage);
         }
         fits
     }
 
     fn words_of(&mut self, unit: &Unit) -> String {
-        let block = &unit.placed.block;
-        let source = slice(self.document, unit.range.clone());
+        let (document, block) = (self.text(unit.document), &unit.placed.block);
+        let source = slice(document, unit.range.clone());
         if block.kind == Kind::Code {
-            let fence = Fence::opened_by(slice(self.document, block.header.clone()));
+            let fence = Fence::opened_by(slice(document, block.header.clone()));
             let skipped = usize::from(unit.range.start == block.header.start);
             let code =
                 source.lines().skip(skipped).filter(|line| !fence.is_some_and(|f| f.is_closed_by(line)));
             return code.collect::<Vec<_>>().join("\n").trim_end().to_owned();
         }
         let Range { start, end } = block.range;
-        self.parsed.take_if(|(parsed, _)| *parsed != start);
+        let place = (unit.document, start);
+        self.parsed.take_if(|(parsed, _)| *parsed != place);
         let (_, parsed) =
-            self.parsed.get_or_insert_with(|| (start, Visible::of(slice(self.document, start..end))));
+            self.parsed.get_or_insert_with(|| (place, Visible::of(slice(document, start..end))));
         let words = parsed.within(unit.range.start - start..unit.range.end - start);
         if block.kind == Kind::Row { cells(&words) } else { words }
     }
 
     fn into_passages(self) -> Vec<Passage> {
-        let mut offsets = CharOffsets::new(self.document);
-        self.chosen
-            .into_iter()
-            .map(|(start, passage)| Passage { offset: offsets.at(start), ..passage })
-            .collect()
+        let mut offsets: Vec<_> = self.documents.iter().map(|document| CharOffsets::new(document)).collect();
+        let placed = |((document, start), passage): (Place, Passage)| {
+            Some(Passage { offset: offsets.get_mut(document)?.at(start), ..passage })
+        };
+        self.chosen.into_iter().filter_map(placed).collect()
     }
 }
 

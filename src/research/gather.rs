@@ -6,13 +6,12 @@ use std::time::Duration;
 use futures::future::try_join_all;
 use url::Url;
 
-use super::plan::search_cap_reached;
 use super::record::{PAGES, Phase, Record, Source, row};
 use super::step::Step;
 use crate::crawl::{Batch, Page, Patience};
 use crate::domain::{page_identity, site};
 use crate::evidence::{Budget, Language, best_sentences};
-use crate::failure::Failure;
+use crate::failure::{Failure, failure};
 use crate::search::{self, Provider, Search};
 use crate::text::one_line;
 
@@ -72,6 +71,10 @@ pub async fn search(step: &Step) -> Result<(), Failure> {
         choose_pages(record);
         record.state.phase = Phase::Read;
     })
+}
+
+pub fn search_cap_reached(cap: u64) -> Failure {
+    failure!("The job reached its budget of {cap} searches (RESEARCH_MAX_SEARCHES).")
 }
 
 /// Returns the failure, if it was one.
@@ -251,7 +254,7 @@ fn store_text(step: &Step, source: usize, page: &Page) -> Result<(), Failure> {
             .flat_map(|question| &question.searches)
             .map(|search| search.query.as_str());
         let queries: Vec<_> = searches.chain([record.state.request.topic.as_str()]).collect();
-        best_sentences(text, &queries, Budget::chars(LARGEST_STORED_PAGE / 8))
+        best_sentences(&[text], &queries, Budget::chars(LARGEST_STORED_PAGE / 8))
     })?;
     let blocks = sentences.iter().map(|sentence| match &sentence.header {
         Some(header) if sentence.text.starts_with('|') => format!("{header}\n{}\n\n", sentence.text),

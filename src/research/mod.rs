@@ -7,10 +7,15 @@ mod index;
 mod job;
 mod json;
 mod labels;
+mod listing;
 mod notes;
+mod outline;
 mod plan;
+mod questions;
 mod record;
 mod report;
+mod review;
+mod shortlist;
 mod step;
 #[cfg(test)]
 mod tests;

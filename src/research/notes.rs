@@ -3,32 +3,23 @@
 use futures::future::try_join_all;
 use serde::Deserialize;
 
-use super::record::{Confidence, Note, Phase, Question, Record, citations};
+use super::confidence;
+use super::listing::plain;
+use super::record::{Confidence, Note, Phase, Question, Record};
+use super::shortlist::{Sentence, context, numbered, sentences};
 use super::step::{Output, Step};
-use super::{confidence, gather};
-use crate::evidence::{
-    Budget, Language, Passage, best_sentences, overlap, prefix, replace_citations, strip_links, supported,
-};
+use crate::evidence::{Language, leans_on_previous, overlap, supported};
 use crate::failure::Failure;
 use crate::prompts;
 use crate::services::loose_json::{self, Numbers};
-use crate::text::{self, one_line};
+use crate::text;
 
-/// Tokens of sentences that the model reads for one question, shared among its pages.
-const READING: usize = 1800;
 const MOST_NOTES: usize = 1000;
 const MOST_QUOTES_A_FINDING: usize = 4;
 const LONGEST_QUOTE: usize = 700;
 const LONGEST_FINDING: usize = 400;
 /// Below this share of its words in its quotes, a finding is about something else.
 const RELATED: f32 = 0.2;
-
-struct Sentence {
-    source: usize,
-    passage: Passage,
-    /// The whitespace that parts it from the sentence before it in the list, if nothing else does on the page.
-    gap: Option<String>,
-}
 
 #[derive(Deserialize)]
 struct Pointed {
@@ -77,8 +68,8 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
     step.save(|record| {
         let before = record.notes.len();
         let text = reply.as_ref().and_then(|reply| reply.as_ref().ok()).map_or("", |answer| &answer.text);
-        let mut usable = loose_json::is_empty_list(text, "notes");
-        for pointed in loose_json::items::<Pointed>(text).into_iter().take(count as usize * 2) {
+        let mut usable = found_nothing(text);
+        for pointed in pointed(text, &sentences).into_iter().take(count as usize * 2) {
             usable |= add_finding(record, &pointed, &sentences);
         }
         if !usable {
@@ -104,81 +95,29 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
     })
 }
 
-fn queries(question: &Question) -> Vec<&str> {
-    question.searches.iter().map(|search| search.query.as_str()).chain([question.text.as_str()]).collect()
-}
-
-/// The best sentences of the question's pages that are not in a note yet.
-fn sentences(step: &Step, question: &Question) -> Result<Vec<Sentence>, Failure> {
-    let (mut sources, turn_queries) = step.read(|record| {
-        let sources: Vec<_> =
-            question.pages.iter().filter_map(|url| gather::source_index(record, url)).collect();
-        (sources, record.state.questions.iter().flat_map(queries).map(str::to_owned).collect::<Vec<_>>())
-    })?;
-    sources.dedup();
-    // The topic's own pages have no search, and are read for all that the turn asks.
-    let all = if question.searches.is_empty() {
-        turn_queries.iter().map(String::as_str).collect()
-    } else {
-        queries(question)
+/// The findings that the model wrote, then the sentences that it keeps as they stand.
+fn pointed(reply: &str, sentences: &[Sentence]) -> Vec<Pointed> {
+    let continues = |number: usize| {
+        let sentence = number.checked_sub(1).and_then(|index| sentences.get(index));
+        sentence.is_some_and(|sentence| sentence.gap.is_some() && leans_on_previous(&sentence.passage.text))
     };
-    let budget = Budget { chars: usize::MAX, tokens: READING / sources.len().clamp(1, 5) };
-    let mut sentences = Vec::new();
-    for source in sources {
-        let Some(page) = gather::page_text(step, source)? else { continue };
-        let language = Language::of(prefix(&page, Budget::chars(4000)));
-        let fitting: Vec<_> = all.iter().copied().filter(|query| Language::of(query) == language).collect();
-        let mut passages = best_sentences(&page, if fitting.is_empty() { &all } else { &fitting }, budget);
-        step.read(|record| passages.retain(|passage| !is_noted(record, source, &passage.text)))?;
-        let mut previous: Option<(usize, String)> = None;
-        for passage in passages {
-            let gap = previous
-                .and_then(|(offset, text)| gap_between(text::from_char(&page, offset), &text, &passage.text));
-            previous = Some((passage.offset, passage.text.clone()));
-            sentences.push(Sentence { source, passage, gap });
-        }
-    }
-    Ok(sentences)
+    let kept = loose_json::numbers(reply, "keep");
+    // A sentence that opens with "he" or "this" is quoted together with the one that it refers to.
+    let ends = kept.iter().filter(|&&number| {
+        let next = number.saturating_add(1);
+        !(continues(next) && kept.contains(&next))
+    });
+    let runs = ends.map(|&last| {
+        let first = (0..=last).rfind(|&number| !continues(number)).unwrap_or(last);
+        Pointed { finding: String::new(), sentences: Numbers((first..=last).collect()) }
+    });
+    loose_json::items(reply).into_iter().chain(runs).collect()
 }
 
-fn gap_between(page: &str, first: &str, second: &str) -> Option<String> {
-    let rest = page.strip_prefix(first)?;
-    let gap = if rest.starts_with(' ') { " " } else { "" };
-    rest.strip_prefix(gap)?.starts_with(second).then(|| gap.to_owned())
-}
-
-fn is_noted(record: &Record, source: usize, quote: &str) -> bool {
-    record.notes.iter().any(|note| note.source == source && note.quote.contains(quote))
-}
-
-fn context(passage: &Passage) -> String {
-    let columns =
-        passage.header.as_deref().and_then(|header| header.lines().next()).filter(|line| line.contains('|'));
-    plain(
-        &passage.headings.last().map(String::as_str).into_iter().chain(columns).collect::<Vec<_>>().join(" "),
-        300,
-    )
-}
-
-fn numbered(record: &Record, sentences: &[Sentence]) -> String {
-    let mut listing = String::new();
-    let (mut page, mut place) = (None, String::new());
-    for (number, Sentence { source, passage, .. }) in (1..).zip(sentences) {
-        if page.replace(*source) != Some(*source) {
-            listing += &format!(
-                "\nPage: {}\n",
-                record.sources.get(*source).map(|source| source.description()).unwrap_or_default()
-            );
-        }
-        let here = context(passage);
-        let is_title = record.sources.get(*source).is_some_and(|source| source.title.starts_with(&here));
-        if here != place && !is_title {
-            listing += &format!("({here})\n");
-        }
-        place = here;
-        listing += &format!("[{number}] {}\n", for_prompt(&passage.text));
-    }
-    listing.trim().to_owned()
+/// Whether the model answered that nothing helps, unlike a reply that cannot be read.
+fn found_nothing(reply: &str) -> bool {
+    let given: Vec<_> = ["notes", "keep"].into_iter().filter(|name| loose_json::has(reply, name)).collect();
+    !given.is_empty() && given.iter().all(|name| loose_json::is_empty_list(reply, name))
 }
 
 /// Adds a note for each run of sentences that the model pointed at. False if it pointed at nothing.
@@ -224,7 +163,7 @@ fn bear_out(record: &Record, notes: &[Note], finding: &str) -> bool {
 
 /// Notes without a model: the sentences that best match the question, each as its own finding.
 fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Sentence], count: usize) {
-    let queries = queries(question);
+    let queries = question.queries();
     let score = |sentence: &Sentence| {
         queries.iter().map(|query| overlap(query, &sentence.passage.text)).fold(0.0, f32::max)
     };
@@ -245,29 +184,7 @@ fn quotation(sentence: &Sentence, quote: String) -> Note {
 }
 
 fn add_note(record: &mut Record, note: Note) {
-    if !is_noted(record, note.source, &note.quote) {
+    if !record.has_quote(note.source, &note.quote) {
         confidence::add(record, note);
     }
-}
-
-/// Text from a model or a page as one inert line, with nothing that reads as a citation.
-pub fn plain(text: &str, limit: usize) -> String {
-    let uncited = replace_citations(&strip_links(&one_line(text, limit * 4)), |_| String::new());
-    // Cutting or joining can bring a link together, so they are stripped last as well.
-    strip_links(&one_line(&uncited, limit))
-}
-
-/// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
-pub fn for_prompt(quote: &str) -> String {
-    replace_citations(quote, |_| String::new()).replace('\n', "\n  ")
-}
-
-/// One line for each finding: its notes' numbers, its words, and the sites that say it.
-pub fn listing(record: &Record, ids: &[usize]) -> String {
-    let line = |(finding, ids): (&str, Vec<usize>)| {
-        let mut sites: Vec<_> = ids.iter().filter_map(|id| Some(record.note(*id)?.1.site())).collect();
-        sites.dedup();
-        format!("{} {finding} ({})\n", citations(&ids), sites.join(", "))
-    };
-    record.findings(ids).into_iter().map(line).collect()
 }

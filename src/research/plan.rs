@@ -1,35 +1,23 @@
-//! The steps that decide what to look for: taking over what is known, the first plan, and each turn's review.
+//! A job's first steps: taking over what is known, and the first questions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use serde::Deserialize;
 use url::Url;
 
-use super::record::{Note, Phase, Question, Record, Search, Status};
-use super::step::{Output, Step};
-use super::{client, gather, notes};
+use super::questions::{self, LONGEST_QUERY};
+use super::record::{Note, Phase, Question, Record, Status};
+use super::step::{Output, Step, text_of};
+use super::{client, gather, listing};
 use crate::crawl::guard;
 use crate::evidence::{Budget, prefix};
-use crate::failure::{Failure, failure};
+use crate::failure::Failure;
 use crate::prompts;
 use crate::services::loose_json;
 use crate::text::one_line;
 
 const MOST_FIRST_QUESTIONS: usize = 5;
-const MOST_FOLLOW_UPS: usize = 3;
+const MOST_NARROW_QUESTIONS: usize = 3;
 const MOST_TOPIC_URLS: usize = 15;
-const MOST_MISSING: usize = 8;
-const LONGEST_QUERY: usize = 300;
-/// The notes that a planning prompt shows: the latest, so that a long job's prompts stop growing.
-const RECENT_NOTES: usize = 120;
-const RECENT_SEARCHES: usize = 40;
-
-#[derive(Deserialize)]
-struct Planned {
-    question: String,
-    search: Option<String>,
-    english: Option<String>,
-}
 
 /// Takes over from the job that this one continues, and reads the topic's own URLs.
 pub async fn prepare(step: &Step) -> Result<(), Failure> {
@@ -118,27 +106,18 @@ pub async fn plan(step: &Step) -> Result<(), Failure> {
     let known = known(step)?;
     let reply = step.ask(prompts::PLAN, &[("known", &known)], Output::Json(900)).await?;
     step.save(|record| {
-        let text = match reply {
-            Some(Ok(answer)) => answer.text,
-            Some(Err(failure)) => {
-                record.state.fall_short(failure);
-                String::new()
-            }
-            None => {
-                record.state.digest = true;
-                String::new()
-            }
-        };
-        let mut questions = questions(record, &text, MOST_FIRST_QUESTIONS);
+        record.state.digest = reply.is_none();
+        let text = text_of(reply, record);
+        let mut questions = questions::asked_in(record, &text, MOST_FIRST_QUESTIONS);
         let scope = loose_json::field::<String>(&text, "scope").map(|scope| scope.to_lowercase());
-        record.state.broad = scope.map_or(questions.len() > MOST_FOLLOW_UPS, |scope| scope == "broad");
+        record.state.broad = scope.map_or(questions.len() > MOST_NARROW_QUESTIONS, |scope| scope == "broad");
         let has_material = !record.notes.is_empty() || !record.state.questions.is_empty();
         if questions.is_empty() && !(has_material && loose_json::is_empty_list(&text, "questions")) {
             let text = without_urls(&record.state.request.topic);
-            questions.extend(question(record, Planned { question: text, search: None, english: None }));
+            questions.extend(questions::verbatim(record, text));
         }
         record.state.missing.clear();
-        begin_turn(record, questions);
+        questions::begin_turn(record, questions);
     })
 }
 
@@ -151,7 +130,7 @@ fn known(step: &Step) -> Result<String, Failure> {
             known = format!(
                 "This continues research on: {}\nAlready known:\n{}",
                 state.asked.join(" "),
-                recent_notes(record)
+                listing::recent(record, &record.note_ids())
             );
             known.extend(state.missing.iter().map(|gap| format!("Still open: {gap}\n")));
         }
@@ -165,116 +144,6 @@ fn known(step: &Step) -> Result<String, Failure> {
         );
     }
     Ok(known)
-}
-
-fn recent_notes(record: &Record) -> String {
-    let ids = record.note_ids();
-    notes::listing(record, ids.get(ids.len().saturating_sub(RECENT_NOTES)..).unwrap_or_default())
-}
-
-fn questions(record: &Record, reply: &str, most: usize) -> Vec<Question> {
-    let mut planned = loose_json::items::<Planned>(reply);
-    let bare = loose_json::field::<Vec<String>>(reply, "questions").unwrap_or_default();
-    planned.extend(bare.into_iter().map(|question| Planned { question, search: None, english: None }));
-    let mut questions: Vec<Question> = Vec::new();
-    for mut question in planned.into_iter().filter_map(|planned| question(record, planned)) {
-        question.searches.retain(|search| {
-            !questions.iter().flat_map(|other| &other.searches).any(|other| other.query == search.query)
-        });
-        if !question.searches.is_empty() && questions.len() < most {
-            questions.push(question);
-        }
-    }
-    questions
-}
-
-/// `None` if all of it has been searched for already.
-fn question(record: &Record, planned: Planned) -> Option<Question> {
-    let has_words = |text: &String| text.chars().any(char::is_alphanumeric);
-    let native = planned.search.filter(has_words).unwrap_or_else(|| planned.question.clone());
-    let mut queries: Vec<_> = [Some(native), planned.english]
-        .into_iter()
-        .flatten()
-        .filter(has_words)
-        .map(|query| one_line(&query, LONGEST_QUERY))
-        .collect();
-    queries.dedup_by_key(|query| query.to_lowercase());
-    queries.retain(|query| {
-        !record.state.searched.iter().any(|done| done.to_lowercase() == query.to_lowercase())
-    });
-    let searches: Vec<_> = queries.into_iter().map(|query| Search { query, hits: None }).collect();
-    (!searches.is_empty()).then(|| Question {
-        text: notes::plain(&planned.question, LONGEST_QUERY),
-        searches,
-        ..Question::default()
-    })
-}
-
-fn begin_turn(record: &mut Record, questions: Vec<Question>) {
-    let state = &mut record.state;
-    state.questions.extend(questions);
-    state.notes_before_turn = record.notes.len();
-    state.turns += usize::from(!state.questions.is_empty());
-    state.phase = if state.questions.is_empty() { Phase::Outline } else { Phase::Search };
-}
-
-pub async fn review(step: &Step) -> Result<(), Failure> {
-    let (goal, searches, notes) = step.read(|record| {
-        let state = &record.state;
-        let goal = match state.request.words {
-            Some(words) => format!("a report of {words} words, which takes about {} notes", words / 60),
-            None if state.broad => {
-                "a thorough report, which takes about 50 notes from 10 or more sources".to_owned()
-            }
-            None => "a short, complete answer".to_owned(),
-        };
-        let sources = record.notes.iter().map(|note| note.source).collect::<HashSet<_>>().len();
-        let searches: String = state
-            .searched
-            .iter()
-            .rev()
-            .take(RECENT_SEARCHES)
-            .rev()
-            .map(|query| format!("- {query}\n"))
-            .collect();
-        (
-            format!("{goal}; so far there are {} notes from {sources} sources", record.notes.len()),
-            searches,
-            recent_notes(record),
-        )
-    })?;
-    let values = [
-        ("goal", goal.as_str()),
-        ("count", &MOST_FOLLOW_UPS.to_string()),
-        ("searches", &searches),
-        ("notes", &notes),
-    ];
-    let reply = step.ask(prompts::REVIEW, &values, Output::Json(800)).await?;
-    step.save(|record| {
-        let text = reply.transpose().unwrap_or_else(|failure| {
-            record.state.fall_short(failure);
-            None
-        });
-        let text = text.map(|answer| answer.text).unwrap_or_default();
-        if let Some(missing) = loose_json::field::<Vec<String>>(&text, "missing") {
-            record.state.missing =
-                missing.iter().take(MOST_MISSING).map(|gap| notes::plain(gap, LONGEST_QUERY)).collect();
-        }
-        let mut questions = questions(record, &text, MOST_FOLLOW_UPS);
-        let cap = step.cx.settings.research_max_searches;
-        if !questions.is_empty() && record.state.searches_charged >= cap {
-            record.state.fall_short(search_cap_reached(cap));
-            if record.state.missing.is_empty() {
-                record.state.missing.extend(questions.iter().map(|question| question.text.clone()));
-            }
-            questions.clear();
-        }
-        begin_turn(record, questions);
-    })
-}
-
-pub fn search_cap_reached(cap: u64) -> Failure {
-    failure!("The job reached its budget of {cap} searches (RESEARCH_MAX_SEARCHES).")
 }
 
 #[cfg(test)]

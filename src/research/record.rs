@@ -137,6 +137,13 @@ pub struct Question {
     pub noted: bool,
 }
 
+impl Question {
+    /// What its pages are ranked with.
+    pub fn queries(&self) -> Vec<&str> {
+        self.searches.iter().map(|search| search.query.as_str()).chain([self.text.as_str()]).collect()
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Section {
     pub heading: String,
@@ -273,6 +280,10 @@ impl Record {
         format!("{}\n{}\n{about}", note.quote, note.context)
     }
 
+    pub fn has_quote(&self, source: usize, quote: &str) -> bool {
+        self.notes.iter().any(|note| note.source == source && note.quote.contains(quote))
+    }
+
     pub fn note_ids(&self) -> Vec<usize> {
         (1..=self.notes.len()).collect()
     }
@@ -287,6 +298,11 @@ impl Record {
             }
         }
         findings
+    }
+
+    /// Ends a job that has run its course.
+    pub fn finish(&mut self) {
+        self.end(if self.state.shortfall.is_some() { Status::Partial } else { Status::Done });
     }
 
     /// Ends the job. A job with no notes has no report, so it has failed unless it was cancelled.

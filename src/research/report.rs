@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use url::Url;
 
 use super::labels::Labels;
-use super::notes::plain;
+use super::listing::plain;
 use super::record::{Record, Section, SectionKind, Status, citations};
 use crate::evidence::{count_words, quote_link, replace_citations};
 use crate::text::{dated, one_line};

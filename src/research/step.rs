@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio::sync::Notify;
 
 use super::record::{PAGES, Phase, Record, Status};
-use super::{gather, notes, plan, write};
+use super::{gather, notes, outline, plan, review, write};
 use crate::context::Context;
 use crate::failure::{Failure, failure};
 use crate::host::Host;
@@ -134,8 +134,8 @@ impl Step {
             Phase::Search => gather::search(self).await,
             Phase::Read => gather::read(self).await,
             Phase::Note => notes::take(self).await,
-            Phase::Review => plan::review(self).await,
-            Phase::Outline => write::outline(self).await,
+            Phase::Review => review::review(self).await,
+            Phase::Outline => outline::outline(self).await,
             Phase::Write => write::write(self).await,
         }
     }
@@ -197,6 +197,12 @@ impl Step {
 
 /// `None` when no model is configured.
 pub type Reply = Option<Result<Answer, Failure>>;
+
+/// The reply's text. A failure leaves none, and makes the report partial.
+pub fn text_of(reply: Reply, record: &mut Record) -> String {
+    let answer = reply.and_then(|reply| reply.map_err(|failure| record.state.fall_short(failure)).ok());
+    answer.map(|answer| answer.text).unwrap_or_default()
+}
 
 /// What a model is to write, and at most how many tokens.
 #[derive(Clone, Copy)]

@@ -35,6 +35,10 @@ pub fn items<T: DeserializeOwned>(text: &str) -> Vec<T> {
         .collect()
 }
 
+pub fn has(text: &str, name: &str) -> bool {
+    values(text, name).next().is_some()
+}
+
 /// Whether the model answered with an empty list, which is an answer, unlike a list that cannot be read.
 pub fn is_empty_list(text: &str, name: &str) -> bool {
     field::<Vec<Value>>(text, name).is_some_and(|list| list.is_empty())
@@ -46,10 +50,23 @@ pub struct Numbers(pub Vec<usize>);
 
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let written = Value::deserialize(input)?.to_string();
-        let numbers = written.split(|c: char| !c.is_ascii_digit() && c != '.');
-        Ok(Self(numbers.filter_map(|number| number.trim_end_matches(".0").parse().ok()).collect()))
+        Ok(Self(numbers_in(&Value::deserialize(input)?.to_string())))
     }
+}
+
+fn numbers_in(written: &str) -> Vec<usize> {
+    let numbers = written.split(|c: char| !c.is_ascii_digit() && c != '.');
+    numbers.filter_map(|number| number.trim_end_matches(".0").parse().ok()).collect()
+}
+
+/// The item numbers in the field `name`, even if its list has a stray comma or no end.
+pub fn numbers(text: &str, name: &str) -> Vec<usize> {
+    let damaged = |value: &str| {
+        let list = value.trim_start().strip_prefix('[')?;
+        list.split([']', '}', ':']).next().map(numbers_in)
+    };
+    let whole = field(text, name).map(|Numbers(numbers)| numbers);
+    whole.or_else(|| values(text, name).find_map(damaged)).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -66,6 +83,9 @@ mod tests {
         let reply = "Sure!\n```json\n{\"kind\" : \"a\", \"items\": [{\"at\": [1, \"S2\"]},, {\"at\": 3.0}, {\"at\": [4";
         assert_eq!(items::<Item>(reply), [Item { at: Numbers(vec![1, 2]) }, Item { at: Numbers(vec![3]) }]);
         assert_eq!(field::<String>(reply, "kind").as_deref(), Some("a"));
+        for damaged in [r#"{"at": [1, 2,], "to": [3]}"#, r#"{"at": [1, 2"#, r#"{"at": [1, 2, "to": [3]}"#] {
+            assert_eq!(numbers(damaged, "at"), [1, 2], "{damaged}");
+        }
         assert!(!is_empty_list(reply, "items"));
         assert!(is_empty_list("{\"items\": [ ]}", "items"));
     }

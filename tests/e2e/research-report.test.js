@@ -63,6 +63,13 @@ describe("a stored report", async () => {
     assert.equal(new Set(given).size, given.length);
   });
 
+  test("is reviewed from its leading notes, outlined from all, and summed up from the key ones", () => {
+    const shown = (kind) =>
+      web.requests({ kind, containing: "Stored" }).map(({ prompt }) => new Set(citationsIn(prompt.notes)).size);
+    assert.deepEqual([shown("review"), shown("outline")], [[16], [notes.length]]);
+    assert.ok(shown("overview")[0] >= 12 && shown("overview")[0] <= notes.length / 2, `${shown("overview")}`);
+  });
+
   test("comes in every format at no cost", async () => {
     const before = web.requests({ containing: "Stored" }).length;
     const bullet = await ibid.text("research_result", { id, format: "bullet" });
@@ -128,6 +135,50 @@ describe("investigation", () => {
     assert.equal(job.turnsUsed, 2);
     assertHas(bodyOf(job.report), "cast at the Ardent foundry", "closed in 1907");
   });
+
+  test("a job with enough notes still follows up on a gap", async () => {
+    addArticles(web, "Lateword", ["The Lateword sluice was sealed in 1964."]);
+    const search = "Lateword sluice sealed";
+    web.model.script({ kind: "outline", containing: "Ample" }, ({ notes }, capable) =>
+      notes.includes("sealed") ? capable : asking({ question: search, search }),
+    );
+    const job = await research(ibid, addTopic(web, "Ample").request);
+    assert.deepEqual([job.status, job.turnsUsed], ["done", 3]);
+    assertHas(bodyOf(job.report), "sealed in 1964");
+  });
+
+  test("only a model that saw every note names what is missing", async () => {
+    web.model.script({ kind: "review", containing: "Glimpse" }, () => '{"missing":["its age"],"questions":[]}');
+    web.model.script({ kind: "outline", containing: "Glimpse" }, (_, capable) =>
+      JSON.stringify({ ...JSON.parse(capable), missing: ["its depth"] }),
+    );
+    const { report } = await research(ibid, addTopic(web, "Glimpse").request);
+    assertHas(report, "its depth");
+    assertLacks(report, "its age");
+  });
+
+  test("a kept sentence is quoted with the one that it refers to", async () => {
+    const fact = "Ada Voss designed the Leaning lock. She finished it in 1871.";
+    addArticles(web, "Leaning", [`The river is slow here. ${fact}`]);
+    for (const [topic, keep] of [
+      ["When was the Leaning lock finished?", [3]],
+      ["Who finished the Leaning lock?", [2, 3]],
+    ]) {
+      web.model.script({ kind: "notes", containing: topic }, () => JSON.stringify({ keep }));
+      const { notes } = await research(ibid, topic);
+      assert.deepEqual(
+        notes.map(({ finding, quote }) => [finding, quote]),
+        [[fact, fact]],
+      );
+    }
+  });
+
+  for (const [index, reply] of ['{"notes":[],"keep":[]}', '{"keep":[]}', '{"notes":[]}'].entries()) {
+    test(`${reply} means that nothing helps`, async () => {
+      web.model.script({ kind: "notes", containing: `Barren${index}` }, () => reply);
+      assertHas(await ibid.error("research", { topic: addQuestion(web, `Barren${index}`) }), "bears on the topic");
+    });
+  }
 
   test("it stops when a turn adds nothing, however much the model asks", async () => {
     web.model.script({ kind: "review", containing: "Restless" }, () =>

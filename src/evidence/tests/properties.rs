@@ -91,9 +91,10 @@ fn passages_keep_to_the_budget_and_are_at_their_offsets() {
 fn quotes_keep_to_the_budget_and_to_document_order() {
     for_any_text(|text, rng| {
         let budget = any_budget(rng);
-        let quotes = best_sentences(text, &["bridge", &jumble(rng, 6)], budget);
+        let documents = [text, &jumble(rng, 40), text];
+        let quotes = best_sentences(&documents[..rng.usize(1..=3)], &["bridge", &jumble(rng, 6)], budget);
         assert_within(quotes.iter().map(|quote| quote.text.as_str()), budget);
-        assert!(quotes.is_sorted_by(|a, b| a.offset < b.offset));
+        assert!(quotes.is_sorted_by(|a, b| (a.document, a.offset) < (b.document, b.offset)));
         assert!(outline(text).is_sorted_by(|a, b| a.offset < b.offset));
     });
 }

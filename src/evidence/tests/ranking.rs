@@ -126,7 +126,7 @@ fn a_reprint_is_dropped_and_a_different_figure_kept() {
 }
 
 fn quotes(queries: &[&str], chars: usize) -> Vec<String> {
-    best_sentences(GUIDE, queries, Budget::chars(chars)).into_iter().map(|passage| passage.text).collect()
+    best_sentences(&[GUIDE], queries, Budget::chars(chars)).into_iter().map(|passage| passage.text).collect()
 }
 
 #[test]
@@ -146,6 +146,18 @@ fn quotes_are_the_opening_when_nothing_matches_and_everything_when_it_fits() {
     let all = quotes(&["winter"], 5000);
     assert_eq!(all.len(), 14);
     assert_eq!(all[4], "kettle up --port 7000\n\nkettle status");
+}
+
+#[test]
+fn pages_compete_for_quotes_but_each_is_heard() {
+    let page = |words: &str| (0..30).map(|n| format!("Entry {n} is about {words}.\n\n")).collect::<String>();
+    let pages = [page("the weir and its gates"), page("herons nesting at the weir"), page("trains")];
+    let pages = pages.each_ref().map(String::as_str);
+    let found = best_sentences(&pages, &["herons nest weir"], Budget::chars(900));
+    let counts = [0, 1, 2].map(|index| found.iter().filter(|quote| quote.document == index).count());
+    assert!(counts[0] >= 3 && counts[1] >= counts[0] * 3 && counts[2] <= 1, "{counts:?}");
+    assert!(found.iter().all(|quote| pages[quote.document][quote.offset..].starts_with(&quote.text)));
+    assert!(found.iter().all(|quote| quote.text.ends_with('.')));
 }
 
 #[test]

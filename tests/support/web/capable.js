@@ -74,8 +74,11 @@ const answers = {
     const found = matching(question, numbered(pages));
     const best = BROAD.test(request) ? found : found.filter(({ score }) => score >= found[0].score * 0.6);
     const same = Map.groupBy(pageByPage(best), ({ text }) => text);
-    const notes = Array.from(same, ([finding, items]) => ({ finding, sentences: items.map(({ number }) => number) }));
-    return { notes: notes.slice(0, Number(count)) };
+    const facts = Array.from(same, ([finding, items]) => ({ finding, sentences: items.map(({ number }) => number) }));
+    const { notes = [], keep = [] } = Object.groupBy(facts.slice(0, Number(count)), ({ sentences }) =>
+      sentences.length > 1 ? "notes" : "keep",
+    );
+    return { notes, keep: keep.flatMap(({ sentences }) => sentences) };
   },
 
   review({ request, searches }) {
@@ -83,14 +86,17 @@ const answers = {
     return { missing: [], questions: followUps.filter(({ search }) => !searches.includes(search)) };
   },
 
-  outline({ request, notes, count }) {
+  outline({ request, notes, count, key, searches, follow_up }) {
+    const review = follow_up && answers.review({ request, searches });
+    if (review?.questions?.length) return review;
     const numbers = numbered(notes).map(({ number }) => number);
     const size = Math.ceil(numbers.length / count);
     const groups = Map.groupBy(numbers, (_, index) => Math.floor(index / size));
     const sides = sidesOf(request);
     const heading = (index) => `${sides[index % sides.length]}${" +".repeat(index / sides.length)}`;
     const sections = Array.from(groups, ([index, group]) => ({ heading: heading(index), notes: group }));
-    return { title: searchOf(request), sections, disputes: [] };
+    const best = rank(request, numbered(notes)).slice(0, Number(key));
+    return { title: searchOf(request), sections, key: best.map(({ number }) => number), disputes: [], missing: [] };
   },
 
   section: ({ notes, words }) => prose(numbered(notes), Number(words)),

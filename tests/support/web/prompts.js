@@ -48,9 +48,8 @@ export function numbered(list) {
   let page;
   for (const line of list.split("\n")) {
     if (line.startsWith("Page: ")) page = line;
-    // A closing remark in brackets, the finding or its sites, is no part of the text.
-    const [, number, text] =
-      line.match(/^\[(\d+)\](?:\[\d+\])* (.*?)(?: \((?:in short: .*|[\w.-]+(?:, [\w.-]+)*)\))?$/) ?? [];
+    // A closing remark in brackets is no part of the text.
+    const [, number, text] = line.match(/^\[(\d+)\](?:\[\d+\])* (.*?)(?: \(in short: .*\))?$/) ?? [];
     if (number) items.push({ number: Number(number), text, page, rest: [] });
     else if (line.trim()) items.at(-1)?.rest.push(line);
   }

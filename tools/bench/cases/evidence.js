@@ -64,8 +64,10 @@ export const evidence = async (bench) => {
   const size = pageSize(bench.corpus);
   const measured = await mapLimited([...LANGUAGES], async (language) => {
     const web = await bench.web({ recording: true });
-    const questions = spaced(addXquad(web, bench.corpus.xquad(language), size), bench.size(150));
-    const ibid = await bench.ibid(web);
+    // A repeated question would be answered from the cache, with no model call to weigh.
+    const distinct = new Map(addXquad(web, bench.corpus.xquad(language), size).map((asked) => [asked.q, asked]));
+    const questions = spaced([...distinct.values()], bench.size(distinct.size));
+    const ibid = await bench.ibid(web, { DAILY_CALLS_PER_KEY: "100000" });
     const peer = await bench.peer(await mcpSearxng(web));
     const search = (/** @type {object} */ values) =>
       weigh(questions, async (query) => [

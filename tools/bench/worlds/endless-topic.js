@@ -25,8 +25,9 @@ export function addEndlessTopic(web) {
   const ask = () => JSON.stringify({ scope: "broad", missing: [], questions: range(QUESTIONS_A_TURN).map(question) });
   web.model.script({ kind: "plan" }, ask);
   web.model.script({ kind: "review" }, ask);
+  web.model.script({ kind: "outline" }, ({ follow_up }, capable) => (follow_up ? ask() : capable));
   web.model.script({ kind: "notes" }, (_, capable) =>
-    JSON.stringify({ notes: JSON.parse(capable).notes.slice(0, NOTES_A_QUESTION) }),
+    JSON.stringify({ keep: JSON.parse(capable).keep.slice(0, NOTES_A_QUESTION) }),
   );
   return "An overview of the wharves";
 }

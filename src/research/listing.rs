@@ -1,0 +1,59 @@
+//! Notes and page text as prompts show them.
+
+use super::record::{Record, citations};
+use crate::evidence::{overlap, replace_citations, strip_links};
+use crate::text::one_line;
+
+pub const PAGE_LABEL: &str = "Page: ";
+/// The notes that a planning prompt shows: the latest, so that a long job's prompts stop growing.
+pub const RECENT_NOTES: usize = 120;
+/// The share of a finding's terms in its quote above which it adds nothing.
+const SAYS_THE_SAME: f32 = 0.85;
+
+/// Text from a model or a page as one inert line, with nothing that reads as a citation.
+pub fn plain(text: &str, limit: usize) -> String {
+    let uncited = replace_citations(&strip_links(&one_line(text, limit * 4)), |_| String::new());
+    // Cutting or joining can bring a link together, so they are stripped last as well.
+    strip_links(&one_line(&uncited, limit))
+}
+
+/// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
+pub fn for_prompt(quote: &str) -> String {
+    replace_citations(quote, |_| String::new()).replace('\n', "\n  ")
+}
+
+/// One line for each finding: its notes' numbers and its words.
+pub fn findings(record: &Record, ids: &[usize]) -> String {
+    record
+        .findings(ids)
+        .into_iter()
+        .map(|(finding, ids)| format!("{} {finding}\n", citations(&ids)))
+        .collect()
+}
+
+pub fn recent(record: &Record, ids: &[usize]) -> String {
+    findings(record, ids.get(ids.len().saturating_sub(RECENT_NOTES)..).unwrap_or(ids))
+}
+
+/// The pages' own words, under the source that they come from.
+pub fn quoted(record: &Record, ids: &[usize]) -> String {
+    let mut notes: Vec<_> = ids.iter().filter_map(|id| Some((id, record.note(*id)?))).collect();
+    notes.sort_by_key(|(_, (note, _))| note.source);
+    let mut listing = String::new();
+    let mut page = None;
+    for (id, (note, source)) in notes {
+        if page.replace(note.source) != Some(note.source) {
+            listing += &format!("{PAGE_LABEL}{}\n", source.description());
+        }
+        // A quote that opens with "it", or is in another language, needs its finding; a table row needs its header.
+        let gloss = if overlap(&note.finding, &note.quote) < SAYS_THE_SAME {
+            format!(" (in short: {})", note.finding)
+        } else if source.title.starts_with(&note.context) {
+            String::new()
+        } else {
+            format!(" (under: {})", note.context)
+        };
+        listing += &format!("[{id}] {}{gloss}\n", for_prompt(&note.quote));
+    }
+    listing
+}

@@ -1,0 +1,123 @@
+//! The sentences that the model reads for one question, ranked in code and numbered.
+
+use super::gather;
+use super::listing::{PAGE_LABEL, for_prompt, plain};
+use super::record::{Question, Record};
+use super::step::Step;
+use crate::evidence::{Budget, Language, Passage, best_sentences, prefix};
+use crate::failure::Failure;
+use crate::text;
+
+/// Tokens of sentences for one question. Its pages compete for them.
+const READING: usize = 1100;
+/// The topic's own pages are read for all that the turn asks, and none may crowd out another.
+const READING_GIVEN_PAGES: usize = 1800;
+/// Each page beyond these brings a share of its own.
+const MOST_SHARES: usize = 5;
+
+pub struct Sentence {
+    pub source: usize,
+    pub passage: Passage,
+    /// The whitespace that parts it from the sentence before it in the list, if nothing else does on the page.
+    pub gap: Option<String>,
+}
+
+struct Page {
+    source: usize,
+    text: String,
+    language: Language,
+}
+
+/// The best sentences of the question's pages that are not in a note yet.
+pub fn sentences(step: &Step, question: &Question) -> Result<Vec<Sentence>, Failure> {
+    let pages = pages(step, question)?;
+    let turn = step.read(|record| record.state.questions.clone())?;
+    let is_given = question.searches.is_empty();
+    let (queries, reading): (Vec<_>, _) = if is_given {
+        (turn.iter().flat_map(Question::queries).collect(), READING_GIVEN_PAGES)
+    } else {
+        (question.queries(), READING)
+    };
+    let share = reading / pages.len().clamp(1, MOST_SHARES);
+    let mut sentences = Vec::new();
+    // Scores compare only between pages that were ranked with the same queries.
+    for rivals in pages.chunk_by(|a, b| !is_given && a.language == b.language) {
+        let fits = |query: &&str| rivals.iter().all(|page| page.language == Language::of(query));
+        let fitting: Vec<_> = queries.iter().copied().filter(fits).collect();
+        let texts: Vec<_> = rivals.iter().map(|page| page.text.as_str()).collect();
+        let budget = Budget { chars: usize::MAX, tokens: share * rivals.len() };
+        let passages = best_sentences(&texts, if fitting.is_empty() { &queries } else { &fitting }, budget);
+        for (index, page) in rivals.iter().enumerate() {
+            let own = passages.iter().filter(|passage| passage.document == index);
+            step.read(|record| {
+                let fresh = own.filter(|passage| !record.has_quote(page.source, &passage.text));
+                sentences.extend(with_gaps(page, fresh));
+            })?;
+        }
+    }
+    Ok(sentences)
+}
+
+/// The question's readable pages, those of one language together.
+fn pages(step: &Step, question: &Question) -> Result<Vec<Page>, Failure> {
+    let mut pages: Vec<Page> = Vec::new();
+    for url in &question.pages {
+        let source = step.read(|record| gather::source_index(record, url))?;
+        let Some(source) = source.filter(|source| pages.iter().all(|page| page.source != *source)) else {
+            continue;
+        };
+        let Some(text) = gather::page_text(step, source)? else { continue };
+        let language = Language::of(prefix(&text, Budget::chars(4000)));
+        let place =
+            pages.iter().rposition(|page| page.language == language).map_or(pages.len(), |last| last + 1);
+        pages.insert(place, Page { source, text, language });
+    }
+    Ok(pages)
+}
+
+fn with_gaps<'a>(page: &Page, passages: impl Iterator<Item = &'a Passage>) -> impl Iterator<Item = Sentence> {
+    let mut previous: Option<&Passage> = None;
+    passages.map(move |passage| {
+        let gap = previous.replace(passage).and_then(|previous| {
+            gap_between(text::from_char(&page.text, previous.offset), &previous.text, &passage.text)
+        });
+        Sentence { source: page.source, passage: passage.clone(), gap }
+    })
+}
+
+fn gap_between(page: &str, first: &str, second: &str) -> Option<String> {
+    let rest = page.strip_prefix(first)?;
+    let gap = if rest.starts_with(' ') { " " } else { "" };
+    rest.strip_prefix(gap)?.starts_with(second).then(|| gap.to_owned())
+}
+
+/// The heading and table header above a sentence.
+pub fn context(passage: &Passage) -> String {
+    let columns =
+        passage.header.as_deref().and_then(|header| header.lines().next()).filter(|line| line.contains('|'));
+    plain(
+        &passage.headings.last().map(String::as_str).into_iter().chain(columns).collect::<Vec<_>>().join(" "),
+        300,
+    )
+}
+
+pub fn numbered(record: &Record, sentences: &[Sentence]) -> String {
+    let mut listing = String::new();
+    let (mut page, mut place) = (None, String::new());
+    for (number, Sentence { source, passage, .. }) in (1..).zip(sentences) {
+        if page.replace(*source) != Some(*source) {
+            listing += &format!(
+                "\n{PAGE_LABEL}{}\n",
+                record.sources.get(*source).map(|source| source.description()).unwrap_or_default()
+            );
+        }
+        let here = context(passage);
+        let is_title = record.sources.get(*source).is_some_and(|source| source.title.starts_with(&here));
+        if here != place && !is_title {
+            listing += &format!("({here})\n");
+        }
+        place = here;
+        listing += &format!("[{number}] {}\n", for_prompt(&passage.text));
+    }
+    listing.trim().to_owned()
+}
