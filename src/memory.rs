@@ -6,6 +6,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::spend::Spend;
 
 /// Enough to page through the longest document without fetching it from KV for every page.
@@ -13,6 +15,8 @@ const MOST_BYTES: usize = 12 << 20;
 const MOST_ENTRIES: usize = 512;
 
 struct Entry {
+    /// Compared first, since keys tend to have one length and a long common start.
+    hash: u64,
     key: String,
     expires: Duration,
     bytes: usize,
@@ -26,8 +30,7 @@ pub struct Recent(RefCell<VecDeque<Entry>>);
 impl Recent {
     pub fn get<T: 'static>(&self, key: &str, now: Duration) -> Option<Rc<T>> {
         let mut entries = self.0.borrow_mut();
-        let index = entries.iter().rposition(|entry| entry.key == key)?;
-        let entry = entries.remove(index).filter(|entry| entry.expires > now)?;
+        let entry = take(&mut entries, key).filter(|entry| entry.expires > now)?;
         let value = Rc::clone(&entry.value);
         entries.push_back(entry);
         value.downcast().ok()
@@ -35,8 +38,14 @@ impl Recent {
 
     pub fn put(&self, key: &str, value: Rc<dyn Any>, bytes: usize, expires: Duration) {
         let mut entries = self.0.borrow_mut();
-        entries.retain(|entry| entry.key != key);
-        entries.push_back(Entry { key: key.to_owned(), expires, bytes, value });
+        take(&mut entries, key);
+        entries.push_back(Entry {
+            hash: xxh3_64(key.as_bytes()),
+            key: key.to_owned(),
+            expires,
+            bytes,
+            value,
+        });
         let mut total: usize = entries.iter().map(|entry| entry.bytes).sum();
         while (total > MOST_BYTES || entries.len() > MOST_ENTRIES)
             && let Some(oldest) = entries.pop_front()
@@ -44,6 +53,11 @@ impl Recent {
             total -= oldest.bytes;
         }
     }
+}
+
+fn take(entries: &mut VecDeque<Entry>, key: &str) -> Option<Entry> {
+    let hash = xxh3_64(key.as_bytes());
+    entries.remove(entries.iter().rposition(|entry| entry.hash == hash && entry.key == key)?)
 }
 
 #[derive(Default)]

@@ -12,7 +12,7 @@ use crate::extract::{self, Source};
 use crate::ports::{Body, Http, HttpError, Parsed, Request, Response};
 
 /// Each read fills its buffer, and the next is larger, so a body takes few trips through the event loop.
-const FIRST_READ: u32 = 16 << 10;
+const FIRST_READ: u32 = 32 << 10;
 const LARGEST_READ: u32 = 1 << 20;
 /// A few events of a streamed reply, so that its reader can tell a slow stream from a silent one.
 const LEAST_CHUNK: u32 = 2 << 10;
@@ -126,14 +126,16 @@ impl Stream {
         }
         let Some(reader) = &self.reader else { return Ok(None) };
         let size = self.next_read;
-        if least.is_none() {
-            self.next_read = (size * 4).min(LARGEST_READ);
-        }
         let pending = reader
             .read_at_least(least.unwrap_or(size), &Uint8Array::new_with_length(size))
             .map_err(broken)?;
         let read: Read = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
         let bytes = read.value().filter(|bytes| bytes.length() > 0);
+        if least.is_none() {
+            // A buffer that was not filled means that only the end is left to read.
+            let is_full = bytes.as_ref().is_some_and(|bytes| bytes.length() == size);
+            self.next_read = if is_full { (size * 2).min(LARGEST_READ) } else { LEAST_CHUNK };
+        }
         if let Some(abort) = &mut self.abort {
             abort.is_over = bytes.is_none();
         }

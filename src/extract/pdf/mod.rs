@@ -16,6 +16,7 @@ use super::plain::first_heading;
 use super::{Document, Unreadable, date};
 use line::Phrase;
 
+#[inline(never)]
 pub fn read(bytes: &[u8]) -> Result<Document, Unreadable> {
     let about = detect_pdf_mem(bytes).map_err(unreadable)?;
     if about.page_count == 0 {

@@ -5,6 +5,7 @@ mod builder;
 mod charset;
 mod cloak;
 mod formula;
+mod input;
 mod raw_text;
 mod stack;
 mod table;

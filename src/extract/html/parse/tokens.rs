@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use html5gum::{Emitter, Error, State, Tokenizer};
 
 use super::builder::Builder;
+use super::input::Input;
 use crate::extract::html::attributes::{Attribute, Attributes};
 
 pub fn feed(html: &str, builder: &mut Builder) {
@@ -18,7 +19,7 @@ pub fn feed(html: &str, builder: &mut Builder) {
         attribute: None,
         attributes: Attributes::default(),
     };
-    let Ok(()) = Tokenizer::new_with_emitter(html, tokens).finish();
+    let Ok(()) = Tokenizer::new_with_emitter(Input(html.as_bytes()), tokens).finish();
 }
 
 struct Tokens<'a> {

@@ -2,6 +2,8 @@
 
 use std::mem::take;
 
+use wide::i8x16;
+
 use super::stack::Context;
 use crate::extract::html::page::{Block, CELL, Extent, Kind, LeadIn, Mark, Span, size_of_text};
 
@@ -252,6 +254,14 @@ fn holds_space(text: &[u8], rest: &[u8]) -> bool {
 /// How many leading bytes can be copied as they are: words with single spaces between them.
 fn plain_run(text: &[u8]) -> usize {
     let mut rest = text;
+    // Whole chunks of ASCII first. Each byte is paired with the next, to find a space before another blank.
+    while let (Some(bytes), Some(next)) = (rest.first_chunk(), rest.get(1..).and_then(<[u8]>::first_chunk))
+        && let [bytes, next] = [bytes, next].map(|chunk: &[u8; 16]| i8x16::from_array(chunk.map(u8::cast_signed)))
+        && let space = i8x16::splat(b' '.cast_signed())
+        && (bytes.simd_gt(space) | bytes.simd_eq(space) & next.simd_gt(space)).all()
+    {
+        rest = rest.get(16..).unwrap_or_default();
+    }
     loop {
         rest = match rest {
             [b'!'..=0xc1, tail @ ..] | [b' ', b'!'..=0xc1, tail @ ..] => tail,

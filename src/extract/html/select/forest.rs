@@ -1,6 +1,5 @@
 //! Boosted decision trees, evaluated straight from the bytes that `scripts/refit` writes.
 
-use std::array::from_mut;
 use std::slice::IterMut;
 
 use crate::extract::html::page::at;
@@ -11,14 +10,15 @@ const DEPTH: usize = 6;
 const TREE_BYTES: usize = 4 << DEPTH;
 /// A leaf of this value adds one to the log-odds.
 const LEAF_UNIT: f32 = 2048.0;
-/// Rows that descend a tree together, so that the processor can overlap their loads.
-const LANES: usize = 4;
+/// Trees that a row descends together, so that the processor can overlap their loads.
 const ROUND_TREES: usize = 8;
 /// Log-odds below which a block is given up.
 const HOPELESS: f32 = -2.7;
 
 /// A block's features. Any byte is a valid index, which spares the inner loop its bounds checks.
 pub type Row = [u8; 256];
+
+type Tree = [u8; TREE_BYTES];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Forest<'a>(pub &'a [u8]);
@@ -28,32 +28,33 @@ impl Forest<'_> {
     ///
     /// Most blocks are plainly menus, so a row leaves as soon as the trees so far all but rule it out.
     pub fn predict(self, rows: &[Row]) -> Vec<f32> {
-        let mut sums = vec![0; rows.len()];
-        let mut open: Vec<(&Row, &mut i32)> = rows.iter().zip(&mut sums).collect();
-        for round in self.0.as_chunks::<TREE_BYTES>().0.chunks(ROUND_TREES) {
-            let (groups, rest) = open.as_chunks_mut::<LANES>();
-            groups.iter_mut().for_each(|group| add_leaves(round, group));
-            rest.iter_mut().for_each(|row| add_leaves(round, from_mut(row)));
-
-            open.retain(|(_, sum)| **sum as f32 > HOPELESS * LEAF_UNIT);
-        }
-        sums.into_iter().map(|sum| 1.0 / (1.0 + (-(sum as f32) / LEAF_UNIT).exp())).collect()
+        let (trees, _) = self.0.as_chunks::<TREE_BYTES>();
+        let (rounds, rest) = trees.as_chunks::<ROUND_TREES>();
+        debug_assert!(rest.is_empty(), "a forest is made of whole rounds");
+        let probability = |row| {
+            let mut sum = 0;
+            for round in rounds {
+                sum += sum_of_leaves(round, row);
+                if sum as f32 <= HOPELESS * LEAF_UNIT {
+                    break;
+                }
+            }
+            1.0 / (1.0 + (-(sum as f32) / LEAF_UNIT).exp())
+        };
+        rows.iter().map(probability).collect()
     }
 }
 
-fn add_leaves<const N: usize>(trees: &[[u8; TREE_BYTES]], rows: &mut [(&Row, &mut i32); N]) {
-    for tree in trees {
-        let mut positions = [1; N];
-        for _ in 0..DEPTH {
-            for (position, (row, _)) in positions.iter_mut().zip(&*rows) {
-                let (feature, threshold) = (at(tree, *position * 2), at(tree, *position * 2 + 1));
-                *position = *position * 2 + usize::from(at(*row, feature.into()) > threshold);
-            }
-        }
-        for ((_, sum), position) in rows.iter_mut().zip(positions) {
-            **sum += i32::from(i16::from_le_bytes([at(tree, position * 2), at(tree, position * 2 + 1)]));
+fn sum_of_leaves(trees: &[Tree; ROUND_TREES], row: &Row) -> i32 {
+    let pair = |tree: &Tree, position: usize| at(tree.as_chunks::<2>().0, position);
+    let mut positions = [1; ROUND_TREES];
+    for _ in 0..DEPTH {
+        for (position, tree) in positions.iter_mut().zip(trees) {
+            let [feature, threshold] = pair(tree, *position);
+            *position = *position * 2 + usize::from(at(row, feature.into()) > threshold);
         }
     }
+    trees.iter().zip(positions).map(|(tree, leaf)| i32::from(i16::from_le_bytes(pair(tree, leaf)))).sum()
 }
 
 /// Fills a row, squeezing each feature into a byte.
