@@ -43,15 +43,22 @@ impl Prompt {
     /// Fills each `{{name}}`; the template's `---` line parts the two messages.
     /// `request` is the user's own text, whose language the model is to answer in.
     pub fn new(template: &str, now: Duration, request: &str, values: &[(&str, &str)]) -> Self {
-        let language = match Language::of(request) {
-            Language::English => "the language of the request",
-            Language::Chinese => {
-                "the language of the request (it looks like Chinese, where 3 words mean 5 characters)"
-            }
-            Language::Russian => "the language of the request (it looks like Russian)",
+        let (language, word_size) = match Language::of(request) {
+            Language::English => ("the language of the request", ""),
+            Language::Chinese => (
+                "the language of the request (it looks like Chinese)",
+                " Count 5 Chinese characters as 3 words.",
+            ),
+            Language::Russian => ("the language of the request (it looks like Russian)", ""),
         };
         let today = text::date(now);
-        let values = [values, &[("today", &today), ("request", request), ("language", language)]].concat();
+        let common = [
+            ("today", today.as_str()),
+            ("request", request),
+            ("language", language),
+            ("word_size", word_size),
+        ];
+        let values = [values, &common].concat();
         let (system, user) = template.split_once("\n---\n").unwrap_or((template, ""));
         Self { system: fill(system, &values), user: fill(user, &values) }
     }

@@ -31,7 +31,7 @@ mod tokens;
 pub use blocks::{Heading, outline};
 pub use budget::{Budget, prefix};
 pub use check::{MARKS, check_citations};
-pub use citations::replace_citations;
+pub use citations::{replace_citations, without_footnotes};
 pub use duplicate::{conflicts, near_duplicate};
 pub use fragment::quote_link;
 pub use inert::strip_links;

@@ -21,6 +21,7 @@ const SHORTEST_EXCERPT: usize = 60;
 const MOST_MISFITS: usize = 20;
 /// A shorter text, such as "Default: 5", means something else under each heading.
 const SHORTEST_SELF_CONTAINED: usize = 40;
+const CUT_MARK: &str = " (cut)";
 const SEPARATOR: &str = "\n\n";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +36,8 @@ pub struct Passage {
     /// The header lines of a table's rows, or the opening fence of code from inside a long block.
     pub header: Option<String>,
     pub score: f32,
+    /// It begins or ends inside a sentence, row or line, for lack of room.
+    pub is_cut: bool,
 }
 
 /// The passages that best answer `query`, by document and then best first. Rendered, they fit `budget`.
@@ -81,8 +84,12 @@ pub fn render(passages: &[Passage]) -> String {
     rendered.join(SEPARATOR)
 }
 
+fn cut_mark(passage: &Passage) -> &'static str {
+    if passage.is_cut { CUT_MARK } else { "" }
+}
+
 fn render_one(passage: &Passage, headings: &[String]) -> String {
-    let mut shown = format!("@{}", passage.offset);
+    let mut shown = format!("@{}{}", passage.offset, cut_mark(passage));
     for (index, heading) in headings.iter().skip(headings.len().saturating_sub(HEADINGS_SHOWN)).enumerate() {
         let short = prefix(heading, Budget::chars(LONGEST_HEADING_SHOWN)).trim_end();
         shown.extend([if index == 0 { " " } else { " > " }, short, if short == heading { "" } else { "…" }]);
@@ -177,6 +184,7 @@ impl<'a> Selection<'a> {
             headings: unit.placed.headings(document),
             header: header.map(without_targets),
             score: unit.score,
+            is_cut: false,
         };
         let container = (!block.header.is_empty()).then_some(block.header.start);
         Piece { passage, end: range.end, container, is_cut_short: false }
@@ -192,7 +200,7 @@ impl<'a> Selection<'a> {
             .or_else(|| after.and_then(|(_, after)| piece.gap_to(after, source)));
         match gap {
             Some(gap) if piece.container.is_none() || piece.passage.header.is_some() => {
-                format!("{gap}{text}")
+                format!("{}{gap}{text}", cut_mark(&piece.passage))
             }
             _ if self.chosen.is_empty() => render_one(&piece.passage, headings),
             _ => format!("{SEPARATOR}{}", render_one(&piece.passage, headings)),
@@ -207,7 +215,7 @@ impl<'a> Selection<'a> {
         }
         let document = self.text(unit.document);
         let mut frame = self.piece(unit, unit.focus..unit.focus);
-        frame.is_cut_short = true;
+        (frame.is_cut_short, frame.passage.is_cut) = (true, true);
         let room = |frame: &Piece| self.left.less(&self.cost(frame));
         // When even the best match has no room, its words matter more than what frames them.
         let is_cramped =
@@ -224,16 +232,17 @@ impl<'a> Selection<'a> {
         let room = room(&frame);
         let start = excerpt_start(document, unit, room.reach(slice(document, unit.range.clone())));
         let mut piece = self.piece(unit, start..unit.range.end);
-        let Passage { text, headings, header, .. } = &mut piece.passage;
+        let Passage { text, headings, header, is_cut, .. } = &mut piece.passage;
         let end = excerpt_end(text, room.reach(text));
         piece.is_cut_short = end < text.len();
+        *is_cut = piece.is_cut_short || start > unit.range.start;
         text.truncate(end);
         *headings = frame.passage.headings;
         *header = header.take().filter(|_| frame.passage.header.is_some());
         // Cutting code adds a closing fence, for which there may be no room yet.
         while !piece.passage.text.is_empty() && !self.left.holds(&self.cost(&piece)) {
             piece.passage.text.pop();
-            piece.is_cut_short = true;
+            (piece.is_cut_short, piece.passage.is_cut) = (true, true);
         }
         (!piece.passage.text.is_empty()).then_some(piece)
     }
@@ -251,6 +260,7 @@ impl<'a> Selection<'a> {
                 (Some(passage), Some(gap)) => {
                     passage.text.extend([gap, &piece.passage.text]);
                     passage.score = passage.score.max(piece.passage.score);
+                    passage.is_cut |= piece.passage.is_cut;
                 }
                 _ => passages
                     .push(Passage { offset: offsets.at(piece.passage.offset), ..piece.passage.clone() }),

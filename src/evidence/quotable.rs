@@ -153,6 +153,7 @@ impl<'a> Quotes<'a> {
                 headings: unit.placed.headings(document),
                 header: self.headers.get(&table).filter(|_| block.kind == Kind::Row).cloned(),
                 score: unit.score,
+                is_cut: !fits,
             };
             self.chosen.insert((unit.document, unit.range.start), passage);
         }

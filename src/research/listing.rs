@@ -1,7 +1,7 @@
 //! Notes and page text as prompts show them.
 
 use super::record::{Record, citations};
-use crate::evidence::{overlap, replace_citations, strip_links};
+use crate::evidence::{overlap, replace_citations, strip_links, without_footnotes};
 use crate::text::one_line;
 
 pub const PAGE_LABEL: &str = "Page: ";
@@ -10,16 +10,22 @@ pub const RECENT_NOTES: usize = 120;
 /// The share of a finding's terms in its quote above which it adds nothing.
 const SAYS_THE_SAME: f32 = 0.85;
 
-/// Text from a model or a page as one inert line, with nothing that reads as a citation.
-pub fn plain(text: &str, limit: usize) -> String {
-    let uncited = replace_citations(&strip_links(&one_line(text, limit * 4)), |_| String::new());
+/// Text from a model or a page as one inert line, without footnotes. A subscript stays, so Markdown must escape it.
+pub fn statement(text: &str, limit: usize) -> String {
+    let uncited = without_footnotes(&strip_links(&one_line(text, limit * 4)));
     // Cutting or joining can bring a link together, so they are stripped last as well.
     strip_links(&one_line(&uncited, limit))
 }
 
+/// The same with nothing left that reads as a citation.
+pub fn plain(text: &str, limit: usize) -> String {
+    strip_links(&replace_citations(&statement(text, limit), |_| String::new()))
+}
+
 /// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
 pub fn for_prompt(quote: &str) -> String {
-    replace_citations(quote, |_| String::new()).replace('\n', "\n  ")
+    // Only code has several lines, and its brackets are its own.
+    if quote.contains('\n') { quote.replace('\n', "\n  ") } else { without_footnotes(quote) }
 }
 
 /// One line for each finding: its notes' numbers and its words.
@@ -31,8 +37,9 @@ pub fn findings(record: &Record, ids: &[usize]) -> String {
         .collect()
 }
 
-pub fn recent(record: &Record, ids: &[usize]) -> String {
-    findings(record, ids.get(ids.len().saturating_sub(RECENT_NOTES)..).unwrap_or(ids))
+pub fn recent(record: &Record) -> String {
+    let ids = record.note_ids();
+    findings(record, ids.get(ids.len().saturating_sub(RECENT_NOTES)..).unwrap_or_default())
 }
 
 /// The pages' own words, under the source that they come from.

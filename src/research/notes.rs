@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use serde::Deserialize;
 
 use super::confidence;
-use super::listing::plain;
+use super::listing::statement;
 use super::record::{Confidence, Note, Phase, Question, Record};
 use super::shortlist::{Sentence, context, numbered, sentences};
 use super::step::{Output, Step};
@@ -141,7 +141,7 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
         }
     }
     quotes.truncate(MOST_QUOTES_A_FINDING);
-    let finding = plain(&pointed.finding, LONGEST_FINDING);
+    let finding = statement(&pointed.finding, LONGEST_FINDING);
     // Each page has to bear the finding out by itself, though it may take several of its sentences.
     for of_page in quotes.chunk_by(|a, b| a.1.source == b.1.source) {
         let notes: Vec<_> =
@@ -179,7 +179,7 @@ fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Senten
 
 /// A note in which the quote speaks for itself.
 fn quotation(sentence: &Sentence, quote: String) -> Note {
-    let (finding, context) = (plain(&quote, LONGEST_QUOTE), context(&sentence.passage));
+    let (finding, context) = (statement(&quote, LONGEST_QUOTE), context(&sentence.passage));
     Note { finding, quote, context, source: sentence.source, confidence: Confidence::Medium }
 }
 

@@ -56,7 +56,8 @@ pub async fn outline(step: &Step) -> Result<(), Failure> {
     step.save(|record| {
         // Without an outline the notes are grouped in their order, so a failure costs the reader little.
         let text = reply.and_then(Result::ok).map(|answer| answer.text).unwrap_or_default();
-        if record.state.missing.is_empty() {
+        // In a job that was cut short, the open questions are what a sequel needs.
+        if record.state.shortfall.is_none() || record.state.missing.is_empty() {
             questions::note_gaps(record, &text);
         }
         outline.apply(record, &text);

@@ -130,7 +130,7 @@ fn known(step: &Step) -> Result<String, Failure> {
             known = format!(
                 "This continues research on: {}\nAlready known:\n{}",
                 state.asked.join(" "),
-                listing::recent(record, &record.note_ids())
+                listing::recent(record)
             );
             known.extend(state.missing.iter().map(|gap| format!("Still open: {gap}\n")));
         }

@@ -11,7 +11,7 @@ use super::record::{Record, Section, SectionKind, Status, citations};
 use crate::evidence::{count_words, quote_link, replace_citations};
 use crate::text::{dated, one_line};
 
-const MOST_GAPS: usize = 10;
+pub const MOST_GAPS: usize = 10;
 const LONGEST_LABEL: usize = 6;
 /// A report within this share of the asked length needs no apology.
 const LONG_ENOUGH: (usize, usize) = (4, 5);
@@ -127,7 +127,8 @@ impl<'a> Report<'a> {
         notices
     }
 
-    fn findings(&self, ids: &[usize]) -> String {
+    /// A list of what the notes `ids` found.
+    pub fn findings(&self, ids: &[usize]) -> String {
         self.record
             .findings(ids)
             .into_iter()

@@ -1,7 +1,7 @@
 //! The step between turns, which decides what is still missing.
 //!
-//! Listing the notes is most of its cost. While a long report still lacks many, it shows only the leading
-//! ones. Once there are enough, one call reads them all, and either asks on or gives the outline.
+//! Listing the notes is most of its cost, and an outline needs the same list. So once there are enough
+//! notes for a long report, one call either asks on or gives the outline.
 
 use std::collections::HashSet;
 
@@ -9,19 +9,15 @@ use super::gather::search_cap_reached;
 use super::listing::{self, RECENT_NOTES};
 use super::outline::{self, Outline};
 use super::questions;
-use super::record::{Confidence, Note, Question, Record};
+use super::record::{Question, Record};
 use super::step::{Output, Step, text_of};
 use crate::failure::Failure;
 use crate::prompts;
 
 const MOST_FOLLOW_UPS: usize = 3;
 const RECENT_SEARCHES: usize = 40;
-const BROAD_NOTES: usize = 50;
-const WORDS_A_WANTED_NOTE: usize = 60;
-/// Fewer notes than this are cheap enough to list whole.
-const FEW_NOTES: usize = 20;
-/// One in this many of a page's notes leads.
-const LEADING: usize = 3;
+/// About what a model writes from one note.
+const WORDS_A_WANTED_NOTE: usize = 40;
 const REPLY_TOKENS: u32 = 800;
 
 pub async fn review(step: &Step) -> Result<(), Failure> {
@@ -32,21 +28,12 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
     if outline.has_sections() && (wanted..=RECENT_NOTES).contains(&notes) {
         return ask_or_outline(step, &outline, &values).await;
     }
-    let is_abridged = outline.has_sections() && (FEW_NOTES..wanted).contains(&notes);
-    let (goal, listed) = step.read(|record| {
-        let ids = if is_abridged { leading(record) } else { record.note_ids() };
-        (goal(record, is_abridged), listing::recent(record, &ids))
-    })?;
+    let (goal, listed) = step.read(|record| (goal(record), listing::recent(record)))?;
     let values = [values, [("goal", &goal), ("notes", &listed)]].concat();
     let reply = step.ask(prompts::REVIEW, &values, Output::Json(REPLY_TOKENS)).await?;
     step.save(|record| {
         let text = text_of(reply, record);
-        // What seems missing may be in a note that was not shown. The outline will see them all.
-        if is_abridged {
-            record.state.missing.clear();
-        } else {
-            questions::note_gaps(record, &text);
-        }
+        questions::note_gaps(record, &text);
         let questions = follow_ups(step, record, &text);
         questions::begin_turn(record, questions);
     })
@@ -68,10 +55,10 @@ async fn ask_or_outline(step: &Step, outline: &Outline, values: &[(&str, &str)])
 }
 
 fn wanted_notes(record: &Record) -> usize {
-    record.state.request.words.map_or(BROAD_NOTES, |words| words / WORDS_A_WANTED_NOTE)
+    outline::target_words(record) / WORDS_A_WANTED_NOTE
 }
 
-fn goal(record: &Record, is_abridged: bool) -> String {
+fn goal(record: &Record) -> String {
     let notes = wanted_notes(record);
     let goal = match record.state.request.words {
         Some(words) => format!("a report of {words} words, which takes about {notes} notes"),
@@ -81,24 +68,12 @@ fn goal(record: &Record, is_abridged: bool) -> String {
         None => "a short, complete answer".to_owned(),
     };
     let sources = record.notes.iter().map(|note| note.source).collect::<HashSet<_>>().len();
-    let shown = if is_abridged { ", of which you see the main ones" } else { "" };
-    format!("{goal}; so far there are {} notes from {sources} sources{shown}", record.notes.len())
+    format!("{goal}; so far there are {} notes from {sources} sources", record.notes.len())
 }
 
 fn searches(record: &Record) -> String {
     let recent = record.state.searched.iter().rev().take(RECENT_SEARCHES).rev();
     recent.fold("Searches so far:".to_owned(), |list, query| format!("{list}\n- {query}"))
-}
-
-/// The first notes of each page, which the model took as the most useful, and all that are disputed.
-fn leading(record: &Record) -> Vec<usize> {
-    let leads = |index: usize| {
-        let note = record.notes.get(index)?;
-        let of_page = |notes: &[Note]| notes.iter().filter(|other| other.source == note.source).count();
-        let is_early = of_page(record.notes.get(..index)?) * LEADING < of_page(&record.notes);
-        (is_early || note.confidence == Confidence::Low).then_some(index + 1)
-    };
-    (0..record.notes.len()).filter_map(leads).collect()
 }
 
 /// The reply's questions, unless the job may search no more.

@@ -5,6 +5,7 @@ use futures::future::try_join_all;
 use super::listing::{PAGE_LABEL, quoted};
 use super::outline::{OVERVIEW_WORDS, target_words};
 use super::record::{Phase, Record, Section, SectionKind};
+use super::report::MOST_GAPS;
 use super::step::{Output, Step};
 use crate::evidence::check_citations;
 use crate::failure::{Failure, failure};
@@ -39,11 +40,14 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
     let notes = step.read(|record| quoted(record, &section.notes))?;
     let reply = if section.kind == SectionKind::Overview {
         let shape = match section.words {
-            _ if all.len() > 1 => "Give a summary of about 100 words, then the 4 to 6 key findings as a list, one short line each. The report holds more notes than these, so call nothing missing.".to_owned(),
+            _ if all.len() > 1 => "Give a summary of about 100 words, then the 4 to 6 key findings as a list, one short line each. You see only the main notes, so call nothing missing but what is listed as not found.".to_owned(),
             0 => "Give a short answer, of 150 words at most.".to_owned(),
             words => format!("Give an answer of about {words} words."),
         };
-        step.ask(prompts::OVERVIEW, &[("shape", &shape), ("notes", &notes)], output).await?
+        let gaps: String = step.read(|record| {
+            record.state.missing.iter().take(MOST_GAPS).map(|gap| format!("Not found: {gap}\n")).collect()
+        })?;
+        step.ask(prompts::OVERVIEW, &[("shape", &shape), ("notes", &notes), ("gaps", &gaps)], output).await?
     } else {
         let others: Vec<_> = all
             .iter()

@@ -27,6 +27,7 @@ impl Kept {
                 offset: whole.offset + part.offset,
                 headings: whole.headings,
                 header: part.header.or(whole.header),
+                is_cut: part.is_cut || whole.is_cut,
                 ..part
             }
         } else {
@@ -87,7 +88,15 @@ impl Reading {
 
     pub fn opening_passage(&self) -> Passage {
         let text = strip_links(self.opening(Budget::chars(LONGEST_OPENING)));
-        Passage { document: 0, offset: 0, text, headings: Vec::new(), header: None, score: 0.0 }
+        Passage {
+            document: 0,
+            offset: 0,
+            text,
+            headings: Vec::new(),
+            header: None,
+            score: 0.0,
+            is_cut: false,
+        }
     }
 
     pub fn answers(&self, query: &str) -> bool {

@@ -8,7 +8,7 @@ use super::Finding;
 use super::reading::{by_document, take_within};
 use crate::context::Context;
 use crate::evidence::{
-    Budget, Language, Passage, check_citations, overlap, prefix, replace_citations, strip_links,
+    Budget, Language, Passage, check_citations, overlap, prefix, strip_links, without_footnotes,
 };
 use crate::failure::{Failure, failure};
 use crate::prompts::{self, Prompt, TOPICS};
@@ -45,10 +45,8 @@ pub async fn summarise(
     budget: Budget,
 ) -> Result<Summary, Failure> {
     let quotes = quotes(&sources);
-    let listed: String = quotes
-        .iter()
-        .map(|(number, quote)| format!("[{number}] {}\n\n", replace_citations(quote, |_| String::new())))
-        .collect();
+    let listed: String =
+        quotes.iter().map(|(number, quote)| format!("[{number}] {}\n\n", without_footnotes(quote))).collect();
     let [(_, general), ..] = TOPICS;
     let shape = TOPICS.iter().find(|(name, _)| Some(*name) == topic).map_or(general, |(_, shape)| shape);
     let words = (budget.chars / CHARS_PER_WORD).min(MOST_WORDS);

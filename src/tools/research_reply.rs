@@ -108,14 +108,12 @@ impl Job<'_> {
         if self.view.format == Format::Json {
             return self.json(&latest, json!({ "progress": progress, "next": next }));
         }
-        let notes: String = latest
-            .iter()
-            .filter_map(|id| Some(format!("- {} [{id}]\n", self.record.note(*id)?.0.finding)))
-            .collect();
+        let report = Report::draft(self.record);
+        let notes = report.findings(&latest.iter().copied().collect::<Vec<_>>());
         let notes = if notes.is_empty() {
             notes
         } else {
-            format!("Latest notes:\n{notes}\nSources:\n{}\n", Report::draft(self.record).sources(&latest))
+            format!("Latest notes:\n{notes}\nSources:\n{}\n", report.sources(&latest))
         };
         Reply::markdown(
             &format!(

@@ -63,10 +63,10 @@ describe("a stored report", async () => {
     assert.equal(new Set(given).size, given.length);
   });
 
-  test("is reviewed from its leading notes, outlined from all, and summed up from the key ones", () => {
+  test("is outlined by its last review, and summed up from the key notes", () => {
     const shown = (kind) =>
       web.requests({ kind, containing: "Stored" }).map(({ prompt }) => new Set(citationsIn(prompt.notes)).size);
-    assert.deepEqual([shown("review"), shown("outline")], [[16], [notes.length]]);
+    assert.deepEqual([shown("review"), shown("outline")], [[40], [notes.length]]);
     assert.ok(shown("overview")[0] >= 12 && shown("overview")[0] <= notes.length / 2, `${shown("overview")}`);
   });
 
@@ -147,7 +147,7 @@ describe("investigation", () => {
     assertHas(bodyOf(job.report), "sealed in 1964");
   });
 
-  test("only a model that saw every note names what is missing", async () => {
+  test("the outline has the last word on what is missing, and the summary is told", async () => {
     web.model.script({ kind: "review", containing: "Glimpse" }, () => '{"missing":["its age"],"questions":[]}');
     web.model.script({ kind: "outline", containing: "Glimpse" }, (_, capable) =>
       JSON.stringify({ ...JSON.parse(capable), missing: ["its depth"] }),
@@ -155,6 +155,7 @@ describe("investigation", () => {
     const { report } = await research(ibid, addTopic(web, "Glimpse").request);
     assertHas(report, "its depth");
     assertLacks(report, "its age");
+    assertHas(web.requests({ kind: "overview", containing: "Glimpse" })[0].prompt.gaps, "its depth");
   });
 
   test("a kept sentence is quoted with the one that it refers to", async () => {
@@ -171,6 +172,14 @@ describe("investigation", () => {
         [[fact, fact]],
       );
     }
+  });
+
+  test("code keeps its subscripts, and footnotes are not passed on", async () => {
+    const fact = "The Subscript tool reads its input path from sys.argv[1]";
+    addArticles(web, "Subscript", [`${fact} [7-9].`]);
+    const job = await research(ibid, "Where does the Subscript tool get its input path?");
+    assert.equal(job.notes[0].finding, `${fact}.`);
+    assertHas(web.requests({ kind: "overview", containing: "Subscript" })[0].prompt.notes, `${fact}.`);
   });
 
   for (const [index, reply] of ['{"notes":[],"keep":[]}', '{"keep":[]}', '{"notes":[]}'].entries()) {

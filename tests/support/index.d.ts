@@ -48,6 +48,8 @@ export function startWeb(): Promise<Web>;
 export function startWorker(web: Web, settings?: Settings, options?: Values): Promise<Worker>;
 export function startKillableWorker(web: Web, settings?: Settings, options?: Values): Promise<KillableWorker>;
 export function paragraphs(count: number, options?: { name?: string; language?: Language; seed?: number }): string[];
+export function numbered(list: string): { number: number; text: string }[];
+export function roughTokens(text: string): number;
 export function addArticles(web: Web, name: string, texts: (string | string[])[]): string[];
 export function addTopic(
   web: Web,

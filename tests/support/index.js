@@ -4,5 +4,7 @@ export { caller } from "./rpc.js";
 export { addArticles, addTopic, paragraphs } from "./topics.js";
 export { use } from "./web/addresses.js";
 export { faults } from "./web/faults.js";
+export { numbered } from "./web/prompts.js";
 export { startWeb } from "./web/server.js";
+export { roughTokens } from "./web/words.js";
 export { startKillableWorker, startWorker } from "./worker/start.js";

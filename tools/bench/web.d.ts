@@ -5,6 +5,8 @@ export interface Prompt {
   kind: string;
   system: string;
   user: string;
+  pages?: string;
+  follow_up?: string;
 }
 
 export interface Request {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::evidence::check::Checked;
-use crate::evidence::{Language, check_citations, replace_citations, strip_links};
+use crate::evidence::{Language, check_citations, replace_citations, strip_links, without_footnotes};
 
 fn check(markdown: &str, language: Language) -> Checked {
     let quotes = BTreeMap::from([
@@ -101,6 +101,25 @@ fn links_go_in_every_spelling_and_code_stays() {
 fn citations_are_replaced_outside_code_and_never_become_images() {
     let linked = replace_citations("Yes![1][2] `a[1]` [1, 2]", |n| format!("[{}](u)", n + 1));
     assert_eq!(linked, "Yes! [2](u)[3](u) `a[1]` [1, 2]");
+}
+
+#[test]
+fn footnotes_go_and_subscripts_stay() {
+    for (page, shown) in [
+        ("It grew.[1][2] It fell[3], then rose [23-25].", "It grew. It fell, then rose."),
+        ("Он умер в 1943[4]. 他去世了［5］。Sleep helps [7, 9]", "Он умер в 1943. 他去世了。Sleep helps"),
+    ] {
+        assert_eq!(without_footnotes(page), shown);
+    }
+    for text in [
+        "Read sys.argv[1] first.",
+        "Use rows[0].",
+        "Set row[2] = 5.",
+        "Call rows[1].len()",
+        "A [3, 4] matrix",
+    ] {
+        assert_eq!(without_footnotes(text), text);
+    }
 }
 
 fn is_marked(text: &str) -> bool {

@@ -30,7 +30,8 @@ export const cpu = async (bench) => {
   const rows = await mapLimited([...TOOLS], async (tool) => {
     await repeat(tool);
     const whole = await cost(ibid, () => repeat(tool));
-    const own = (await profile(ibid, () => repeat(tool))).cpu / count;
+    // A call of a few samples is overestimated, but it cannot take more than the whole process does.
+    const own = Math.min((await profile(ibid, () => repeat(tool))).cpu, whole.cpu) / count;
     return [`\`${tool}\``, own, whole.cpu / count, verdict(`${FREE_PLAN_MS} ms`, own <= FREE_PLAN_MS)];
   });
   const kilobytes = figure(bench.corpus.medianPages(1)[0].html.length / 1000);

@@ -1,6 +1,6 @@
 // One broad research job, beside gpt-researcher making the same searches and writing as many words.
 
-import { addTopic } from "../../../tests/support/index.js";
+import { addTopic, numbered, roughTokens } from "../../../tests/support/index.js";
 import { verdict } from "../format.js";
 import { label } from "../peers/programs.js";
 import { runResearcher } from "../peers/researcher.js";
@@ -30,6 +30,20 @@ async function topicWeb(bench) {
   return { web, topic: request };
 }
 
+/**
+ * The script could keep every sentence by its number, but a real model rewords about half of its notes.
+ * @param {import("../web.js").Web} web
+ */
+function restateHalf(web) {
+  web.model.script({ kind: "notes" }, ({ pages = "" }, capable) => {
+    const texts = new Map(numbered(pages).map(({ number, text }) => [number, text]));
+    /** @type {{keep: number[]}} */
+    const { keep } = JSON.parse(capable);
+    const notes = keep.splice(keep.length / 2).map((number) => ({ finding: texts.get(number), sentences: [number] }));
+    return JSON.stringify({ notes, keep });
+  });
+}
+
 /** @param {import("../web.js").Request[]} requests */
 function billOf(requests) {
   const usages = requests.flatMap(({ usage }) => usage ?? []);
@@ -46,11 +60,13 @@ function billOf(requests) {
  */
 function tally(web, { ms, report = "" }) {
   const prose = report.split(/^## Sources$/m)[0].replace(/\[\d+\]/g, "");
+  const embedded = web.requests({ service: "model" }).filter(({ url }) => url.pathname.endsWith("/embeddings"));
   return {
     ms,
     pages: new Set(web.requests({ service: "page" }).map(({ url }) => url.href)).size,
     words: prose.match(/[\p{L}\p{N}]\S*/gu)?.length ?? 0,
     ...billOf(web.requests()),
+    embedded: sum(embedded.map(({ json }) => roughTokens([json.input].flat().join("")))),
   };
 }
 
@@ -77,6 +93,7 @@ function stepsOf(web) {
 /** @type {import("./index.js").Case} */
 export const research = async (bench) => {
   const { web, topic } = await topicWeb(bench);
+  restateHalf(web);
   const ibid = await bench.ibid(web);
   const { ms, value: started } = await timed(() => ibid.json("research", { topic, wait: 240 }));
   const job = await ibid.json("research_result", { id: started.id, maxLength: 1e6 });
@@ -92,12 +109,22 @@ export const research = async (bench) => {
   const met = isWhole && ms <= TARGET.ms && ours.pages >= TARGET.pages && ours.words >= TARGET.words;
   const target = `${TARGET.turns} turns, ${TARGET.pages} pages and ${TARGET.words} words in ${TARGET.ms / 1000} s`;
   /** @type {(side: typeof ours) => number[]} */
-  const cells = (side) => [side.ms / 1000, side.pages, side.words, side.calls, side.input, side.output];
+  const cells = (side) => [side.ms / 1000, side.pages, side.words, side.calls, side.input, side.output, side.embedded];
   return {
     tables: [
       {
         caption: `${PACE} Ibid's job ended as \`${job.status}\` after ${job.turnsUsed} turns.`,
-        head: ["Agent", "Wall time, s", "Pages read", "Words", "Model calls", "Tokens in", "Tokens out", "Target"],
+        head: [
+          "Agent",
+          "Wall time, s",
+          "Pages read",
+          "Words",
+          "Model calls",
+          "Tokens in",
+          "Tokens out",
+          "Embedded",
+          "Target",
+        ],
         rows: [
           ["Ibid", ...cells(ours), verdict(target, met)],
           [label("gpt-researcher"), ...cells(theirs), ""],
@@ -108,9 +135,13 @@ export const research = async (bench) => {
     gains: [
       { label: "Research wall time, beside gpt-researcher", times: theirs.ms / ours.ms, target: 2 },
       {
-        label: "Research tokens, beside gpt-researcher",
+        label: "Research chat tokens, beside gpt-researcher",
         times: (theirs.input + theirs.output) / (ours.input + ours.output),
         target: 2,
+      },
+      {
+        label: "The same with the tokens that it embeds",
+        times: (theirs.input + theirs.output + theirs.embedded) / (ours.input + ours.output),
       },
     ],
   };

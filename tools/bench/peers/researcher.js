@@ -17,7 +17,7 @@ function script(web, queries, words) {
     if (system.includes("agent_role_prompt")) return '{"server": "Agent", "agent_role_prompt": "You write reports."}';
     return user.includes("search queries") ? JSON.stringify(queries) : report;
   });
-  // Every chunk is on the topic, so all get one vector. It comes at once and its tokens are not counted.
+  // Every chunk is on the topic, so all get one vector. It comes at once.
   web.intercept({ service: "model" }, ({ url, json }, response, proceed) => {
     if (!url.pathname.endsWith("/embeddings")) return proceed();
     const data = [json.input].flat().map((_, index) => ({ index, embedding: [1, 0] }));

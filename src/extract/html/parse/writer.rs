@@ -256,7 +256,8 @@ fn plain_run(text: &[u8]) -> usize {
     let mut rest = text;
     // Whole chunks of ASCII first. Each byte is paired with the next, to find a space before another blank.
     while let (Some(bytes), Some(next)) = (rest.first_chunk(), rest.get(1..).and_then(<[u8]>::first_chunk))
-        && let [bytes, next] = [bytes, next].map(|chunk: &[u8; 16]| i8x16::from_array(chunk.map(u8::cast_signed)))
+        && let [bytes, next] =
+            [bytes, next].map(|chunk: &[u8; 16]| i8x16::from_array(chunk.map(u8::cast_signed)))
         && let space = i8x16::splat(b' '.cast_signed())
         && (bytes.simd_gt(space) | bytes.simd_eq(space) & next.simd_gt(space)).all()
     {
