@@ -14,6 +14,7 @@ mod domain;
 mod evidence;
 mod extract;
 mod failure;
+mod fence;
 mod host;
 mod json;
 mod ledger;

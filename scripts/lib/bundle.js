@@ -13,7 +13,7 @@ function settingNames() {
   return Array.from(catalog.matchAll(/^\s+([A-Z][A-Z0-9_]*) = "/gm), (match) => match[1]);
 }
 
-const { main, workerOptions } = unstable_getMiniflareWorkerOptions("wrangler.toml");
+const { main, define, workerOptions } = unstable_getMiniflareWorkerOptions("wrangler.toml");
 const { compatibilityDate, compatibilityFlags, kvNamespaces, durableObjects, ratelimits } = workerOptions;
 
 mkdirSync(staging, { recursive: true });
@@ -22,6 +22,7 @@ try {
     entryPoints: [String(main)],
     outfile: join(staging, "worker.js"),
     bundle: true,
+    define,
     format: "esm",
     conditions: ["workerd", "worker", "browser"],
     external: ["cloudflare:*"],

@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::boundary::{pieces, sentences};
 use super::inline::{visible, without_targets};
 use super::text::{CharOffsets, bytes_of, slice, trimmed};
+use crate::fence::{Fence, after_list_marker, unquoted};
 
 /// Longer blocks come in pieces, which bounds all later work on one block.
 const LONGEST_BLOCK_BYTES: usize = 4000;
@@ -167,10 +168,6 @@ impl Lines<'_> {
     }
 }
 
-fn unquoted(line: &str) -> &str {
-    line.trim_start_matches([' ', '\t', '>'])
-}
-
 fn is_blank(line: &str) -> bool {
     unquoted(line).is_empty()
 }
@@ -179,49 +176,11 @@ fn is_table_rule(line: &str) -> bool {
     line.bytes().all(|byte| b"|-: \t".contains(&byte)) && line.contains('|') && line.contains('-')
 }
 
-fn after_list_marker(line: &str) -> Option<&str> {
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = match line.len() - after_number.len() {
-        0 => line.strip_prefix(['-', '*', '+', '•']),
-        1..=3 => after_number.strip_prefix(['.', ')']),
-        _ => None,
-    };
-    rest?.strip_prefix(' ')
-}
-
 fn heading_level(line: &str) -> Option<usize> {
     let title = line.trim_start_matches('#');
     let level = line.len() - title.len();
     let is_heading = (1..=6).contains(&level) && title.starts_with([' ', '\t']);
     (is_heading && line.len() <= LONGEST_HEADING_BYTES).then_some(level)
-}
-
-/// The backticks or tildes that opened a code block.
-#[derive(Clone, Copy)]
-pub struct Fence<'a>(pub &'a str);
-
-impl<'a> Fence<'a> {
-    pub fn opened_by(line: &'a str) -> Option<Self> {
-        let line = unquoted(line);
-        let line = after_list_marker(line).unwrap_or(line);
-        let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-        let info = line.trim_start_matches(mark);
-        let marks = slice(line, ..line.len() - info.len());
-        (marks.len() >= 3 && (mark == '~' || !info.contains(mark))).then_some(Self(marks))
-    }
-
-    pub fn is_closed_by(self, line: &str) -> bool {
-        let rest = unquoted(line).trim_end().strip_prefix(self.0);
-        rest.is_some_and(|rest| rest.chars().all(|c| self.0.starts_with(c)))
-    }
-
-    /// The fence that is still open at the end of `text`.
-    pub fn left_open(text: &'a str) -> Option<Self> {
-        text.lines().fold(None, |open: Option<Self>, line| match open {
-            Some(fence) => (!fence.is_closed_by(line)).then_some(fence),
-            None => Self::opened_by(line),
-        })
-    }
 }
 
 /// The whole lines of the closed code block that a cut at `at` would split.

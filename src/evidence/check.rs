@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-use super::blocks::Fence;
 use super::boundary::{is_terminator, sentences};
 use super::citations::{Marker, normalised, prose_markers};
 use super::duplicate::is_negated;
@@ -17,6 +16,7 @@ use super::language::{Language, count_words};
 use super::support::{Claim, Source};
 use super::terms::{content_terms, overlap, words};
 use super::text::{Edit, char_at, edited, line_start, run_end, run_start, single_spaced, slice, trimmed};
+use crate::fence::Fence;
 
 /// An edit can change how the text around it parses, so the check runs until nothing changes.
 const MOST_PASSES: usize = 6;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::blocks::{Fence, Kind};
+use super::blocks::Kind;
 use super::boundary::outside_links;
 use super::budget::{Budget, prefix};
 use super::duplicate::Seen;
@@ -12,6 +12,7 @@ use super::language::is_unspaced;
 use super::rank::{Unit, rank};
 use super::terms::continues_word;
 use super::text::{CharOffsets, bytes_of, char_at, run_start, slice, trimmed};
+use crate::fence::Fence;
 
 const HEADINGS_SHOWN: usize = 2;
 const LONGEST_HEADING_SHOWN: usize = 60;
@@ -97,10 +98,7 @@ fn render_one(passage: &Passage, headings: &[String]) -> String {
     for part in passage.header.iter().chain([&passage.text]) {
         shown.extend(["\n", part]);
     }
-    match Fence::left_open(&shown) {
-        Some(Fence(marks)) => format!("{shown}\n{marks}"),
-        None => shown,
-    }
+    Fence::closed(&shown)
 }
 
 /// A chosen range. Its passage holds a byte offset until the end; that never has fewer digits.

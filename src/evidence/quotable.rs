@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::blocks::{Fence, Kind};
+use super::blocks::Kind;
 use super::budget::{Budget, prefix};
 use super::duplicate::Seen;
 use super::inline::{Visible, visible};
@@ -14,6 +14,7 @@ use super::rank::{Unit, rank};
 use super::scan::{Placed, placed_blocks};
 use super::terms::leans_on_previous;
 use super::text::{CharOffsets, slice};
+use crate::fence::Fence;
 
 /// A query stops drawing once this many of its units have not fitted.
 const MOST_MISFITS: usize = 10;

@@ -8,6 +8,7 @@ use url::Url;
 
 use super::markup::one_line;
 use super::{Document, date};
+use crate::fence::Fence;
 
 /// How far down a Markdown file its title may stand.
 const TITLE_LINES: usize = 40;
@@ -46,18 +47,19 @@ pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
 }
 
 pub fn first_heading(markdown: &str) -> Option<&str> {
-    let opening = markdown.lines().take(TITLE_LINES).take_while(|line| !line.starts_with("```"));
+    let opening = markdown.lines().take(TITLE_LINES).take_while(|line| Fence::opened_by(line).is_none());
     opening.filter_map(|line| line.strip_prefix("# ")).next()
 }
 
 /// Line by line, so that no tree of the whole file is built.
 fn with_absolute_links(markdown: &str, base: &Url) -> String {
     let mut text = String::with_capacity(markdown.len());
-    let mut in_code = false;
+    let mut fence = None;
     for line in markdown.split_inclusive('\n') {
-        in_code ^= line.trim_start().starts_with("```") || line.trim_start().starts_with("~~~");
-        let may_link =
-            !in_code && line.len() <= LONGEST_LINKED_LINE && (line.contains("](") || line.contains("]:"));
+        fence = Fence::after(fence, line);
+        let may_link = fence.is_none()
+            && line.len() <= LONGEST_LINKED_LINE
+            && (line.contains("](") || line.contains("]:"));
         let mut copied = 0;
         for (start, target) in if may_link { relative_targets(line) } else { Vec::new() } {
             if let Some((before, url)) = line.get(copied..start).zip(base.join(&target).ok()) {
@@ -108,7 +110,7 @@ mod tests {
     #[test]
     fn links_in_markdown_become_absolute_and_code_stays() {
         let base = Url::parse("https://example.com/docs/a.md").unwrap();
-        let kept = "`f[0](x)` [top](#top) [far](https://example.org)\n```\n[b](b.md)\n```\n[^1]: Ibid.\n";
+        let kept = "`f[0](x)` [top](#top) [far](https://example.org)\n```\n[b](b.md)\n```\n````md\n```\n[c](c.md)\n~~~\n````\n[^1]: Ibid.\n";
         let written = format!("  - [b.md](b.md \"B\") [![i](i.png)](/up)\n[ref]: ../c\n{kept}");
         let links = "  - [b.md](https://example.com/docs/b.md \"B\") [![i](https://example.com/docs/i.png)](https://example.com/up)";
         assert_eq!(

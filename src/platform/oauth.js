@@ -1,9 +1,16 @@
 // Binds Cloudflare's OAuth library to one request. Rust decides when to call it; see sign_in.rs.
 
+import { env as bindings } from "cloudflare:workers";
 import { authorizationErrorRedirect, OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
 
 /** A removed key ends its grants at once, so tokens can last long enough to spare KV's daily writes. */
 const TOKEN_SECONDS = 24 * 3600;
+
+/**
+ * Takes the place of the library's `fetch`, so that a local server cannot be made to reach its own network.
+ * @type {typeof fetch}
+ */
+export const publicFetch = (input, init) => (bindings.PUBLIC_NETWORK ?? globalThis).fetch(input, init);
 
 export class OAuth {
   /**

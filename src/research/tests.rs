@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::record::{Confidence, PAGES};
+use super::job::JobCall;
+use super::record::{Confidence, PAGES, Phase};
 use super::*;
 use crate::ports::{Class, Store};
 use crate::settings::LOCAL;
@@ -92,6 +93,49 @@ async fn a_step_that_always_crashes_is_given_up() {
     assert_eq!((record.state.status, kills), (Status::Partial, 8));
     let text = Report::of(&record).unwrap().text(Layout::Markdown);
     assert!(text.contains("given up") && text.contains("The tower of tower1.example stands"), "{text}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sequel_whose_first_step_always_crashes_still_ends() {
+    let world = World::new(&[NO_CACHE]);
+    let continue_from = Some(start(&world).await);
+    world.run(|| NEVER).await;
+    let topic = "tall structures https://pages.example/slow-9".to_owned();
+    let id = client::start(&world.host, LOCAL, Request { topic, continue_from, ..request() }).await.unwrap();
+    let is_preparing =
+        || Record::load(&*world.disk(Class::Job, &id)).unwrap().unwrap().state.phase == Phase::Prepare;
+    let kills = world.run(|| if is_preparing() { Duration::from_millis(1) } else { NEVER }).await;
+    assert_eq!((record(&world, &id).await.state.status, kills), (Status::Partial, 4));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_from_a_newer_release_is_left_whole_until_the_next_deploy() {
+    let world = World::new(&[]);
+    let id = start(&world).await;
+    let disk = world.disk(Class::Job, &id);
+    let stored = disk.get("state").unwrap().unwrap();
+    let newer = stored.replace("\"version\":1", "\"version\":999");
+    disk.put("state", &newer).unwrap();
+    Job::new(world.host.clone(), disk.clone(), disk.clone()).wake().await;
+    assert_eq!(disk.get("state").unwrap(), Some(newer));
+    assert_eq!(world.host.until(disk.alarm.get().unwrap()), Duration::from_secs(600));
+
+    disk.put("state", &stored).unwrap();
+    world.run(|| NEVER).await;
+    assert_complete(&world, &id, "after the upgrade").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_late_message_does_not_bring_a_deleted_job_back() {
+    let world = World::new(&[]);
+    let id = start(&world).await;
+    client::delete(&world.host, LOCAL, &id).await.unwrap();
+    let late =
+        JobCall::Ensure { id: id.clone(), owner: LOCAL.to_owned(), request: Box::new(request()), run: true };
+    world.job(&id).handle(&json!(late).to_string()).await;
+    world.run(|| NEVER).await;
+    assert!(client::record(&world.host, None, &id).await.is_err());
+    assert!(world.web.answered.borrow().is_empty());
 }
 
 #[tokio::test(start_paused = true)]

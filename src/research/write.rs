@@ -9,6 +9,7 @@ use super::report::MOST_GAPS;
 use super::step::{Output, Step};
 use crate::evidence::check_citations;
 use crate::failure::{Failure, failure};
+use crate::fence::Fence;
 use crate::prompts;
 
 /// With their retries, these fit one invocation's 50 requests.
@@ -95,15 +96,33 @@ fn checked(record: &Record, markdown: &str) -> Result<String, Failure> {
 /// and a code block that was left open is closed.
 fn without_headings(markdown: &str) -> String {
     let markdown = markdown.strip_prefix("```markdown").map_or(markdown, |inner| inner.trim_end_matches('`'));
-    let mut in_code = false;
+    let mut fence = None;
     let mut text = String::new();
     for line in markdown.trim().lines() {
-        in_code ^= line.trim_start().starts_with("```");
-        match line.trim_start_matches('#').strip_prefix(' ').filter(|_| !in_code && line.starts_with('#')) {
+        fence = Fence::after(fence, line);
+        match line
+            .trim_start_matches('#')
+            .strip_prefix(' ')
+            .filter(|_| fence.is_none() && line.starts_with('#'))
+        {
             Some(_) if text.is_empty() => {}
             Some(heading) => text += &format!("### {heading}\n"),
             None => text += &format!("{line}\n"),
         }
     }
-    format!("{}{}", text.trim(), if in_code { "\n```" } else { "" })
+    Fence::closed(text.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headings_sink_but_comments_in_any_fence_stay() {
+        let code = "~~~sh\n# one\n~~~\n````md\n```\n# two";
+        assert_eq!(
+            without_headings(&format!("# Top\nText.\n## Next\n{code}")),
+            format!("Text.\n### Next\n{code}\n````")
+        );
+    }
 }

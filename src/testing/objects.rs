@@ -23,7 +23,7 @@ pub struct Faults {
 
 pub struct Disk {
     pub rows: MemoryStore,
-    alarm: Cell<Option<Duration>>,
+    pub alarm: Cell<Option<Duration>>,
     faults: Rc<Faults>,
     clock: Rc<dyn Clock>,
 }
@@ -131,7 +131,7 @@ impl World {
         Account { host: self.host.clone(), store: disk.clone(), alarm: disk }
     }
 
-    fn job(&self, id: &str) -> Rc<Job> {
+    pub fn job(&self, id: &str) -> Rc<Job> {
         let disk = self.disk(Class::Job, id);
         self.jobs
             .borrow_mut()

@@ -138,6 +138,19 @@ test("a client may be known by its metadata document", async (t) => {
   assert.deepEqual([app.kept.client.client_id, await statusWith(app.kept.tokens)], [url, 200]);
 });
 
+test("a local server reads a metadata document only through its public network", async (t) => {
+  const asked = [];
+  const refuse = ({ url }) => {
+    asked.push(url);
+    return new Response(null, { status: 403 });
+  };
+  const local = await serve({ ACCESS_KEYS: accessKeys() }, { t, serviceBindings: { PUBLIC_NETWORK: refuse } });
+  const url = web.page("https://intranet.example/client.json", { body: "{}" });
+  const query = new URLSearchParams({ client_id: url, response_type: "code", redirect_uri: CALLBACK });
+  const response = await fetch(`${local.origin}/authorize?${query}`, { headers: newAddress() });
+  assert.deepEqual([response.status, asked, web.requests({ containing: url })], [400, [url], []]);
+});
+
 test("a second sign-in leaves the first one working", async (t) => {
   const first = await signIn(t, keys.first);
   const second = await signIn(t, keys.first, application({ clientInformation: () => first.kept.client }));

@@ -22,8 +22,8 @@ export async function suite() {
   });
 
   /** A Worker and the calls of rpc.js, made with `key`. It stops with the test `t`, or else with the file. */
-  async function serve(settings, { t, key, start = startWorker } = {}) {
-    const worker = await start(web, settings);
+  async function serve(settings, { t, key, start = startWorker, ...options } = {}) {
+    const worker = await start(web, settings, options);
     if (t) t.after(worker.stop);
     else lasting.push(worker);
     return { ...worker, ...caller(worker.endpoint, key), as: (other) => caller(worker.endpoint, other) };

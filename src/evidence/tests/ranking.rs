@@ -125,6 +125,15 @@ fn a_reprint_is_dropped_and_a_different_figure_kept() {
     assert_eq!(found.iter().map(|passage| passage.document).collect::<Vec<_>>(), [0, 2]);
 }
 
+#[test]
+fn a_passage_that_ends_inside_a_sentence_says_so() {
+    let page =
+        "The dye is safe for people of any age, in any amount, at any time of the year, except in pregnancy.";
+    let shown = |chars| render(&best_passages(&[page], "dye", Budget::chars(chars)));
+    assert!(shown(90).starts_with("@0 (cut)\nThe dye is safe"), "{}", shown(90));
+    assert_eq!(shown(200), format!("@0\n{page}"));
+}
+
 fn quotes(queries: &[&str], chars: usize) -> Vec<String> {
     best_sentences(&[GUIDE], queries, Budget::chars(chars)).into_iter().map(|passage| passage.text).collect()
 }
