@@ -165,7 +165,9 @@ fn pages_compete_for_quotes_but_each_is_heard() {
     let found = best_sentences(&pages, &["herons nest weir"], Budget::chars(900));
     let counts = [0, 1, 2].map(|index| found.iter().filter(|quote| quote.document == index).count());
     assert!(counts[0] >= 3 && counts[1] >= counts[0] * 3 && counts[2] <= 1, "{counts:?}");
-    assert!(found.iter().all(|quote| pages[quote.document][quote.offset..].starts_with(&quote.text)));
+    assert!(
+        found.iter().all(|quote| pages[quote.document].split_at(quote.offset).1.starts_with(&quote.text))
+    );
     assert!(found.iter().all(|quote| quote.text.ends_with('.')));
 }
 

@@ -1,0 +1,6 @@
+declare namespace Cloudflare {
+  interface Env {
+    /** Bound by local runtimes only. */
+    PUBLIC_NETWORK?: Fetcher;
+  }
+}
