@@ -73,34 +73,19 @@ pub fn prose_markers(markdown: &str) -> Vec<Marker> {
     markers(markdown).filter(is_prose).collect()
 }
 
-/// A page's text without its own footnote numbers, which would pass for citations.
+/// A page's Markdown without its own footnote numbers, which would pass for citations.
 ///
-/// Several numbers in the middle of a clause stay, since they are more likely an interval or an array.
+/// A list of numbers within a sentence stays, since it may be an interval or an array.
 pub fn without_footnotes(markdown: &str) -> String {
-    let is_stop = |c: char| ".,;:!?)。，；".contains(c);
-    let edit = |Marker { mut range, numbers }: Marker| {
-        if is_subscript(markdown, &range, &numbers) {
-            return None;
-        }
-        let ends_clause = char_at(markdown, range.end).is_none_or(|c| is_stop(c) || c == '\n');
-        let is_footnote =
-            numbers.len() == 1 || ends_clause || char_before(markdown, range.start).is_some_and(is_stop);
-        if ends_clause {
+    let edit = |Marker { mut range, .. }: Marker| {
+        let is_list = slice(markdown, range.clone()).contains([',', '，']);
+        let follows_sentence = char_before(markdown, range.start).is_some_and(|c| ".!?。".contains(c));
+        if char_at(markdown, range.end).is_none_or(|c| ".,;:!?)\n".contains(c)) {
             range.start = run_start(markdown, range.start, |c| c == ' ');
         }
-        is_footnote.then(|| (range, String::new()))
+        (!is_list || follows_sentence).then(|| (range, String::new()))
     };
     edited(markdown, prose_markers(markdown).into_iter().filter_map(edit).collect())
-}
-
-/// Whether a marker indexes something, as in `sys.argv[1]`, `rows[0]` or `row[2] = 5`.
-fn is_subscript(text: &str, marker: &Range<usize>, numbers: &[usize]) -> bool {
-    let start = run_start(text, marker.start, |c| c.is_ascii_alphanumeric() || c == '_' || c == '.');
-    let (name, after) = (slice(text, start..marker.start), slice(text, marker.end..));
-    let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !name.ends_with('.');
-    let has_member =
-        after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()));
-    is_name && (numbers == [0] || name.contains(['_', '.']) || has_member || after.starts_with(" ="))
 }
 
 /// Spells every citation as `[1][2]`, without repeats and without the numbers that are not `known`.

@@ -114,11 +114,13 @@ pub fn without_targets(text: &str) -> String {
 /// The words that a reader sees in one block, and where each run of them comes from.
 pub struct Visible<'a> {
     runs: Vec<(Range<usize>, CowStr<'a>)>,
+    /// Where each code span starts.
+    code: Vec<usize>,
 }
 
 impl<'a> Visible<'a> {
     pub fn of(block: &'a str) -> Self {
-        let mut runs = Vec::new();
+        let (mut runs, mut code) = (Vec::new(), Vec::new());
         let mut images = 0_usize;
         for (event, range) in Parser::new_ext(block, Options::ENABLE_TASKLISTS).into_offset_iter() {
             match event {
@@ -126,8 +128,12 @@ impl<'a> Visible<'a> {
                 Event::End(TagEnd::Image) => images = images.saturating_sub(1),
                 _ if images > 0 => {}
                 Event::InlineHtml(tag) if tag.starts_with("<br") => runs.push((range, " ".into())),
+                Event::Code(words) => {
+                    code.push(range.start);
+                    runs.push((range, words));
+                }
                 // In plain text and source code, what looks like HTML is there to be read.
-                Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
                     runs.push((range, words));
                 }
                 Event::SoftBreak | Event::HardBreak => runs.push((range, " ".into())),
@@ -135,20 +141,38 @@ impl<'a> Visible<'a> {
                 _ => {}
             }
         }
-        Self { runs }
+        Self { runs, code }
     }
 
     /// The words that come from `part` of the block.
     pub fn within(&self, part: Range<usize>) -> String {
+        self.joined(part, str::to_owned)
+    }
+
+    /// The same, with code spans in their backticks.
+    pub fn marked_within(&self, part: Range<usize>) -> String {
+        self.joined(part, code_span)
+    }
+
+    fn joined(&self, part: Range<usize>, show_code: fn(&str) -> String) -> String {
         let mut words = String::new();
         for (source, run) in self.runs.iter().filter(|(run, _)| run.start < part.end && run.end > part.start)
         {
             let from = part.start.saturating_sub(source.start);
             let to = if source.end <= part.end { run.len() } else { part.end - source.start };
-            words.push_str(slice(run, run.floor_char_boundary(from)..run.floor_char_boundary(to)));
+            let run = slice(run, run.floor_char_boundary(from)..run.floor_char_boundary(to));
+            match self.code.binary_search(&source.start) {
+                Ok(_) => words.push_str(&show_code(run)),
+                Err(_) => words.push_str(run),
+            }
         }
         single_spaced(&words)
     }
+}
+
+/// Code in backticks, unless it has some of its own.
+pub fn code_span(code: &str) -> String {
+    if code.is_empty() || code.contains('`') { code.to_owned() } else { format!("`{code}`") }
 }
 
 /// The words that a reader sees in a whole block.

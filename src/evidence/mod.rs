@@ -37,7 +37,7 @@ pub use fragment::quote_link;
 pub use inert::strip_links;
 pub use language::{Language, count_words};
 pub use passages::{Passage, best_passages, render};
-pub use quotable::best_sentences;
+pub use quotable::{Quotable, best_sentences};
 pub use support::supported;
 pub use terms::{leans_on_previous, overlap};
 pub use tokens::estimate_tokens;

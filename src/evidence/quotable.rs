@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::blocks::Kind;
 use super::budget::{Budget, prefix};
 use super::duplicate::Seen;
-use super::inline::{Visible, visible};
+use super::inline::{Visible, code_span, visible};
 use super::passages::Passage;
 use super::rank::{Unit, rank};
 use super::scan::{Placed, placed_blocks};
@@ -22,15 +22,31 @@ const MOST_MISFITS: usize = 10;
 /// A document's index and a position in it.
 type Place = (usize, usize);
 
+/// A unit as a reader sees it.
+#[derive(Clone)]
+pub struct Quotable {
+    pub passage: Passage,
+    /// Its text with code in backticks, so that brackets in code pass for neither citations nor tags.
+    pub marked: String,
+    /// The white space between the quotable before it and this one, if they are neighbours in a paragraph.
+    pub gap: Option<&'static str>,
+}
+
+struct Chosen {
+    unit: Unit,
+    passage: Passage,
+    marked: String,
+}
+
 /// The units of `documents` that are best for any of the queries, in the documents' order.
 ///
 /// Their texts, and the header of each table once, fit `budget` together. Documents that fit are
 /// given whole. Otherwise the best units win, but up to half of the budget is shared evenly, so that
 /// each document is heard. One that matches nothing gives its opening if room is left.
-pub fn best_sentences(documents: &[&str], queries: &[&str], budget: Budget) -> Vec<Passage> {
+pub fn best_sentences(documents: &[&str], queries: &[&str], budget: Budget) -> Vec<Quotable> {
     let mut whole = Quotes::new(documents, budget);
     if (0..documents.len()).all(|document| whole.take_opening(document)) {
-        return whole.into_passages();
+        return whole.finish();
     }
     let mut best = Quotes { seen: Some(HashMap::new()), ..Quotes::new(documents, budget) };
     let share = budget.share(documents.len());
@@ -46,7 +62,7 @@ pub fn best_sentences(documents: &[&str], queries: &[&str], budget: Budget) -> V
             best.within(share, |best| best.take_opening(document));
         }
     }
-    best.into_passages()
+    best.finish()
 }
 
 fn all_units(text: &str, document: usize) -> impl Iterator<Item = Unit> {
@@ -74,7 +90,7 @@ struct Quotes<'a> {
     documents: &'a [&'a str],
     left: Budget,
     /// Offsets are set at the end.
-    chosen: BTreeMap<Place, Passage>,
+    chosen: BTreeMap<Place, Chosen>,
     /// By document, since a reprint shows that two pages are not independent. Absent for whole documents.
     seen: Option<HashMap<usize, Seen>>,
     headers: BTreeMap<Place, String>,
@@ -132,7 +148,7 @@ impl<'a> Quotes<'a> {
 
     /// Takes the unit unless it is a repeat. False when it did not fit whole.
     fn take(&mut self, unit: &Unit, may_cut: bool) -> bool {
-        let text = self.words_of(unit);
+        let (text, marked) = self.words_of(unit);
         if self.has(unit) || !text.contains(char::is_alphanumeric) {
             return true;
         }
@@ -156,12 +172,15 @@ impl<'a> Quotes<'a> {
                 score: unit.score,
                 is_cut: !fits,
             };
-            self.chosen.insert((unit.document, unit.range.start), passage);
+            let marked = if fits { marked } else { text.to_owned() };
+            self.chosen
+                .insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage, marked });
         }
         fits
     }
 
-    fn words_of(&mut self, unit: &Unit) -> String {
+    /// Plain, and marked.
+    fn words_of(&mut self, unit: &Unit) -> (String, String) {
         let (document, block) = (self.text(unit.document), &unit.placed.block);
         let source = slice(document, unit.range.clone());
         if block.kind == Kind::Code {
@@ -169,23 +188,42 @@ impl<'a> Quotes<'a> {
             let skipped = usize::from(unit.range.start == block.header.start);
             let code =
                 source.lines().skip(skipped).filter(|line| !fence.is_some_and(|f| f.is_closed_by(line)));
-            return code.collect::<Vec<_>>().join("\n").trim_end().to_owned();
+            let code = code.collect::<Vec<_>>().join("\n").trim_end().to_owned();
+            let marked = code_span(&code);
+            return (code, marked);
         }
         let Range { start, end } = block.range;
         let place = (unit.document, start);
         self.parsed.take_if(|(parsed, _)| *parsed != place);
         let (_, parsed) =
             self.parsed.get_or_insert_with(|| (place, Visible::of(slice(document, start..end))));
-        let words = parsed.within(unit.range.start - start..unit.range.end - start);
-        if block.kind == Kind::Row { cells(&words) } else { words }
+        let part = unit.range.start - start..unit.range.end - start;
+        let words = [parsed.within(part.clone()), parsed.marked_within(part)];
+        words.map(|words| if block.kind == Kind::Row { cells(&words) } else { words }).into()
     }
 
-    fn into_passages(self) -> Vec<Passage> {
+    /// What joins two quotes so that they read exactly as the page does.
+    fn gap_between(&mut self, first: &Chosen, second: &Chosen) -> Option<&'static str> {
+        let block = |unit: &Unit| (unit.document, unit.placed.block.range.start);
+        if block(&first.unit) != block(&second.unit) || first.unit.placed.block.kind != Kind::Prose {
+            return None;
+        }
+        let (both, _) = self
+            .words_of(&Unit { range: first.unit.range.start..second.unit.range.end, ..first.unit.clone() });
+        let gap = both.strip_prefix(&first.passage.text)?.strip_suffix(&second.passage.text)?;
+        [" ", ""].into_iter().find(|known| *known == gap)
+    }
+
+    fn finish(mut self) -> Vec<Quotable> {
+        let chosen: Vec<_> = mem::take(&mut self.chosen).into_values().collect();
+        let gaps: Vec<_> =
+            chosen.array_windows().map(|[first, second]| self.gap_between(first, second)).collect();
         let mut offsets: Vec<_> = self.documents.iter().map(|document| CharOffsets::new(document)).collect();
-        let placed = |((document, start), passage): (Place, Passage)| {
-            Some(Passage { offset: offsets.get_mut(document)?.at(start), ..passage })
+        let place = |(Chosen { unit, passage, marked }, gap)| {
+            let offset = offsets.get_mut(unit.document)?.at(unit.range.start);
+            Some(Quotable { passage: Passage { offset, ..passage }, marked, gap })
         };
-        self.chosen.into_iter().filter_map(placed).collect()
+        chosen.into_iter().zip([None].into_iter().chain(gaps)).filter_map(place).collect()
     }
 }
 

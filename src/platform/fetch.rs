@@ -16,6 +16,7 @@ const FIRST_READ: u32 = 32 << 10;
 const LARGEST_READ: u32 = 1 << 20;
 /// A few events of a streamed reply, so that its reader can tell a slow stream from a silent one.
 const LEAST_CHUNK: u32 = 2 << 10;
+const LARGEST_CHUNK: u32 = 16 << 10;
 /// Enough of a body to tell a PDF from text.
 const OPENING: u32 = 1024;
 
@@ -125,7 +126,7 @@ impl Stream {
             );
         }
         let Some(reader) = &self.reader else { return Ok(None) };
-        let size = self.next_read;
+        let size = if least.is_some() { LARGEST_CHUNK } else { self.next_read };
         let pending = reader
             .read_at_least(least.unwrap_or(size), &Uint8Array::new_with_length(size))
             .map_err(broken)?;

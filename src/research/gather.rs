@@ -256,7 +256,7 @@ fn store_text(step: &Step, source: usize, page: &Page) -> Result<(), Failure> {
         let queries: Vec<_> = searches.chain([record.state.request.topic.as_str()]).collect();
         best_sentences(&[text], &queries, Budget::chars(LARGEST_STORED_PAGE / 8))
     })?;
-    let blocks = sentences.iter().map(|sentence| match &sentence.header {
+    let blocks = sentences.iter().map(|sentence| &sentence.passage).map(|sentence| match &sentence.header {
         Some(header) if sentence.text.starts_with('|') => format!("{header}\n{}\n\n", sentence.text),
         _ => format!("{}\n\n", sentence.text),
     });

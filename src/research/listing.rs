@@ -1,7 +1,7 @@
 //! Notes and page text as prompts show them.
 
-use super::record::{Record, citations};
-use crate::evidence::{overlap, replace_citations, strip_links, without_footnotes};
+use super::record::{Note, Record, citations};
+use crate::evidence::{overlap, strip_links, without_footnotes};
 use crate::text::one_line;
 
 pub const PAGE_LABEL: &str = "Page: ";
@@ -10,22 +10,29 @@ pub const RECENT_NOTES: usize = 120;
 /// The share of a finding's terms in its quote above which it adds nothing.
 const SAYS_THE_SAME: f32 = 0.85;
 
-/// Text from a model or a page as one inert line, without footnotes. A subscript stays, so Markdown must escape it.
-pub fn statement(text: &str, limit: usize) -> String {
+/// Text from a model or a page as one inert line, with nothing that reads as a citation.
+pub fn plain(text: &str, limit: usize) -> String {
     let uncited = without_footnotes(&strip_links(&one_line(text, limit * 4)));
     // Cutting or joining can bring a link together, so they are stripped last as well.
     strip_links(&one_line(&uncited, limit))
-}
-
-/// The same with nothing left that reads as a citation.
-pub fn plain(text: &str, limit: usize) -> String {
-    strip_links(&replace_citations(&statement(text, limit), |_| String::new()))
 }
 
 /// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
 pub fn for_prompt(quote: &str) -> String {
     // Only code has several lines, and its brackets are its own.
     if quote.contains('\n') { quote.replace('\n', "\n  ") } else { without_footnotes(quote) }
+}
+
+/// A note's quote, with backticks around whatever its finding shows to be code.
+fn marked(note: &Note) -> String {
+    let (mut marked, mut rest) = (String::new(), note.quote.as_str());
+    for code in note.finding.split('`').skip(1).step_by(2).filter(|code| !code.is_empty()) {
+        if let Some((before, after)) = rest.split_once(code) {
+            marked.extend([before, "`", code, "`"]);
+            rest = after;
+        }
+    }
+    marked + rest
 }
 
 /// One line for each finding: its notes' numbers and its words.
@@ -60,7 +67,7 @@ pub fn quoted(record: &Record, ids: &[usize]) -> String {
         } else {
             format!(" (under: {})", note.context)
         };
-        listing += &format!("[{id}] {}{gloss}\n", for_prompt(&note.quote));
+        listing += &format!("[{id}] {}{gloss}\n", for_prompt(&marked(note)));
     }
     listing
 }

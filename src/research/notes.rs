@@ -4,11 +4,11 @@ use futures::future::try_join_all;
 use serde::Deserialize;
 
 use super::confidence;
-use super::listing::statement;
+use super::listing::plain;
 use super::record::{Confidence, Note, Phase, Question, Record};
 use super::shortlist::{Sentence, context, numbered, sentences};
 use super::step::{Output, Step};
-use crate::evidence::{Language, leans_on_previous, overlap, supported};
+use crate::evidence::{Language, Quotable, overlap, supported};
 use crate::failure::Failure;
 use crate::prompts;
 use crate::services::loose_json::{self, Numbers};
@@ -85,8 +85,8 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
             // After the first turn, the review has named the gaps in its own words.
             let is_new_gap = !question.text.is_empty() && (state.turns == 1 || state.missing.is_empty());
             state.missing.extend(is_new_gap.then(|| question.text.clone()));
-        } else if state.turns > 1 && state.turns >= state.request.max_turns {
-            // No review will follow to say which of the last one's gaps this turn has closed.
+        } else if state.turns > 1 {
+            // No review may follow to say which of the last one's gaps this turn has closed.
             state.missing.retain(|gap| overlap(gap, &question.text) < 0.5);
         }
         if let Some(question) = state.questions.get_mut(index) {
@@ -99,7 +99,7 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
 fn pointed(reply: &str, sentences: &[Sentence]) -> Vec<Pointed> {
     let continues = |number: usize| {
         let sentence = number.checked_sub(1).and_then(|index| sentences.get(index));
-        sentence.is_some_and(|sentence| sentence.gap.is_some() && leans_on_previous(&sentence.passage.text))
+        sentence.is_some_and(Sentence::refers_back)
     };
     let kept = loose_json::numbers(reply, "keep");
     // A sentence that opens with "he" or "this" is quoted together with the one that it refers to.
@@ -125,27 +125,28 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
     let mut numbers = pointed.sentences.0.clone();
     numbers.sort_unstable();
     numbers.dedup();
-    let mut quotes: Vec<(usize, &Sentence, String)> = Vec::new();
-    for (number, sentence) in
+    let mut quotes: Vec<Sentence> = Vec::new();
+    let mut last = 0;
+    for (number, next) in
         numbers.into_iter().filter_map(|number| Some((number, sentences.get(number.checked_sub(1)?)?)))
     {
-        let words = &sentence.passage.text;
-        match (quotes.last_mut(), &sentence.gap) {
-            (Some((last, _, quote)), Some(gap))
-                if *last + 1 == number && text::length(quote) + text::length(words) < LONGEST_QUOTE =>
+        let Quotable { passage, marked, gap } = &next.quote;
+        match (quotes.last_mut().filter(|_| last + 1 == number), gap) {
+            (Some(Sentence { quote, .. }), Some(gap))
+                if text::length(&quote.passage.text) + text::length(&passage.text) < LONGEST_QUOTE =>
             {
-                *last = number;
-                quote.extend([gap.as_str(), words]);
+                quote.passage.text.extend([gap, passage.text.as_str()]);
+                quote.marked.extend([gap, marked.as_str()]);
             }
-            _ => quotes.push((number, sentence, words.clone())),
+            _ => quotes.push(next.clone()),
         }
+        last = number;
     }
     quotes.truncate(MOST_QUOTES_A_FINDING);
-    let finding = statement(&pointed.finding, LONGEST_FINDING);
+    let finding = plain(&pointed.finding, LONGEST_FINDING);
     // Each page has to bear the finding out by itself, though it may take several of its sentences.
-    for of_page in quotes.chunk_by(|a, b| a.1.source == b.1.source) {
-        let notes: Vec<_> =
-            of_page.iter().map(|(_, sentence, quote)| quotation(sentence, quote.clone())).collect();
+    for of_page in quotes.chunk_by(|a, b| a.source == b.source) {
+        let notes: Vec<_> = of_page.iter().map(quotation).collect();
         let finding = Some(&finding).filter(|finding| bear_out(record, &notes, finding));
         for note in notes {
             add_note(record, Note { finding: finding.cloned().unwrap_or(note.finding), ..note });
@@ -165,7 +166,7 @@ fn bear_out(record: &Record, notes: &[Note], finding: &str) -> bool {
 fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Sentence], count: usize) {
     let queries = question.queries();
     let score = |sentence: &Sentence| {
-        queries.iter().map(|query| overlap(query, &sentence.passage.text)).fold(0.0, f32::max)
+        queries.iter().map(|query| overlap(query, &sentence.quote.passage.text)).fold(0.0, f32::max)
     };
     let mut ranked: Vec<_> = sentences.iter().map(|sentence| (score(sentence), sentence)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -173,18 +174,23 @@ fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Senten
     // The topic's own pages count even where they share no word with it.
     ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 3.0 || question.searches.is_empty());
     for (_, sentence) in ranked.into_iter().take(count * 2) {
-        add_note(record, quotation(sentence, sentence.passage.text.clone()));
+        add_note(record, quotation(sentence));
     }
 }
 
 /// A note in which the quote speaks for itself.
-fn quotation(sentence: &Sentence, quote: String) -> Note {
-    let (finding, context) = (statement(&quote, LONGEST_QUOTE), context(&sentence.passage));
+fn quotation(sentence: &Sentence) -> Note {
+    let Quotable { passage, marked, .. } = &sentence.quote;
+    let context = context(passage);
+    // A row means nothing without its header.
+    let said =
+        passage.header.as_ref().map_or_else(|| marked.clone(), |header| format!("{marked} ({header})"));
+    let (finding, quote) = (plain(&said, LONGEST_QUOTE), passage.text.clone());
     Note { finding, quote, context, source: sentence.source, confidence: Confidence::Medium }
 }
 
 fn add_note(record: &mut Record, note: Note) {
-    if !record.has_quote(note.source, &note.quote) {
+    if !note.finding.is_empty() && !record.has_quote(note.source, &note.quote) {
         confidence::add(record, note);
     }
 }

@@ -110,8 +110,9 @@ impl Outline {
             record.state.title =
                 loose_json::field::<String>(reply, "title").and_then(|title| heading(record, &title));
             let themes = self.themes(record, reply);
-            let opening = overview(key_notes(record, reply, &themes), OVERVIEW_WORDS);
-            [opening].into_iter().chain(themes).chain(disagreements(record, reply)).collect()
+            let disputes = disagreements(record, reply);
+            let opening = overview(key_notes(record, reply, &themes, disputes.as_ref()), OVERVIEW_WORDS);
+            [opening].into_iter().chain(themes).chain(disputes).collect()
         } else {
             vec![overview(self.ids.clone(), self.words)]
         };
@@ -154,8 +155,9 @@ fn stating_the_same(record: &Record, ids: &[usize]) -> Vec<usize> {
     (1..).zip(&record.notes).filter(|(_, note)| named.contains(&&note.finding)).map(|(id, _)| id).collect()
 }
 
-/// The notes that the model named as the key ones, and the first of each section that they leave out.
-fn key_notes(record: &Record, reply: &str, themes: &[Section]) -> Vec<usize> {
+/// The notes that the model named as the key ones, the first of each section that they leave out, and
+/// both sides of each dispute.
+fn key_notes(record: &Record, reply: &str, themes: &[Section], disputes: Option<&Section>) -> Vec<usize> {
     let mut key = loose_json::numbers(reply, "key");
     key.truncate(KEY_FINDINGS * 2);
     for theme in themes {
@@ -163,6 +165,7 @@ fn key_notes(record: &Record, reply: &str, themes: &[Section]) -> Vec<usize> {
             key.extend(theme.notes.iter().take(KEY_FINDINGS.div_ceil(themes.len())));
         }
     }
+    key.extend(disputes.iter().flat_map(|section| &section.notes));
     stating_the_same(record, &key)
 }
 

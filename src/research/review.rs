@@ -26,7 +26,11 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
     let most = MOST_FOLLOW_UPS.to_string();
     let values = [("most", most.as_str()), ("searches", &searches)];
     if outline.has_sections() && (wanted..=RECENT_NOTES).contains(&notes) {
-        return ask_or_outline(step, &outline, &values).await;
+        return if step.read(|record| may_search(step, record))? {
+            ask_or_outline(step, &outline, &values).await
+        } else {
+            outline::outline(step).await
+        };
     }
     let (goal, listed) = step.read(|record| (goal(record), listing::recent(record)))?;
     let values = [values, [("goal", &goal), ("notes", &listed)]].concat();
@@ -76,14 +80,17 @@ fn searches(record: &Record) -> String {
     recent.fold("Searches so far:".to_owned(), |list, query| format!("{list}\n- {query}"))
 }
 
+fn may_search(step: &Step, record: &Record) -> bool {
+    record.state.searches_charged < step.cx.settings.research_max_searches
+}
+
 /// The reply's questions, unless the job may search no more.
 fn follow_ups(step: &Step, record: &mut Record, reply: &str) -> Vec<Question> {
     let questions = questions::asked_in(record, reply, MOST_FOLLOW_UPS);
-    let cap = step.cx.settings.research_max_searches;
-    if questions.is_empty() || record.state.searches_charged < cap {
+    if questions.is_empty() || may_search(step, record) {
         return questions;
     }
-    record.state.fall_short(search_cap_reached(cap));
+    record.state.fall_short(search_cap_reached(step.cx.settings.research_max_searches));
     if record.state.missing.is_empty() {
         record.state.missing.extend(questions.into_iter().map(|question| question.text));
     }

@@ -4,9 +4,8 @@ use super::gather;
 use super::listing::{PAGE_LABEL, for_prompt, plain};
 use super::record::{Question, Record};
 use super::step::Step;
-use crate::evidence::{Budget, Language, Passage, best_sentences, prefix};
+use crate::evidence::{Budget, Language, Passage, Quotable, best_sentences, leans_on_previous, prefix};
 use crate::failure::Failure;
-use crate::text;
 
 /// Tokens of sentences for one question. Its pages compete for them.
 const READING: usize = 1100;
@@ -15,11 +14,17 @@ const READING_GIVEN_PAGES: usize = 1800;
 /// Each page beyond these brings a share of its own.
 const MOST_SHARES: usize = 5;
 
+#[derive(Clone)]
 pub struct Sentence {
     pub source: usize,
-    pub passage: Passage,
-    /// The whitespace that parts it from the sentence before it in the list, if nothing else does on the page.
-    pub gap: Option<String>,
+    pub quote: Quotable,
+}
+
+impl Sentence {
+    /// Whether it opens with a word like "he" or "this", which points at the sentence before it in the list.
+    pub fn refers_back(&self) -> bool {
+        self.quote.gap.is_some() && leans_on_previous(&self.quote.passage.text)
+    }
 }
 
 struct Page {
@@ -46,16 +51,28 @@ pub fn sentences(step: &Step, question: &Question) -> Result<Vec<Sentence>, Fail
         let fitting: Vec<_> = queries.iter().copied().filter(fits).collect();
         let texts: Vec<_> = rivals.iter().map(|page| page.text.as_str()).collect();
         let budget = Budget { chars: usize::MAX, tokens: share * rivals.len() };
-        let passages = best_sentences(&texts, if fitting.is_empty() { &queries } else { &fitting }, budget);
-        for (index, page) in rivals.iter().enumerate() {
-            let own = passages.iter().filter(|passage| passage.document == index);
-            step.read(|record| {
-                let fresh = own.filter(|passage| !record.has_quote(page.source, &passage.text));
-                sentences.extend(with_gaps(page, fresh));
-            })?;
+        let quotes = best_sentences(&texts, if fitting.is_empty() { &queries } else { &fitting }, budget);
+        let sourced =
+            |quote: Quotable| Some(Sentence { source: rivals.get(quote.passage.document)?.source, quote });
+        sentences.extend(quotes.into_iter().filter_map(sourced));
+    }
+    step.read(|record| without_noted(record, sentences))
+}
+
+/// Drops what is in a note already, unless a sentence that stays refers to it.
+fn without_noted(record: &Record, sentences: Vec<Sentence>) -> Vec<Sentence> {
+    let mut kept: Vec<Sentence> = Vec::new();
+    let mut is_referred_to = false;
+    for sentence in sentences.into_iter().rev() {
+        if is_referred_to || !record.has_quote(sentence.source, &sentence.quote.passage.text) {
+            is_referred_to = sentence.refers_back();
+            kept.push(sentence);
+        } else if let Some(next) = kept.last_mut() {
+            next.quote.gap = None;
         }
     }
-    Ok(sentences)
+    kept.reverse();
+    kept
 }
 
 /// The question's readable pages, those of one language together.
@@ -75,22 +92,6 @@ fn pages(step: &Step, question: &Question) -> Result<Vec<Page>, Failure> {
     Ok(pages)
 }
 
-fn with_gaps<'a>(page: &Page, passages: impl Iterator<Item = &'a Passage>) -> impl Iterator<Item = Sentence> {
-    let mut previous: Option<&Passage> = None;
-    passages.map(move |passage| {
-        let gap = previous.replace(passage).and_then(|previous| {
-            gap_between(text::from_char(&page.text, previous.offset), &previous.text, &passage.text)
-        });
-        Sentence { source: page.source, passage: passage.clone(), gap }
-    })
-}
-
-fn gap_between(page: &str, first: &str, second: &str) -> Option<String> {
-    let rest = page.strip_prefix(first)?;
-    let gap = if rest.starts_with(' ') { " " } else { "" };
-    rest.strip_prefix(gap)?.starts_with(second).then(|| gap.to_owned())
-}
-
 /// The heading and table header above a sentence.
 pub fn context(passage: &Passage) -> String {
     let columns =
@@ -104,20 +105,20 @@ pub fn context(passage: &Passage) -> String {
 pub fn numbered(record: &Record, sentences: &[Sentence]) -> String {
     let mut listing = String::new();
     let (mut page, mut place) = (None, String::new());
-    for (number, Sentence { source, passage, .. }) in (1..).zip(sentences) {
+    for (number, Sentence { source, quote }) in (1..).zip(sentences) {
         if page.replace(*source) != Some(*source) {
             listing += &format!(
                 "\n{PAGE_LABEL}{}\n",
                 record.sources.get(*source).map(|source| source.description()).unwrap_or_default()
             );
         }
-        let here = context(passage);
+        let here = context(&quote.passage);
         let is_title = record.sources.get(*source).is_some_and(|source| source.title.starts_with(&here));
         if here != place && !is_title {
             listing += &format!("({here})\n");
         }
         place = here;
-        listing += &format!("[{number}] {}\n", for_prompt(&passage.text));
+        listing += &format!("[{number}] {}\n", for_prompt(&quote.marked));
     }
     listing.trim().to_owned()
 }

@@ -35,8 +35,9 @@ pub fn items<T: DeserializeOwned>(text: &str) -> Vec<T> {
         .collect()
 }
 
+/// Whether the field is there, readable or not, and is not `null`.
 pub fn has(text: &str, name: &str) -> bool {
-    values(text, name).next().is_some()
+    values(text, name).any(|value| !value.trim_start().starts_with("null"))
 }
 
 /// Whether the model answered with an empty list, which is an answer, unlike a list that cannot be read.
@@ -50,7 +51,18 @@ pub struct Numbers(pub Vec<usize>);
 
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(Self(numbers_in(&Value::deserialize(input)?.to_string())))
+        Ok(Self(numbers_of(&Value::deserialize(input)?)))
+    }
+}
+
+fn numbers_of(value: &Value) -> Vec<usize> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(numbers_of).collect(),
+        // An object's strings are remarks, whose figures are no item numbers.
+        Value::Object(fields) => {
+            fields.values().filter(|field| !field.is_string()).flat_map(numbers_of).collect()
+        }
+        other => numbers_in(&other.to_string()),
     }
 }
 
@@ -86,6 +98,7 @@ mod tests {
         for damaged in [r#"{"at": [1, 2,], "to": [3]}"#, r#"{"at": [1, 2"#, r#"{"at": [1, 2, "to": [3]}"#] {
             assert_eq!(numbers(damaged, "at"), [1, 2], "{damaged}");
         }
+        assert_eq!(numbers(r#"{"at": [{"id": 3, "why": "rose 12%"}, {"ids": [4, 5]}]}"#, "at"), [3, 4, 5]);
         assert!(!is_empty_list(reply, "items"));
         assert!(is_empty_list("{\"items\": [ ]}", "items"));
     }

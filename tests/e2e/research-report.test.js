@@ -174,15 +174,23 @@ describe("investigation", () => {
     }
   });
 
-  test("code keeps its subscripts, and footnotes are not passed on", async () => {
-    const fact = "The Subscript tool reads its input path from sys.argv[1]";
-    addArticles(web, "Subscript", [`${fact} [7-9].`]);
-    const job = await research(ibid, "Where does the Subscript tool get its input path?");
-    assert.equal(job.notes[0].finding, `${fact}.`);
-    assertHas(web.requests({ kind: "overview", containing: "Subscript" })[0].prompt.notes, `${fact}.`);
+  test("kept code and rows stay whole, and footnotes are not passed on", async () => {
+    const body = `<title>Subscript</title><article><p>The Subscript tool reads input from <code>sys.argv[1]</code> into a
+<code>Vec&lt;String&gt;</code> [7-9].</p><table><tr><th>Tool</th><th>Inputs</th></tr><tr><td>Subscript</td><td>4</td></tr>
+<tr><td>Other</td><td>9</td></tr></table></article>`;
+    web.page("https://subscript.example/", { keyword: "Subscript", title: "Subscript", paragraphs: ["input"], body });
+    web.model.script({ kind: "notes", containing: "Subscript" }, () => '{"keep":[1,2]}');
+    const job = await research(ibid, "Where does the Subscript tool get its input?");
+    const fact = "The Subscript tool reads input from `sys.argv[1]` into a `Vec<String>`.";
+    assert.deepEqual(
+      job.notes.map(({ finding }) => finding),
+      [fact, "Subscript | 4 (Tool | Inputs)"],
+    );
+    assertHas(bodyOf(job.report), fact.slice(0, -1));
+    assertLacks(job.report, "unverified");
   });
 
-  for (const [index, reply] of ['{"notes":[],"keep":[]}', '{"keep":[]}', '{"notes":[]}'].entries()) {
+  for (const [index, reply] of ['{"notes":[],"keep":[]}', '{"keep":[]}', '{"notes":[],"keep":null}'].entries()) {
     test(`${reply} means that nothing helps`, async () => {
       web.model.script({ kind: "notes", containing: `Barren${index}` }, () => reply);
       assertHas(await ibid.error("research", { topic: addQuestion(web, `Barren${index}`) }), "bears on the topic");
@@ -248,11 +256,12 @@ describe("investigation", () => {
 
   test("notes that contradict each other get a section", async () => {
     web.model.script({ kind: "outline", containing: "Quarrel" }, (_, capable) =>
-      JSON.stringify({ ...JSON.parse(capable), disputes: [1, 2] }),
+      JSON.stringify({ ...JSON.parse(capable), key: [1], disputes: [1, 2] }),
     );
     const { report } = await research(ibid, addTopic(web, "Quarrel").request);
     const [section] = report.match(/^## Disagreements.*?^## /ms);
     assert.deepEqual(new Set(citationsIn(section)), new Set([1, 2]));
+    assertHas(web.requests({ kind: "overview", containing: "Quarrel" })[0].prompt.notes, "[1] ", "[2] ");
   });
 
   test("with no evidence there is no report, only what was searched", async () => {
@@ -289,6 +298,13 @@ describe("investigation", () => {
     assert.ok(second.usage.searches < first.usage.searches);
     assert.equal(Math.max(...urls.map((url) => sent("page", url).length)), 1);
   });
+});
+
+test("a job that has enough notes when its searches run out is done", async (t) => {
+  const capped = await serve({ ...use.searxng, ...use.llm, RESEARCH_MAX_SEARCHES: "6" }, { t });
+  const { status } = await research(capped, addTopic(web, "Spent").request);
+  const outlines = web.requests({ kind: "outline", containing: "Spent" });
+  assert.deepEqual([status, outlines.map(({ prompt }) => prompt.follow_up)], ["done", [""]]);
 });
 
 test("with no model the result is a digest that names the setting", async (t) => {

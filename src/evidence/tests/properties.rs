@@ -93,6 +93,7 @@ fn quotes_keep_to_the_budget_and_to_document_order() {
         let budget = any_budget(rng);
         let documents = [text, &jumble(rng, 40), text];
         let quotes = best_sentences(&documents[..rng.usize(1..=3)], &["bridge", &jumble(rng, 6)], budget);
+        let quotes: Vec<_> = quotes.into_iter().map(|quote| quote.passage).collect();
         assert_within(quotes.iter().map(|quote| quote.text.as_str()), budget);
         assert!(quotes.is_sorted_by(|a, b| (a.document, a.offset) < (b.document, b.offset)));
         assert!(outline(text).is_sorted_by(|a, b| a.offset < b.offset));

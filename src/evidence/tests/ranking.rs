@@ -135,7 +135,10 @@ fn a_passage_that_ends_inside_a_sentence_says_so() {
 }
 
 fn quotes(queries: &[&str], chars: usize) -> Vec<String> {
-    best_sentences(&[GUIDE], queries, Budget::chars(chars)).into_iter().map(|passage| passage.text).collect()
+    best_sentences(&[GUIDE], queries, Budget::chars(chars))
+        .into_iter()
+        .map(|quote| quote.passage.text)
+        .collect()
 }
 
 #[test]
@@ -158,11 +161,29 @@ fn quotes_are_the_opening_when_nothing_matches_and_everything_when_it_fits() {
 }
 
 #[test]
+fn quotes_know_their_neighbours_and_their_code() {
+    let page = "[Ada](https://a.example) wrote **it.** *She* uses `argv[1]`.\n\n甲来了。他走了。\n\n```\nf(a[1])\n```";
+    let found = best_sentences(&[page], &["Ada"], Budget::chars(900));
+    assert_eq!(
+        found.iter().map(|quote| (quote.marked.as_str(), quote.gap)).collect::<Vec<_>>(),
+        [
+            ("Ada wrote it.", None),
+            ("She uses `argv[1]`.", Some(" ")),
+            ("甲来了。", None),
+            ("他走了。", Some("")),
+            ("`f(a[1])`", None)
+        ]
+    );
+    assert_eq!(found[1].passage.text, "She uses argv[1].");
+}
+
+#[test]
 fn pages_compete_for_quotes_but_each_is_heard() {
     let page = |words: &str| (0..30).map(|n| format!("Entry {n} is about {words}.\n\n")).collect::<String>();
     let pages = [page("the weir and its gates"), page("herons nesting at the weir"), page("trains")];
     let pages = pages.each_ref().map(String::as_str);
     let found = best_sentences(&pages, &["herons nest weir"], Budget::chars(900));
+    let found: Vec<_> = found.into_iter().map(|quote| quote.passage).collect();
     let counts = [0, 1, 2].map(|index| found.iter().filter(|quote| quote.document == index).count());
     assert!(counts[0] >= 3 && counts[1] >= counts[0] * 3 && counts[2] <= 1, "{counts:?}");
     assert!(
