@@ -7,10 +7,11 @@ use super::step::Step;
 use crate::evidence::{Budget, Language, Passage, Quotable, best_sentences, leans_on_previous, prefix};
 use crate::failure::Failure;
 
-/// Tokens of sentences for one question. Its pages compete for them.
-const READING: usize = 1100;
+/// The sentences for one question, for which its pages compete. The cap on characters keeps English
+/// to about 1,100 tokens, and lets Russian, which takes more tokens, say as much.
+const READING: Budget = Budget { chars: 4600, tokens: 1600 };
 /// The topic's own pages are read for all that the turn asks, and none may crowd out another.
-const READING_GIVEN_PAGES: usize = 1800;
+const READING_GIVEN_PAGES: Budget = Budget { chars: 9000, tokens: 1800 };
 /// Each page beyond these brings a share of its own.
 const MOST_SHARES: usize = 5;
 
@@ -43,14 +44,14 @@ pub fn sentences(step: &Step, question: &Question) -> Result<Vec<Sentence>, Fail
     } else {
         (question.queries(), READING)
     };
-    let share = reading / pages.len().clamp(1, MOST_SHARES);
+    let share = reading.share(pages.len().min(MOST_SHARES));
     let mut sentences = Vec::new();
     // Scores compare only between pages that were ranked with the same queries.
     for rivals in pages.chunk_by(|a, b| !is_given && a.language == b.language) {
         let fits = |query: &&str| rivals.iter().all(|page| page.language == Language::of(query));
         let fitting: Vec<_> = queries.iter().copied().filter(fits).collect();
         let texts: Vec<_> = rivals.iter().map(|page| page.text.as_str()).collect();
-        let budget = Budget { chars: usize::MAX, tokens: share * rivals.len() };
+        let budget = Budget { chars: share.chars * rivals.len(), tokens: share.tokens * rivals.len() };
         let quotes = best_sentences(&texts, if fitting.is_empty() { &queries } else { &fitting }, budget);
         let sourced =
             |quote: Quotable| Some(Sentence { source: rivals.get(quote.passage.document)?.source, quote });
