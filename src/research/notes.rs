@@ -20,6 +20,8 @@ const LONGEST_QUOTE: usize = 700;
 const LONGEST_FINDING: usize = 400;
 /// Below this share of its words in its quotes, a finding is about something else.
 const RELATED: f32 = 0.2;
+/// From this share of its words in another finding on the same quote, a finding adds nothing.
+const REPEATED: f32 = 0.6;
 
 #[derive(Deserialize)]
 struct Pointed {
@@ -149,7 +151,10 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
         let notes: Vec<_> = of_page.iter().map(quotation).collect();
         let finding = Some(&finding).filter(|finding| bear_out(record, &notes, finding));
         for note in notes {
-            add_note(record, Note { finding: finding.cloned().unwrap_or(note.finding), ..note });
+            match finding {
+                Some(finding) => add_stated(record, Note { finding: finding.clone(), ..note }),
+                None => add_quotation(record, note),
+            }
         }
     }
     !quotes.is_empty()
@@ -174,7 +179,7 @@ fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Senten
     // The topic's own pages count even where they share no word with it.
     ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 3.0 || question.searches.is_empty());
     for (_, sentence) in ranked.into_iter().take(count * 2) {
-        add_note(record, quotation(sentence));
+        add_quotation(record, quotation(sentence));
     }
 }
 
@@ -189,7 +194,19 @@ fn quotation(sentence: &Sentence) -> Note {
     Note { finding, quote, context, source: sentence.source, confidence: Confidence::Medium }
 }
 
-fn add_note(record: &mut Record, note: Note) {
+/// One sentence may state several facts, so its quote may serve several findings.
+fn add_stated(record: &mut Record, note: Note) {
+    let repeats = |other: &Note| {
+        other.source == note.source
+            && other.quote.contains(&note.quote)
+            && overlap(&note.finding, &other.finding) >= REPEATED
+    };
+    if !record.notes.iter().any(repeats) {
+        confidence::add(record, note);
+    }
+}
+
+fn add_quotation(record: &mut Record, note: Note) {
     if !note.finding.is_empty() && !record.has_quote(note.source, &note.quote) {
         confidence::add(record, note);
     }

@@ -174,6 +174,23 @@ describe("investigation", () => {
     }
   });
 
+  test("one sentence may give two findings, but not one twice", async () => {
+    addArticles(web, "Twofold", [
+      "The Twofold mill, built by Ada Voss from river stone, burned down in a storm in 1902.",
+    ]);
+    const findings = ["Ada Voss built the Twofold mill", "The Twofold mill burned down in a storm in 1902"];
+    const notes = [...findings, "The Twofold mill was built by Ada Voss"].map((finding) => ({
+      finding,
+      sentences: [1],
+    }));
+    web.model.script({ kind: "notes", containing: "Twofold" }, () => JSON.stringify({ notes, keep: [1] }));
+    const job = await research(ibid, "What became of the Twofold mill?");
+    assert.deepEqual(
+      job.notes.map(({ finding }) => finding),
+      findings,
+    );
+  });
+
   test("kept code and rows stay whole, and footnotes are not passed on", async () => {
     const body = `<title>Subscript</title><article><p>The Subscript tool reads input from <code>sys.argv[1]</code> into a
 <code>Vec&lt;String&gt;</code> [7-9].</p><table><tr><th>Tool</th><th>Inputs</th></tr><tr><td>Subscript</td><td>4</td></tr>
