@@ -28,10 +28,10 @@ impl<'a> Fence<'a> {
     }
 
     /// `text` with the code block that it leaves open, if any, closed.
-    pub fn closed(text: &str) -> String {
+    pub fn closed(text: String) -> String {
         match text.lines().fold(None, Fence::after) {
             Some(Fence(marks)) => format!("{text}\n{marks}"),
-            None => text.to_owned(),
+            None => text,
         }
     }
 }

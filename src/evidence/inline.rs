@@ -144,17 +144,8 @@ impl<'a> Visible<'a> {
         Self { runs, code }
     }
 
-    /// The words that come from `part` of the block.
-    pub fn within(&self, part: Range<usize>) -> String {
-        self.joined(part, str::to_owned)
-    }
-
-    /// The same, with code spans in their backticks.
-    pub fn marked_within(&self, part: Range<usize>) -> String {
-        self.joined(part, code_span)
-    }
-
-    fn joined(&self, part: Range<usize>, show_code: fn(&str) -> String) -> String {
+    /// The words that come from `part` of the block, with each code span as `show_code` writes it.
+    pub fn within(&self, part: Range<usize>, show_code: fn(&str) -> String) -> String {
         let mut words = String::new();
         for (source, run) in self.runs.iter().filter(|(run, _)| run.start < part.end && run.end > part.start)
         {
@@ -177,5 +168,5 @@ pub fn code_span(code: &str) -> String {
 
 /// The words that a reader sees in a whole block.
 pub fn visible(block: &str) -> String {
-    Visible::of(block).within(0..block.len())
+    Visible::of(block).within(0..block.len(), str::to_owned)
 }

@@ -98,7 +98,7 @@ fn render_one(passage: &Passage, headings: &[String]) -> String {
     for part in passage.header.iter().chain([&passage.text]) {
         shown.extend(["\n", part]);
     }
-    Fence::closed(&shown)
+    Fence::closed(shown)
 }
 
 /// A chosen range. Its passage holds a byte offset until the end; that never has fewer digits.

@@ -35,7 +35,6 @@ pub struct Quotable {
 struct Chosen {
     unit: Unit,
     passage: Passage,
-    marked: String,
 }
 
 /// The units of `documents` that are best for any of the queries, in the documents' order.
@@ -148,7 +147,7 @@ impl<'a> Quotes<'a> {
 
     /// Takes the unit unless it is a repeat. False when it did not fit whole.
     fn take(&mut self, unit: &Unit, may_cut: bool) -> bool {
-        let (text, marked) = self.words_of(unit);
+        let text = self.words_of(unit, str::to_owned);
         if self.has(unit) || !text.contains(char::is_alphanumeric) {
             return true;
         }
@@ -172,15 +171,12 @@ impl<'a> Quotes<'a> {
                 score: unit.score,
                 is_cut: !fits,
             };
-            let marked = if fits { marked } else { text.to_owned() };
-            self.chosen
-                .insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage, marked });
+            self.chosen.insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage });
         }
         fits
     }
 
-    /// Plain, and marked.
-    fn words_of(&mut self, unit: &Unit) -> (String, String) {
+    fn words_of(&mut self, unit: &Unit, show_code: fn(&str) -> String) -> String {
         let (document, block) = (self.text(unit.document), &unit.placed.block);
         let source = slice(document, unit.range.clone());
         if block.kind == Kind::Code {
@@ -188,18 +184,15 @@ impl<'a> Quotes<'a> {
             let skipped = usize::from(unit.range.start == block.header.start);
             let code =
                 source.lines().skip(skipped).filter(|line| !fence.is_some_and(|f| f.is_closed_by(line)));
-            let code = code.collect::<Vec<_>>().join("\n").trim_end().to_owned();
-            let marked = code_span(&code);
-            return (code, marked);
+            return show_code(code.collect::<Vec<_>>().join("\n").trim_end());
         }
         let Range { start, end } = block.range;
         let place = (unit.document, start);
         self.parsed.take_if(|(parsed, _)| *parsed != place);
         let (_, parsed) =
             self.parsed.get_or_insert_with(|| (place, Visible::of(slice(document, start..end))));
-        let part = unit.range.start - start..unit.range.end - start;
-        let words = [parsed.within(part.clone()), parsed.marked_within(part)];
-        words.map(|words| if block.kind == Kind::Row { cells(&words) } else { words }).into()
+        let words = parsed.within(unit.range.start - start..unit.range.end - start, show_code);
+        if block.kind == Kind::Row { cells(&words) } else { words }
     }
 
     /// What joins two quotes so that they read exactly as the page does.
@@ -208,8 +201,8 @@ impl<'a> Quotes<'a> {
         if block(&first.unit) != block(&second.unit) || first.unit.placed.block.kind != Kind::Prose {
             return None;
         }
-        let (both, _) = self
-            .words_of(&Unit { range: first.unit.range.start..second.unit.range.end, ..first.unit.clone() });
+        let range = first.unit.range.start..second.unit.range.end;
+        let both = self.words_of(&Unit { range, ..first.unit.clone() }, str::to_owned);
         let gap = both.strip_prefix(&first.passage.text)?.strip_suffix(&second.passage.text)?;
         [" ", ""].into_iter().find(|known| *known == gap)
     }
@@ -219,7 +212,8 @@ impl<'a> Quotes<'a> {
         let gaps: Vec<_> =
             chosen.array_windows().map(|[first, second]| self.gap_between(first, second)).collect();
         let mut offsets: Vec<_> = self.documents.iter().map(|document| CharOffsets::new(document)).collect();
-        let place = |(Chosen { unit, passage, marked }, gap)| {
+        let place = |(Chosen { unit, passage }, gap)| {
+            let marked = if passage.is_cut { passage.text.clone() } else { self.words_of(&unit, code_span) };
             let offset = offsets.get_mut(unit.document)?.at(unit.range.start);
             Some(Quotable { passage: Passage { offset, ..passage }, marked, gap })
         };

@@ -7,7 +7,7 @@ use super::confidence;
 use super::listing::plain;
 use super::record::{Confidence, Note, Phase, Question, Record};
 use super::shortlist::{Sentence, context, numbered, sentences};
-use super::step::{Output, Step};
+use super::step::{Output, Step, text_of};
 use crate::evidence::{Language, Quotable, overlap, supported};
 use crate::failure::Failure;
 use crate::prompts;
@@ -33,7 +33,7 @@ struct Pointed {
 pub async fn take(step: &Step) -> Result<(), Failure> {
     let questions = step.read(|record| record.state.questions.clone())?;
     let open = questions.iter().enumerate().filter(|(_, question)| !question.noted);
-    try_join_all(open.map(|(index, question)| take_for(step, index, question))).await?;
+    try_join_all(open.map(|(index, question)| take_for(step, index, question, &questions))).await?;
     step.save(|record| {
         let state = &mut record.state;
         state.asked.extend(state.questions.drain(..).map(|question| question.text));
@@ -49,8 +49,8 @@ pub async fn take(step: &Step) -> Result<(), Failure> {
     })
 }
 
-async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), Failure> {
-    let sentences = sentences(step, question)?;
+async fn take_for(step: &Step, index: usize, question: &Question, turn: &[Question]) -> Result<(), Failure> {
+    let sentences = sentences(step, question, turn)?;
     let (pages, count) = step.read(|record| {
         let count = if record.state.request.words > Some(3000) {
             12
@@ -69,19 +69,18 @@ async fn take_for(step: &Step, index: usize, question: &Question) -> Result<(), 
     };
     step.save(|record| {
         let before = record.notes.len();
-        let text = reply.as_ref().and_then(|reply| reply.as_ref().ok()).map_or("", |answer| &answer.text);
-        let mut usable = found_nothing(text);
-        for pointed in pointed(text, &sentences).into_iter().take(count as usize * 2) {
+        let was_answered = matches!(reply, Some(Ok(_)));
+        let text = text_of(reply, record);
+        let mut usable = found_nothing(&text);
+        for pointed in pointed(&text, &sentences).into_iter().take(count as usize * 2) {
             usable |= add_finding(record, &pointed, &sentences);
         }
         if !usable {
             add_best_quotes(record, question, &sentences, count as usize);
         }
         let state = &mut record.state;
-        match reply {
-            Some(Err(failure)) => state.fall_short(failure),
-            Some(Ok(_)) if !usable => state.warn("Some of the model's notes were unusable, so the best-matching sentences were quoted instead.".to_owned()),
-            _ => {}
+        if was_answered && !usable {
+            state.warn("Some of the model's notes were unusable, so the best-matching sentences were quoted instead.".to_owned());
         }
         if record.notes.len() == before {
             // After the first turn, the review has named the gaps in its own words.
@@ -149,7 +148,8 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
     // Each page has to bear the finding out by itself, though it may take several of its sentences.
     for of_page in quotes.chunk_by(|a, b| a.source == b.source) {
         let notes: Vec<_> = of_page.iter().map(quotation).collect();
-        let finding = Some(&finding).filter(|finding| bear_out(record, &notes, finding));
+        let finding =
+            Some(&finding).filter(|finding| !finding.is_empty() && bear_out(record, &notes, finding));
         for note in notes {
             match finding {
                 Some(finding) => add_stated(record, Note { finding: finding.clone(), ..note }),
@@ -164,7 +164,7 @@ fn bear_out(record: &Record, notes: &[Note], finding: &str) -> bool {
     let evidence: String = notes.iter().map(|note| record.evidence(note) + "\n").collect();
     let is_translation = notes.iter().any(|note| Language::of(finding) != Language::of(&note.quote));
     let is_related = is_translation || overlap(finding, &evidence) >= RELATED;
-    !finding.is_empty() && is_related && supported(finding, &[&evidence, &record.state.request.topic])
+    is_related && supported(finding, &[&evidence, &record.state.request.topic])
 }
 
 /// Notes without a model: the sentences that best match the question, each as its own finding.

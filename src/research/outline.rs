@@ -82,19 +82,19 @@ impl Outline {
         self.words > SHORT_WORDS
     }
 
-    /// `more_tokens` is for whatever else the template asks.
+    /// `least_tokens` leaves room for a template that allows another reply than an outline.
     pub async fn ask(
         &self,
         step: &Step,
         template: &str,
         values: &[(&str, &str)],
-        more_tokens: u32,
+        least_tokens: u32,
     ) -> Result<Reply, Failure> {
         let notes = step.read(|record| findings(record, &self.ids))?;
         let (count, key) = (self.sections.to_string(), KEY_FINDINGS.to_string());
         let values = [values, &[("count", &count), ("key", &key), ("notes", &notes)]].concat();
         let tokens = u32::try_from(500 + 50 * self.sections + 5 * self.ids.len()).unwrap_or(u32::MAX);
-        step.ask(template, &values, Output::Json(tokens.max(more_tokens))).await
+        step.ask(template, &values, Output::Json(tokens.max(least_tokens))).await
     }
 
     /// Sets the sections from the model's reply, whatever that lacks.

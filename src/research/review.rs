@@ -16,7 +16,7 @@ use crate::prompts;
 
 const MOST_FOLLOW_UPS: usize = 3;
 const RECENT_SEARCHES: usize = 40;
-/// About what a model writes from one note.
+/// A report has enough notes once there is one for this many of its words.
 const WORDS_A_WANTED_NOTE: usize = 40;
 const REPLY_TOKENS: u32 = 800;
 
@@ -25,32 +25,23 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
         .read(|record| (Outline::of(record), searches(record), record.notes.len(), wanted_notes(record)))?;
     let most = MOST_FOLLOW_UPS.to_string();
     let values = [("most", most.as_str()), ("searches", &searches)];
-    if outline.has_sections() && (wanted..=RECENT_NOTES).contains(&notes) {
-        return if step.read(|record| may_search(step, record))? {
-            ask_or_outline(step, &outline, &values).await
-        } else {
-            outline::outline(step).await
-        };
+    let may_outline = outline.has_sections() && (wanted..=RECENT_NOTES).contains(&notes);
+    if may_outline && !step.read(|record| may_search(step, record))? {
+        return outline::outline(step).await;
     }
-    let (goal, listed) = step.read(|record| (goal(record), listing::recent(record)))?;
-    let values = [values, [("goal", &goal), ("notes", &listed)]].concat();
-    let reply = step.ask(prompts::REVIEW, &values, Output::Json(REPLY_TOKENS)).await?;
+    let reply = if may_outline {
+        let template = prompts::OUTLINE.replace("{{follow_up}}", prompts::FOLLOW_UP);
+        outline.ask(step, &template, &values, REPLY_TOKENS).await?
+    } else {
+        let (goal, listed) = step.read(|record| (goal(record), listing::recent(record)))?;
+        let values = [values, [("goal", &goal), ("notes", &listed)]].concat();
+        step.ask(prompts::REVIEW, &values, Output::Json(REPLY_TOKENS)).await?
+    };
     step.save(|record| {
         let text = text_of(reply, record);
         questions::note_gaps(record, &text);
         let questions = follow_ups(step, record, &text);
-        questions::begin_turn(record, questions);
-    })
-}
-
-async fn ask_or_outline(step: &Step, outline: &Outline, values: &[(&str, &str)]) -> Result<(), Failure> {
-    let template = prompts::OUTLINE.replace("{{follow_up}}", prompts::FOLLOW_UP);
-    let reply = outline.ask(step, &template, values, REPLY_TOKENS).await?;
-    step.save(|record| {
-        let text = text_of(reply, record);
-        questions::note_gaps(record, &text);
-        let questions = follow_ups(step, record, &text);
-        if questions.is_empty() && outline::is_in(&text) {
+        if may_outline && questions.is_empty() && outline::is_in(&text) {
             outline.apply(record, &text);
         } else {
             questions::begin_turn(record, questions);

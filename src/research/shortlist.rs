@@ -35,9 +35,8 @@ struct Page {
 }
 
 /// The best sentences of the question's pages that are not in a note yet.
-pub fn sentences(step: &Step, question: &Question) -> Result<Vec<Sentence>, Failure> {
+pub fn sentences(step: &Step, question: &Question, turn: &[Question]) -> Result<Vec<Sentence>, Failure> {
     let pages = pages(step, question)?;
-    let turn = step.read(|record| record.state.questions.clone())?;
     let is_given = question.searches.is_empty();
     let (queries, reading): (Vec<_>, _) = if is_given {
         (turn.iter().flat_map(Question::queries).collect(), READING_GIVEN_PAGES)

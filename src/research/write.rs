@@ -110,7 +110,7 @@ fn without_headings(markdown: &str) -> String {
             None => text += &format!("{line}\n"),
         }
     }
-    Fence::closed(text.trim())
+    Fence::closed(text.trim().to_owned())
 }
 
 #[cfg(test)]

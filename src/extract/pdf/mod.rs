@@ -16,6 +16,7 @@ use super::plain::first_heading;
 use super::{Document, Unreadable, date};
 use line::Phrase;
 
+// Inlined, the PDF reader would be compiled along with an instance's first HTML page.
 #[inline(never)]
 pub fn read(bytes: &[u8]) -> Result<Document, Unreadable> {
     let about = detect_pdf_mem(bytes).map_err(unreadable)?;
