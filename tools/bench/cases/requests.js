@@ -1,18 +1,20 @@
-// What each tool takes of the free plan's outside requests and KV writes.
+// What each tool takes of the free plan's outside requests, KV writes and Durable Objects.
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { addTopic, startWorker, use } from "../../../tests/support/index.js";
 import { mapLimited } from "../stats.js";
 import { connectHttp } from "../worker.js";
+import { objectUse } from "./objects.js";
 
 /** Cache writes follow the reply. */
 const WRITE_MS = 500;
 
 /** @typedef {import("../../../tests/support/index.js").Worker & {kv(): Promise<{cache: unknown[]}>}} ProbedWorker */
 /** @typedef {(topic: {request: string, urls: string[]}) => Record<string, unknown>} ValuesOf */
+/** @typedef {[tool: string, note: string, values: ValuesOf]} Call */
 
-/** @type {[tool: string, note: string, values: ValuesOf][]} */
+/** @type {Call[]} */
 const CALLS = [
   ["quick_search", "", ({ request }) => ({ query: request })],
   ["read_url", "", ({ urls }) => ({ url: urls[0] })],
@@ -59,6 +61,7 @@ export const requests = async (bench) => {
         head: ["Call", "Outside requests", "Most in one invocation", "KV writes", "Repeated: requests", "KV writes"],
         rows,
       },
+      await objectUse(bench, CALLS),
     ],
   };
 };
