@@ -14,6 +14,8 @@ use crate::text::{self, one_line};
 
 const LATEST_NOTES: usize = 5;
 const JOBS_A_PAGE: usize = 20;
+/// A page that is filled to less than one part in this many is not worth a call.
+const NEARLY_EMPTY: usize = 4;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Format {
@@ -164,12 +166,13 @@ impl Job<'_> {
     }
 }
 
-/// As many whole sections as fit; a section is cut only when it is longer than a page.
+/// As many whole sections as fit; a section is cut only when the page would be nearly empty without it.
 fn page_of(rest: &str, budget: Budget) -> &str {
     let page = prefix(rest, budget);
     let ends_a_section =
         rest.get(page.len()..).is_none_or(|after| after.is_empty() || after.starts_with("## "));
-    let last_section = page.rfind("\n## ").filter(|_| !ends_a_section);
+    let last_section =
+        page.rfind("\n## ").filter(|start| !ends_a_section && *start >= page.len() / NEARLY_EMPTY);
     last_section.and_then(|start| page.get(..=start)).unwrap_or(page)
 }
 
