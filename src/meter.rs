@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::context::Context;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::ledger::{LedgerCall, Receipt};
@@ -40,6 +41,14 @@ impl Usage {
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
         self.cost_usd = self.cost_usd.into_iter().chain(more.cost_usd).reduce(|sum, cost| sum + cost);
     }
+
+    /// Replaces the `estimate` of a model call with what it `used`.
+    pub(crate) fn correct(&mut self, estimate: Self, used: Self) {
+        self.llm_calls = self.llm_calls.saturating_sub(estimate.llm_calls);
+        self.input_tokens = self.input_tokens.saturating_sub(estimate.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_sub(estimate.output_tokens);
+        self.add(used);
+    }
 }
 
 #[async_trait(?Send)]
@@ -47,6 +56,18 @@ pub trait Meter {
     async fn reserve(&self, amount: Spend) -> Result<Receipt, Failure>;
     /// A reservation that is never settled stays spent.
     async fn settle(&self, receipt: Receipt, used: Spend);
+    /// Stores what [`count`] is told, for work that outlives its invocation.
+    fn count(&self, _estimate: Usage, _used: Usage) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+/// Counts a model call as having `used` this much, in place of the `estimate` that was counted before.
+pub fn count(cx: &Context, estimate: Usage, used: Usage) -> Result<(), Failure> {
+    let mut usage = cx.usage.get();
+    usage.correct(estimate, used);
+    cx.usage.set(usage);
+    cx.meter.count(estimate, used)
 }
 
 /// The meter for `owner`: a quota on a shared server, a plain count on a local one.

@@ -2,6 +2,7 @@
 
 use super::record::{Note, Record, citations};
 use crate::evidence::{overlap, strip_links, without_footnotes};
+use crate::prompts::Line;
 use crate::text::one_line;
 
 pub const PAGE_LABEL: &str = "Page: ";
@@ -35,30 +36,38 @@ fn marked(note: &Note) -> String {
     marked + rest
 }
 
-/// One line for each finding: its notes' numbers and its words.
-pub fn findings(record: &Record, ids: &[usize]) -> String {
-    record
-        .findings(ids)
-        .into_iter()
-        .map(|(finding, ids)| format!("{} {finding}\n", citations(&ids)))
-        .collect()
+/// How many of `ids` come from the same page before `id`. Notes are taken best first, so a prompt that is
+/// short of room keeps each page's first ones.
+fn rank(record: &Record, ids: &[usize], id: usize) -> usize {
+    let source = |id: usize| record.note(id).map(|(note, _)| note.source);
+    ids.iter().filter(|other| **other < id && source(**other) == source(id)).count()
 }
 
-pub fn recent(record: &Record) -> String {
+/// One line for each finding: its notes' numbers and its words.
+pub fn findings(record: &Record, all: &[usize]) -> Vec<Line> {
+    let line = |(finding, ids): (&str, Vec<usize>)| {
+        let best = ids.iter().map(|id| rank(record, all, *id)).min().unwrap_or_default();
+        Line::new(best, format!("{} {finding}\n", citations(&ids)))
+    };
+    record.findings(all).into_iter().map(line).collect()
+}
+
+pub fn recent(record: &Record) -> Vec<Line> {
     let ids = record.note_ids();
     findings(record, ids.get(ids.len().saturating_sub(RECENT_NOTES)..).unwrap_or_default())
 }
 
+/// A line about the job itself, which ranks with each page's second note.
+pub fn remark(text: String) -> Line {
+    Line::new(1, text)
+}
+
 /// The pages' own words, under the source that they come from.
-pub fn quoted(record: &Record, ids: &[usize]) -> String {
+pub fn quoted(record: &Record, ids: &[usize]) -> Vec<Line> {
     let mut notes: Vec<_> = ids.iter().filter_map(|id| Some((id, record.note(*id)?))).collect();
     notes.sort_by_key(|(_, (note, _))| note.source);
-    let mut listing = String::new();
-    let mut page = None;
+    let mut lines = Vec::new();
     for (id, (note, source)) in notes {
-        if page.replace(note.source) != Some(note.source) {
-            listing += &format!("{PAGE_LABEL}{}\n", source.description());
-        }
         // A quote that opens with "it", or is in another language, needs its finding; a table row needs its header.
         let gloss = if overlap(&note.finding, &note.quote) < SAYS_THE_SAME {
             format!(" (in short: {})", note.finding)
@@ -67,7 +76,11 @@ pub fn quoted(record: &Record, ids: &[usize]) -> String {
         } else {
             format!(" (under: {})", note.context)
         };
-        listing += &format!("[{id}] {}{gloss}\n", for_prompt(&marked(note)));
+        lines.push(Line {
+            under: [format!("{PAGE_LABEL}{}\n", source.description()), String::new()],
+            text: format!("[{id}] {}{gloss}\n", for_prompt(&marked(note))),
+            rank: rank(record, ids, *id),
+        });
     }
-    listing
+    lines
 }

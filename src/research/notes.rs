@@ -61,11 +61,11 @@ async fn take_for(step: &Step, index: usize, question: &Question, turn: &[Questi
         };
         (numbered(record, &sentences), count)
     })?;
-    let values = [("question", question.text.as_str()), ("count", &count.to_string()), ("pages", &pages)];
+    let values = [("question", question.text.as_str()), ("count", &count.to_string())];
     let reply = if sentences.is_empty() {
         None
     } else {
-        step.ask(prompts::NOTES, &values, Output::Json(200 + 90 * count)).await?
+        step.ask(prompts::NOTES, &values, &[("pages", &pages)], Output::Json(200 + 90 * count)).await?
     };
     step.save(|record| {
         let before = record.notes.len();

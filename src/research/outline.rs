@@ -11,7 +11,7 @@ use super::record::{Confidence, Phase, Record, Section, SectionKind};
 use super::step::{Output, Reply, Step};
 use crate::evidence::supported;
 use crate::failure::Failure;
-use crate::prompts;
+use crate::prompts::{self, Line};
 use crate::services::loose_json::{self, Numbers};
 
 const BROAD_WORDS: usize = 2400;
@@ -52,10 +52,20 @@ pub async fn outline(step: &Step) -> Result<(), Failure> {
         return step.save(Record::finish);
     }
     let reply =
-        if outline.has_sections() { outline.ask(step, prompts::OUTLINE, &[], 0).await? } else { None };
+        if outline.has_sections() { outline.ask(step, prompts::OUTLINE, &[], &[], 0).await? } else { None };
     step.save(|record| {
         // Without an outline the notes are grouped in their order, so a failure costs the reader little.
-        let text = reply.and_then(Result::ok).map(|answer| answer.text).unwrap_or_default();
+        // Half an outline would cost the notes that it had not placed yet.
+        let text = match reply {
+            Some(Ok(answer)) if answer.cut.is_none() => answer.text,
+            Some(Err(failure)) if record.state.shortfall.is_none() => {
+                record
+                    .state
+                    .warn(format!("The outline failed, so the sections follow the notes' order. {failure}"));
+                String::new()
+            }
+            _ => String::new(),
+        };
         // In a job that was cut short, the open questions are what a sequel needs.
         if record.state.shortfall.is_none() || record.state.missing.is_empty() {
             questions::note_gaps(record, &text);
@@ -88,13 +98,15 @@ impl Outline {
         step: &Step,
         template: &str,
         values: &[(&str, &str)],
+        lists: &[(&str, &[Line])],
         least_tokens: u32,
     ) -> Result<Reply, Failure> {
         let notes = step.read(|record| findings(record, &self.ids))?;
         let (count, key) = (self.sections.to_string(), KEY_FINDINGS.to_string());
-        let values = [values, &[("count", &count), ("key", &key), ("notes", &notes)]].concat();
+        let values = [values, &[("count", &count), ("key", &key)]].concat();
+        let lists = [&[("notes", notes.as_slice())], lists].concat();
         let tokens = u32::try_from(500 + 50 * self.sections + 5 * self.ids.len()).unwrap_or(u32::MAX);
-        step.ask(template, &values, Output::Json(tokens.max(least_tokens))).await
+        step.ask(template, &values, &lists, Output::Json(tokens.max(least_tokens))).await
     }
 
     /// Sets the sections from the model's reply, whatever that lacks.

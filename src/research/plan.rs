@@ -11,7 +11,7 @@ use super::{client, gather, listing};
 use crate::crawl::guard;
 use crate::evidence::{Budget, prefix};
 use crate::failure::Failure;
-use crate::prompts;
+use crate::prompts::{self, Line};
 use crate::services::loose_json;
 use crate::text::one_line;
 
@@ -104,7 +104,7 @@ fn without_urls(topic: &str) -> String {
 
 pub async fn plan(step: &Step) -> Result<(), Failure> {
     let known = known(step)?;
-    let reply = step.ask(prompts::PLAN, &[("known", &known)], Output::Json(900)).await?;
+    let reply = step.ask(prompts::PLAN, &[], &[("known", &known)], Output::Json(900)).await?;
     step.save(|record| {
         record.state.digest = reply.is_none();
         let text = text_of(reply, record);
@@ -122,26 +122,26 @@ pub async fn plan(step: &Step) -> Result<(), Failure> {
 }
 
 /// What the planner should not ask for again.
-fn known(step: &Step) -> Result<String, Failure> {
+fn known(step: &Step) -> Result<Vec<Line>, Failure> {
     let (mut known, given) = step.read(|record| {
         let state = &record.state;
-        let mut known = String::new();
+        let mut known = Vec::new();
         if !record.notes.is_empty() {
-            known = format!(
-                "This continues research on: {}\nAlready known:\n{}",
-                state.asked.join(" "),
-                listing::recent(record)
-            );
-            known.extend(state.missing.iter().map(|gap| format!("Still open: {gap}\n")));
+            known.push(Line::new(
+                0,
+                format!("This continues research on: {}\nAlready known:\n", state.asked.join(" ")),
+            ));
+            known.extend(listing::recent(record));
+            known.extend(state.missing.iter().map(|gap| listing::remark(format!("Still open: {gap}\n"))));
         }
         let given = state.questions.iter().flat_map(|question| &question.pages);
         (known, given.filter_map(|url| gather::source_index(record, url)).collect::<Vec<_>>())
     })?;
     for text in given.into_iter().filter_map(|source| gather::page_text(step, source).transpose()) {
-        known += &format!(
+        known.push(listing::remark(format!(
             "A page in the request, which will be read, begins: {}\n",
             one_line(prefix(&text?, Budget::chars(600)), 600)
-        );
+        )));
     }
     Ok(known)
 }

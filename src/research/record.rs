@@ -232,7 +232,7 @@ pub fn row(prefix: &str, index: usize) -> String {
 
 impl Record {
     pub fn new(id: String, owner: String, request: Request, now: u64) -> Self {
-        let language = Language::of(&request.topic);
+        let language = Language::chosen(request.filters.language.as_deref(), &request.topic);
         let state = State {
             version: VERSION,
             id,

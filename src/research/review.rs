@@ -12,7 +12,7 @@ use super::questions;
 use super::record::{Question, Record};
 use super::step::{Output, Step, text_of};
 use crate::failure::Failure;
-use crate::prompts;
+use crate::prompts::{self, Line};
 
 const MOST_FOLLOW_UPS: usize = 3;
 const RECENT_SEARCHES: usize = 40;
@@ -24,24 +24,25 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
     let (outline, searches, notes, wanted) = step
         .read(|record| (Outline::of(record), searches(record), record.notes.len(), wanted_notes(record)))?;
     let most = MOST_FOLLOW_UPS.to_string();
-    let values = [("most", most.as_str()), ("searches", &searches)];
+    let (most, searches) = (("most", most.as_str()), ("searches", searches.as_slice()));
     let may_outline = outline.has_sections() && (wanted..=RECENT_NOTES).contains(&notes);
     if may_outline && !step.read(|record| may_search(step, record))? {
         return outline::outline(step).await;
     }
     let reply = if may_outline {
         let template = prompts::OUTLINE.replace("{{follow_up}}", prompts::FOLLOW_UP);
-        outline.ask(step, &template, &values, REPLY_TOKENS).await?
+        outline.ask(step, &template, &[most], &[searches], REPLY_TOKENS).await?
     } else {
         let (goal, listed) = step.read(|record| (goal(record), listing::recent(record)))?;
-        let values = [values, [("goal", &goal), ("notes", &listed)]].concat();
-        step.ask(prompts::REVIEW, &values, Output::Json(REPLY_TOKENS)).await?
+        let lists = [("notes", listed.as_slice()), searches];
+        step.ask(prompts::REVIEW, &[most, ("goal", &goal)], &lists, Output::Json(REPLY_TOKENS)).await?
     };
     step.save(|record| {
+        let is_whole = matches!(&reply, Some(Ok(answer)) if answer.cut.is_none());
         let text = text_of(reply, record);
         questions::note_gaps(record, &text);
         let questions = follow_ups(step, record, &text);
-        if may_outline && questions.is_empty() && outline::is_in(&text) {
+        if may_outline && is_whole && questions.is_empty() && outline::is_in(&text) {
             outline.apply(record, &text);
         } else {
             questions::begin_turn(record, questions);
@@ -66,9 +67,11 @@ fn goal(record: &Record) -> String {
     format!("{goal}; so far there are {} notes from {sources} sources", record.notes.len())
 }
 
-fn searches(record: &Record) -> String {
-    let recent = record.state.searched.iter().rev().take(RECENT_SEARCHES).rev();
-    recent.fold("Searches so far:".to_owned(), |list, query| format!("{list}\n- {query}"))
+/// The oldest go first when room is short, since code drops a repeated search anyway.
+fn searches(record: &Record) -> Vec<Line> {
+    let recent = record.state.searched.iter().rev().take(RECENT_SEARCHES).enumerate().rev();
+    let under = || ["Searches so far:\n".to_owned(), String::new()];
+    recent.map(|(age, query)| Line { under: under(), text: format!("- {query}\n"), rank: age }).collect()
 }
 
 fn may_search(step: &Step, record: &Record) -> bool {

@@ -6,6 +6,7 @@ use super::record::{Question, Record};
 use super::step::Step;
 use crate::evidence::{Budget, Language, Passage, Quotable, best_sentences, leans_on_previous, prefix};
 use crate::failure::Failure;
+use crate::prompts::Line;
 
 /// The sentences for one question, for which its pages compete. The cap on characters keeps English
 /// to about 1,100 tokens, and lets Russian, which takes more tokens, say as much.
@@ -102,23 +103,28 @@ pub fn context(passage: &Passage) -> String {
     )
 }
 
-pub fn numbered(record: &Record, sentences: &[Sentence]) -> String {
-    let mut listing = String::new();
-    let (mut page, mut place) = (None, String::new());
-    for (number, Sentence { source, quote }) in (1..).zip(sentences) {
-        if page.replace(*source) != Some(*source) {
-            listing += &format!(
-                "\n{PAGE_LABEL}{}\n",
-                record.sources.get(*source).map(|source| source.description()).unwrap_or_default()
-            );
-        }
-        let here = context(&quote.passage);
-        let is_title = record.sources.get(*source).is_some_and(|source| source.title.starts_with(&here));
-        if here != place && !is_title {
-            listing += &format!("({here})\n");
-        }
-        place = here;
-        listing += &format!("[{number}] {}\n", for_prompt(&quote.marked));
+/// The sentences as lines, each ranked among those of its own page.
+pub fn numbered(record: &Record, sentences: &[Sentence]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut referring_rank = None;
+    for (index, sentence) in sentences.iter().enumerate().rev() {
+        let Sentence { source, quote } = sentence;
+        let is_better =
+            |other: &&Sentence| other.source == *source && other.quote.passage.score > quote.passage.score;
+        // A sentence stays for as long as one that refers to it.
+        let rank = sentences.iter().filter(is_better).count().min(referring_rank.unwrap_or(usize::MAX));
+        referring_rank = sentence.refers_back().then_some(rank);
+        let Some(source) = record.sources.get(*source) else { continue };
+        let here = Some(context(&quote.passage)).filter(|here| !source.title.starts_with(here));
+        lines.push(Line {
+            under: [
+                format!("\n{PAGE_LABEL}{}\n", source.description()),
+                here.map(|here| format!("({here})\n")).unwrap_or_default(),
+            ],
+            text: format!("[{}] {}\n", index + 1, for_prompt(&quote.marked)),
+            rank,
+        });
     }
-    listing.trim().to_owned()
+    lines.reverse();
+    lines
 }

@@ -18,7 +18,7 @@ use crate::ledger::Receipt;
 use crate::meter::{self, Meter, Usage};
 use crate::objects::is_storage_failure;
 use crate::ports::{Level, Store};
-use crate::prompts::Prompt;
+use crate::prompts::{Draft, Line};
 use crate::services::chat::{self, Answer, Question};
 use crate::spend::Spend;
 
@@ -159,29 +159,30 @@ impl Step {
         self.runner.read(look)
     }
 
-    /// Saves progress, along with what it cost.
+    /// Saves progress.
     pub fn save<T>(&self, change: impl FnOnce(&mut Record) -> T) -> Result<T, Failure> {
         self.runner.update(|record| {
-            // The steps count searches and pages as they record them, so that cached ones count too.
-            record.state.usage.add(Usage { searches: 0, pages_read: 0, ..self.cx.usage.take() });
             record.state.attempts = 0;
             change(record)
         })
     }
 
     /// Asks the research model. Like a step, it fails only when storage does, which is no fault of the model.
+    /// A reply that was cut off makes the report partial.
     pub async fn ask(
         &self,
         template: &str,
         values: &[(&str, &str)],
+        lists: &[(&str, &[Line])],
         output: Output,
     ) -> Result<Reply, Failure> {
         let Some(model) = &self.cx.settings.models.research else { return Ok(None) };
-        let (topic, has_failed) =
-            self.read(|record| (record.state.request.topic.clone(), record.state.shortfall.is_some()))?;
+        let (request, has_failed) =
+            self.read(|record| (record.state.request.clone(), record.state.shortfall.is_some()))?;
+        let (now, language) = (self.cx.clock.now(), request.filters.language.as_deref());
         let (Output::Json(tokens) | Output::Prose(tokens)) = output;
         let question = Question {
-            prompt: Prompt::new(template, self.cx.clock.now(), &topic, values),
+            draft: Draft { template, now, request: &request.topic, language, values, lists },
             output_tokens: tokens.into(),
             wants_json: matches!(output, Output::Json(_)),
             streamed: true,
@@ -190,6 +191,11 @@ impl Step {
         };
         match chat::ask(&self.cx, model, &question).await {
             Err(failure) if is_storage_failure(&failure) => Err(failure),
+            Ok(answer) if answer.cut.is_some() || answer.warning.is_some() => self.runner.update(|record| {
+                answer.cut.iter().for_each(|cause| record.state.fall_short(cause.clone()));
+                answer.warning.iter().for_each(|warning| record.state.warn(warning.clone()));
+                Some(Ok(answer))
+            }),
             reply => Ok(Some(reply)),
         }
     }
@@ -253,5 +259,9 @@ impl Meter for JobMeter {
         // If this is not saved the reservation stands, which errs on the safe side.
         drop(self.charge(receipt.reserved.tokens, used.tokens));
         self.account.settle(receipt, used).await;
+    }
+
+    fn count(&self, estimate: Usage, used: Usage) -> Result<(), Failure> {
+        self.runner.update(|record| record.state.usage.correct(estimate, used))
     }
 }

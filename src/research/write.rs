@@ -2,7 +2,7 @@
 
 use futures::future::try_join_all;
 
-use super::listing::{PAGE_LABEL, quoted};
+use super::listing::{PAGE_LABEL, quoted, remark};
 use super::outline::{OVERVIEW_WORDS, target_words};
 use super::record::{Phase, Record, Section, SectionKind};
 use super::report::MOST_GAPS;
@@ -45,23 +45,26 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
             0 => "Give a short answer, of 150 words at most.".to_owned(),
             words => format!("Give an answer of about {words} words."),
         };
-        let gaps: String = step.read(|record| {
-            record.state.missing.iter().take(MOST_GAPS).map(|gap| format!("Not found: {gap}\n")).collect()
+        let gaps: Vec<_> = step.read(|record| {
+            record
+                .state
+                .missing
+                .iter()
+                .take(MOST_GAPS)
+                .map(|gap| remark(format!("Not found: {gap}\n")))
+                .collect()
         })?;
-        step.ask(prompts::OVERVIEW, &[("shape", &shape), ("notes", &notes), ("gaps", &gaps)], output).await?
+        step.ask(prompts::OVERVIEW, &[("shape", &shape)], &[("notes", &notes), ("gaps", &gaps)], output)
+            .await?
     } else {
         let others: Vec<_> = all
             .iter()
             .map(|other| other.heading.as_str())
             .filter(|other| !other.is_empty() && *other != section.heading)
+            .map(|other| remark(format!("{other}; ")))
             .collect();
-        let values = [
-            ("heading", section.heading.as_str()),
-            ("others", &others.join("; ")),
-            ("words", &section.words.to_string()),
-            ("notes", &notes),
-        ];
-        step.ask(prompts::SECTION, &values, output).await?
+        let values = [("heading", section.heading.as_str()), ("words", &section.words.to_string())];
+        step.ask(prompts::SECTION, &values, &[("notes", &notes), ("others", &others)], output).await?
     };
     step.save(|record| {
         let reply =

@@ -60,6 +60,9 @@ pub struct Results {
     pub provider: Provider,
     /// Best first; there may be more than were wanted.
     pub hits: Vec<Hit>,
+    /// The provider's own short answers that have no address.
+    #[expect(dead_code, reason = "no reply shows them yet")]
+    pub answers: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -107,7 +110,9 @@ async fn ask(
     limit: Duration,
 ) -> Result<Results, Failure> {
     let mut page = fetch(cx, provider, endpoint, search, 1, limit).await?;
-    let mut results = Results { provider, hits: Vec::new(), warnings: page.warnings.clone() };
+    // An answer with no address comes from none of the domains that were asked for.
+    let answers = if search.filters.include_domains.is_empty() { page.answers.clone() } else { Vec::new() };
+    let mut results = Results { provider, hits: Vec::new(), answers, warnings: page.warnings.clone() };
     let mut seen = HashSet::new();
     for next in 2.. {
         let before = seen.len();

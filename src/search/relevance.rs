@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use crate::context::Context;
 use crate::failure::{Failure, failure};
-use crate::prompts::{self, Prompt, TOPICS};
+use crate::prompts::{self, Draft, Line, TOPICS};
 use crate::services::Hit;
-use crate::services::chat::{self, Question};
+use crate::services::chat::{self, Answer, Question};
 use crate::services::loose_json::{self, Numbers};
 use crate::settings::Model;
 use crate::text::one_line;
@@ -16,23 +16,31 @@ const DEADLINE: Duration = Duration::from_secs(8);
 pub struct Verdict {
     pub topic: Option<&'static str>,
     pub kept: Vec<Hit>,
+    #[expect(dead_code, reason = "no reply shows it yet")]
+    pub warning: Option<String>,
 }
 
 pub async fn judge(cx: &Context, model: &Model, query: &str, hits: &[Hit]) -> Result<Verdict, Failure> {
     let line = |(number, hit): (usize, &Hit)| {
-        format!("[{number}] {} ({}): {}\n", hit.title, hit.url.authority(), one_line(&hit.snippet, 200))
+        let snippet = one_line(&hit.snippet, 200);
+        Line::new(number, format!("[{number}] {} ({}): {snippet}\n", hit.title, hit.url.authority()))
     };
-    let results: String = (1..).zip(hits).map(line).collect();
+    let results: Vec<_> = (1..).zip(hits).map(line).collect();
     let topics = TOPICS.map(|(name, _)| name);
-    let prompt = Prompt::new(
-        prompts::FILTER,
-        cx.clock.now(),
-        query,
-        &[("topics", &topics.join(", ")), ("results", &results)],
-    );
-    let question =
-        Question { prompt, output_tokens: 200, wants_json: true, streamed: false, limit: DEADLINE };
-    let reply = chat::ask(cx, model, &question).await?.text;
+    let draft = Draft {
+        template: prompts::FILTER,
+        now: cx.clock.now(),
+        request: query,
+        language: None,
+        values: &[("topics", &topics.join(", "))],
+        lists: &[("results", &results)],
+    };
+    let question = Question { draft, output_tokens: 200, wants_json: true, streamed: false, limit: DEADLINE };
+    let Answer { text: reply, cut, left_out, warning } = chat::ask(cx, model, &question).await?;
+    if let Some(failure) = cut {
+        return Err(failure);
+    }
+    let judged = hits.len().saturating_sub(left_out);
     let Numbers(keep) = loose_json::field(&reply, "keep")
         .ok_or_else(|| failure!("Its reply was not the JSON that was asked for."))?;
     let topic = loose_json::field::<String>(&reply, "topic")
@@ -44,8 +52,9 @@ pub async fn judge(cx: &Context, model: &Model, query: &str, hits: &[Hit]) -> Re
         topic: topics.into_iter().find(|name| *name == topic),
         kept: (1..)
             .zip(hits)
-            .filter(|(number, _)| keep.contains(number))
+            .filter(|(number, _)| keep.contains(number) || *number > judged)
             .map(|(_, hit)| hit.clone())
             .collect(),
+        warning,
     })
 }

@@ -11,7 +11,7 @@ use crate::evidence::{
     Budget, Language, Passage, check_citations, overlap, prefix, strip_links, without_footnotes,
 };
 use crate::failure::{Failure, failure};
-use crate::prompts::{self, Prompt, TOPICS};
+use crate::prompts::{self, Draft, Line, TOPICS};
 use crate::services::chat::{self, Question};
 use crate::settings::Model;
 use crate::text::dated;
@@ -23,6 +23,8 @@ const EVIDENCE: usize = 3000;
 const DEADLINE: Duration = Duration::from_secs(25);
 const MOST_WORDS: usize = 350;
 const CHARS_PER_WORD: usize = 12;
+/// A passage can be most of a page, so a prompt that is short of room takes it in pieces of this size.
+const PIECE: Budget = Budget { chars: usize::MAX, tokens: 150 };
 
 pub struct Summary {
     pub text: String,
@@ -44,25 +46,39 @@ pub async fn summarise(
     sources: Sources<'_>,
     budget: Budget,
 ) -> Result<Summary, Failure> {
-    let quotes = quotes(&sources);
-    let listed: String =
-        quotes.iter().map(|(number, quote)| format!("[{number}] {}\n\n", without_footnotes(quote))).collect();
+    let language = None;
+    let (quotes, lines) = quotes(&sources, query);
     let [(_, general), ..] = TOPICS;
     let shape = TOPICS.iter().find(|(name, _)| Some(*name) == topic).map_or(general, |(_, shape)| shape);
     let words = (budget.chars / CHARS_PER_WORD).min(MOST_WORDS);
-    let values = [("shape", shape.trim()), ("words", &words.to_string()), ("sources", &listed)];
-    let prompt = Prompt::new(prompts::SUMMARY, cx.clock.now(), query, &values);
+    let draft = Draft {
+        template: prompts::SUMMARY,
+        now: cx.clock.now(),
+        request: query,
+        language,
+        values: &[("shape", shape.trim()), ("words", &words.to_string())],
+        lists: &[("sources", &lines)],
+    };
     let question =
-        Question { prompt, output_tokens: 1400, wants_json: false, streamed: false, limit: DEADLINE };
+        Question { draft, output_tokens: 1400, wants_json: false, streamed: false, limit: DEADLINE };
     let answer = chat::ask(cx, model, &question).await?;
 
-    let checked = check_citations(answer.whole_sentences(), &quotes, query, Language::of(query));
+    let checked =
+        check_citations(answer.whole_sentences(), &quotes, query, Language::chosen(language, query));
     if checked.cited.is_empty() {
-        return Err(failure!("The model found no answer in the pages, or cited no source."));
+        let shortened = answer.warning.map(|warning| format!(" {warning}")).unwrap_or_default();
+        return Err(answer.cut.unwrap_or_else(|| {
+            failure!("The model found no answer in the pages, or cited no source.{shortened}")
+        }));
     }
     let text = within(&checked.text, budget).ok_or_else(|| failure!("It did not fit: raise maxLength."))?;
-    let mut warnings = Vec::new();
-    if answer.cut_off || text.len() < checked.text.len() {
+    let mut warnings = Vec::from_iter(answer.warning);
+    warnings.extend(
+        answer
+            .cut
+            .map(|cause| format!("The summary is incomplete; mode \"passages\" needs no model. {cause}")),
+    );
+    if text.len() < checked.text.len() {
         warnings.push("The summary was cut short. Raise maxLength, or use mode \"passages\".".to_owned());
     }
     if checked.unverified > 0 {
@@ -73,26 +89,41 @@ pub async fn summarise(
     Ok(Summary { text: text.to_owned(), evidence, warnings })
 }
 
-/// What the model may rely on, by source number.
-fn quotes(sources: &Sources) -> BTreeMap<usize, String> {
-    let numbered = (1..)
-        .zip(sources.results.iter().zip(sources.passages))
-        .filter(|(_, (_, passages))| !passages.is_empty());
-    numbered
-        .map(|(number, (result, passages))| {
-            let date = dated(result.published.as_ref());
+/// What the model may rely on, by source number, and the same as its prompt shows it.
+fn quotes(sources: &Sources, query: &str) -> (BTreeMap<usize, String>, Vec<Line>) {
+    let (mut quotes, mut lines) = (BTreeMap::new(), Vec::new());
+    for (number, (result, passages)) in (1..).zip(sources.results.iter().zip(sources.passages)) {
+        let title = format!("{}{}", strip_links(&result.title), dated(result.published.as_ref()));
+        let mut in_order: Vec<_> = passages.iter().collect();
+        in_order.sort_by_key(|passage| passage.offset);
+        for passage in in_order {
+            let heading = passage.headings.last().filter(|heading| !title.contains(heading.as_str()));
+            let mut above = heading.map(|heading| format!("({heading})\n")).unwrap_or_default();
+            above.extend(passage.header.iter().flat_map(|header| [header, "\n"]));
             // Not `render`, whose offsets would pass for figures that the page states.
-            let mut quote = format!("{}{date}", strip_links(&result.title));
-            let mut in_order: Vec<_> = passages.iter().collect();
-            in_order.sort_by_key(|passage| passage.offset);
-            for passage in in_order {
-                let heading = passage.headings.last().filter(|heading| !quote.contains(heading.as_str()));
-                quote.extend(heading.map(|heading| format!("\n({heading})")));
-                quote.extend(passage.header.iter().chain([&passage.text]).flat_map(|part| ["\n", part]));
-            }
-            (number, quote)
-        })
-        .collect()
+            let text = format!("{}\n", passage.text);
+            quotes.entry(number).or_insert_with(|| format!("{title}\n")).extend([above.as_str(), &text]);
+            let under = [format!("\n[{number}] {}\n", without_footnotes(&title)), without_footnotes(&above)];
+            let better =
+                sources.passages.iter().flatten().filter(|other| other.score > passage.score).count();
+            let line = |(rank, text)| Line { under: under.clone(), text, rank: better + rank };
+            lines.extend(ranked_pieces(&without_footnotes(&text), query).into_iter().map(line));
+        }
+    }
+    (quotes, lines)
+}
+
+/// The pieces of `text` in order, each with the number of those that match `query` better.
+fn ranked_pieces(mut text: &str, query: &str) -> Vec<(usize, String)> {
+    let mut pieces = Vec::new();
+    while let Some((piece, rest)) =
+        text.split_at_checked(prefix(text, PIECE).len()).filter(|_| !text.is_empty())
+    {
+        pieces.push((overlap(query, piece), piece));
+        text = rest;
+    }
+    let rank = |own: f32| pieces.iter().filter(|(other, _)| *other > own).count();
+    pieces.iter().map(|(score, piece)| (rank(*score), (*piece).to_owned())).collect()
 }
 
 /// Whole lines only, since a cut could part a sentence from its citation or its mark.

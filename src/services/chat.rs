@@ -1,32 +1,30 @@
 //! The OpenAI-compatible chat client, shared by the filter, summary and research roles.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::completion::Completion;
-use super::exchange::{Message, Reply, Retry, Service, Trouble, complaint};
+use super::completion::{Completion, Reader};
+use super::exchange::{Accepted, Message, Refusal, Retry, Service, Trouble, watched};
+use super::habits::{Habits, is_too_long, ran_out};
+use super::truncation::{Count, Window};
 use crate::context::Context;
 use crate::domain;
 use crate::evidence::estimate_tokens;
 use crate::failure::{Failure, failure};
-use crate::meter::Usage;
-use crate::prompts::Prompt;
+use crate::meter::{self, Usage};
+use crate::objects::is_storage_failure;
+use crate::prompts::{Draft, Prompt};
 use crate::settings::Model;
 use crate::spend::Spend;
 
-/// Output tokens added for a model that turns out to think before it answers.
-const REASONING_ROOM: u64 = 6000;
-const MESSAGE_OVERHEAD: u64 = 16;
 const STALL: Duration = Duration::from_secs(25);
-const REMEMBER_HABITS: Duration = Duration::from_secs(3600);
-/// Fields that help where they are understood, and that a request can do without.
-const OPTIONAL_FIELDS: [&str; 4] = ["response_format", "stream_options", "thinking", "reasoning"];
+/// Requests that one attempt may make while it learns what the model needs.
+const MOST_ROUNDS: usize = 6;
 
-pub struct Question {
-    pub prompt: Prompt,
+pub struct Question<'a> {
+    pub draft: Draft<'a>,
     pub output_tokens: u64,
     pub wants_json: bool,
     /// A streamed reply sends its headers at once, which frees one of the six connection slots.
@@ -36,96 +34,156 @@ pub struct Question {
 
 pub struct Answer {
     pub text: String,
-    /// It ran into the output limit.
-    pub cut_off: bool,
+    /// Why the text is incomplete, although the model was asked again with more room.
+    pub cut: Option<Failure>,
+    /// How many of the draft's lines the model did not see.
+    pub left_out: usize,
+    /// Says that the prompt was shortened, and how to avoid that.
+    pub warning: Option<String>,
 }
 
 impl Answer {
     /// The text, without the broken sentence that a cut-off reply ends in.
     pub fn whole_sentences(&self) -> &str {
         let is_end = |c: char| matches!(c, '\n' | ']' | '。');
-        let last_end = self.text.rmatch_indices(is_end).next().filter(|_| self.cut_off);
+        let last_end = self.text.rmatch_indices(is_end).next().filter(|_| self.cut.is_some());
         last_end.and_then(|(start, end)| self.text.get(..start + end.len())).unwrap_or(&self.text)
     }
 }
 
-/// What a model's replies have shown it to need.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Habits {
-    refuses_optional_fields: bool,
-    refuses_max_tokens: bool,
-    reasons: bool,
-}
-
-pub async fn ask(cx: &Context, model: &Model, question: &Question) -> Result<Answer, Failure> {
+pub async fn ask(cx: &Context, model: &Model, question: &Question<'_>) -> Result<Answer, Failure> {
     let name = format!("The model {} at {}", model.name, domain::host(&model.endpoint.base));
     let settings = format!("{} (for a slow model, raise LLM_TIMEOUT_SECONDS)", model.url_setting);
     let service = Service { cx, endpoint: &model.endpoint, name: &name, url_setting: &settings };
     let timeout = cx.settings.model_timeout;
-    let key = format!("habits {} {}", model.endpoint.base, model.name);
     let call = Call {
         service: &service,
         model,
         question,
         stall: Cell::new(question.streamed.then_some(STALL.max(timeout))),
+        cut_short: RefCell::new(None),
     };
-    let attempt = async || {
-        let mut habits =
-            cx.memory.services.get::<Habits>(&key, cx.clock.now()).map(|habits| *habits).unwrap_or_default();
-        // Each round sets a habit that was unset, so this ends.
-        loop {
-            let before = habits;
-            let outcome = call.attempt(&mut habits).await;
-            if habits == before {
-                return outcome;
-            }
-            cx.memory.services.put(&key, Rc::new(habits), 0, cx.clock.now() + REMEMBER_HABITS);
-        }
-    };
-    service.persist(question.limit.max(timeout), attempt).await
+    let outcome = service.persist(question.limit.max(timeout), async || call.attempt().await).await;
+    outcome.or_else(|failure| {
+        let answer = call.cut_short.take().filter(|_| !is_storage_failure(&failure));
+        let cut = Some(failure!("A reply was cut off, and asking again failed. {failure}"));
+        answer.map(|answer| Answer { cut, ..answer }).ok_or(failure)
+    })
 }
 
 struct Call<'a> {
     service: &'a Service<'a>,
     model: &'a Model,
-    question: &'a Question,
+    question: &'a Question<'a>,
     /// For the first attempt only: a model that is just slow gets all the remaining time on its second.
     stall: Cell<Option<Duration>>,
+    /// The reply that was cut off, which is better than nothing if asking again fails.
+    cut_short: RefCell<Option<Answer>>,
+}
+
+/// What the requests of one attempt have found out so far.
+#[derive(Default)]
+struct Rounds {
+    habits: Habits,
+    /// The answer itself needed more tokens than were asked for.
+    is_wordy: bool,
+    /// A reply whose prompt may have been truncated, while a shorter prompt tests that.
+    suspect: Option<(Count, Written)>,
+    /// The last request taught something that makes another worth sending.
+    goes_on: bool,
+}
+
+struct Written {
+    completion: Completion,
+    prompt: Prompt,
+    output_limit: u64,
 }
 
 impl Call<'_> {
-    async fn attempt(&self, habits: &mut Habits) -> Result<Answer, Trouble> {
-        let (cx, prompt) = (self.service.cx, &self.question.prompt);
-        let input =
-            (estimate_tokens(&prompt.system) + estimate_tokens(&prompt.user)) as u64 + MESSAGE_OVERHEAD;
-        let output = self.question.output_tokens + if habits.reasons { REASONING_ROOM } else { 0 };
-        let body = self.body(*habits, output);
-        let message = Message::new(self.model.endpoint.url("/chat/completions"), Some(&body));
-        let reply = self
-            .service
-            .send(Message { price: Some(Spend::tokens(input + output)), stall: self.stall.take(), ..message })
-            .await?;
-        if reply.status != 200 {
-            learn_from_refusal(&reply, habits);
-            return Err(self.refusal(&reply));
+    async fn attempt(&self) -> Result<Answer, Trouble> {
+        let cx = self.service.cx;
+        let mut rounds = Rounds { habits: Habits::recall(cx, self.model), ..Rounds::default() };
+        for _ in 1..MOST_ROUNDS {
+            rounds.goes_on = false;
+            let outcome = self.round(&mut rounds).await;
+            rounds.habits.remember(cx, self.model);
+            match outcome {
+                Ok(answer) if rounds.goes_on => _ = self.cut_short.replace(Some(answer)),
+                Err(_) if rounds.goes_on => {}
+                _ => return outcome,
+            }
         }
-        let completion = Completion::read(&reply.text);
-        let (input_tokens, output_tokens) = completion.tokens.unwrap_or((input, output));
-        cx.record(Usage {
-            llm_calls: 1,
-            input_tokens,
-            output_tokens,
-            cost_usd: completion.cost,
-            ..Usage::default()
-        });
-        if let Some(receipt) = reply.receipt {
-            cx.meter.settle(receipt, Spend::tokens(input_tokens.saturating_add(output_tokens))).await;
-        }
-        self.answer(completion, &reply, habits)
+        self.round(&mut rounds).await
     }
 
-    fn body(&self, habits: Habits, output: u64) -> Value {
-        let Question { prompt, wants_json, streamed, .. } = self.question;
+    async fn round(&self, rounds: &mut Rounds) -> Result<Answer, Trouble> {
+        let tested = rounds.suspect.as_ref().map(|(count, _)| count.reported.min(count.estimated));
+        let learned = rounds.habits.window.map(|window| window.estimated);
+        let context =
+            tested.into_iter().chain(learned).fold(self.service.cx.settings.context_tokens, u64::min);
+        // The rest is for the reply, and for tokenizers that count more.
+        let prompt = self.question.draft.fit(context / 4 * 3).ok_or_else(|| {
+            failure!(
+                "{} has no room for any data in its prompt. {}",
+                self.service.name,
+                context_advice(rounds.habits.window)
+            )
+        })?;
+        let output_limit =
+            self.question.output_tokens * if rounds.is_wordy { 2 } else { 1 } + rounds.habits.room();
+        let completion = self.complete(&prompt, output_limit, rounds).await?;
+        let written = self.untruncated(Written { completion, prompt, output_limit }, rounds)?;
+        self.answer(written, rounds)
+    }
+
+    async fn complete(
+        &self,
+        prompt: &Prompt,
+        output: u64,
+        rounds: &mut Rounds,
+    ) -> Result<Completion, Trouble> {
+        let cx = self.service.cx;
+        let request = self.body(prompt, rounds.habits, output);
+        // A model that reasons out of sight is silent for as long as it thinks.
+        let stall = self.stall.take().filter(|_| !rounds.habits.reasons());
+        let estimate = Usage { llm_calls: 1, input_tokens: prompt.tokens, ..Usage::default() };
+        let message = Message {
+            price: Some(Spend::tokens(prompt.tokens + output)),
+            usage: Some(estimate),
+            stall,
+            ..Message::new(self.model.endpoint.url("/chat/completions"), Some(&request))
+        };
+        let Accepted { mut body, receipt } =
+            self.service.send(message, |refusal| self.refusal(refusal, rounds)).await?;
+        let mut reader = Reader::default();
+        let read = async {
+            while let Some(chunk) = watched(cx, stall, body.chunk()).await? {
+                reader.push(&chunk)?;
+            }
+            Ok(())
+        }
+        .await;
+        drop(body);
+        let mut completion = reader.finish();
+        let (input_tokens, output_tokens) = completion.tokens.unwrap_or((prompt.tokens, output));
+        // If this is not stored the estimate stands, and the reply is still worth having.
+        drop(meter::count(
+            cx,
+            estimate,
+            Usage { input_tokens, output_tokens, cost_usd: completion.cost, ..estimate },
+        ));
+        if let Some(receipt) = receipt {
+            cx.meter.settle(receipt, Spend::tokens(input_tokens.saturating_add(output_tokens))).await;
+        }
+        read.map_err(|error| self.service.broken(error))?;
+        let Some(error) = completion.error.take() else { return Ok(completion) };
+        let status =
+            ["code", "status_code"].into_iter().find_map(|name| error.get(name)?.as_u64()?.try_into().ok());
+        Err(self.refusal(&Refusal::new(status.unwrap_or(502), json!({ "error": error })), rounds))
+    }
+
+    fn body(&self, prompt: &Prompt, habits: Habits, output: u64) -> Value {
+        let Question { wants_json, streamed, .. } = self.question;
         let messages = json!([{ "role": "system", "content": prompt.system }, { "role": "user", "content": prompt.user }]);
         let limit_field = if habits.refuses_max_tokens { "max_completion_tokens" } else { "max_tokens" };
         let mut fields = vec![
@@ -141,78 +199,137 @@ impl Call<'_> {
             match domain::host(&self.model.endpoint.base) {
                 "api.deepseek.com" => fields.push(("thinking", json!({ "type": "disabled" }))),
                 "openrouter.ai" => fields
-                    .push(("reasoning", json!({ "effort": if habits.reasons { "low" } else { "none" } }))),
+                    .push(("reasoning", json!({ "effort": if habits.reasons() { "low" } else { "none" } }))),
                 _ => {}
             }
         }
         fields.into_iter().collect()
     }
 
-    fn answer(&self, completion: Completion, reply: &Reply, habits: &mut Habits) -> Result<Answer, Trouble> {
+    /// The reply to a prompt that the server read whole: this one, or the suspect that this one clears.
+    fn untruncated(&self, written: Written, rounds: &mut Rounds) -> Result<Written, Trouble> {
+        let Written { completion, prompt, .. } = &written;
+        let count = Count {
+            estimated: prompt.tokens,
+            instructions: estimate_tokens(&prompt.system) as u64,
+            reported: completion.tokens.map_or(0, |(input, _)| input),
+        };
+        let is_suspect = match rounds.suspect.take() {
+            Some((longer, earlier)) => {
+                let Some(window) = longer.window(count) else {
+                    rounds.habits.undercounts = true;
+                    return Ok(earlier);
+                };
+                rounds.habits.window = Some(window);
+                count.reported == longer.reported
+            }
+            // Providers differ on whether their count includes what was cached.
+            None => [0, completion.cached_tokens].into_iter().all(|cached| {
+                Count { reported: count.reported.saturating_add(cached), ..count }
+                    .is_suspect(rounds.habits.undercounts)
+            }),
+        };
+        if !is_suspect {
+            return Ok(written);
+        }
+        (rounds.suspect, rounds.goes_on) = (Some((count, written)), true);
+        let window = Window { estimated: count.reported, reported: count.reported };
+        Err(failure!("{} dropped part of its prompt. {}", self.service.name, context_advice(Some(window)))
+            .into())
+    }
+
+    fn answer(&self, written: Written, rounds: &mut Rounds) -> Result<Answer, Trouble> {
+        let Written { completion, prompt, output_limit } = written;
         let (name, name_setting) = (self.service.name, self.model.name_setting);
         let passing = |what: &str| Trouble {
             failure: failure!("{name} {what}. Try again, or change {name_setting}."),
             retry: Retry::Soon,
         };
-        if let Some(error) = completion.error {
-            let status = error
-                .get("code")
-                .and_then(Value::as_u64)
-                .and_then(|code| code.try_into().ok())
-                .unwrap_or(502);
-            return Err(self.refusal(&Reply {
-                status,
-                text: json!({ "error": error }).to_string(),
-                retry_after: reply.retry_after,
-                receipt: None,
-            }));
-        }
-        let cut_off = completion.finish_reason.as_deref() == Some("length");
+        let is_cut = completion.is_cut(output_limit);
         match completion.finish_reason.as_deref() {
-            _ if reply.text.trim_start().starts_with('<') => Err(self.service.wrong_shape()),
+            _ if completion.is_html => return Err(self.service.wrong_shape()),
             // Routers pass on whatever one of their providers sent, and may pick another next time.
             _ if !completion.has_choices && completion.ended => {
-                Err(Trouble { retry: Retry::Soon, ..self.service.wrong_shape() })
+                return Err(Trouble { retry: Retry::Soon, ..self.service.wrong_shape() });
             }
-            _ if !completion.ended => Err(passing("broke off its reply")),
-            Some("error" | "insufficient_system_resource") => Err(passing("failed while it was writing")),
+            _ if !completion.ended => return Err(passing("broke off its reply")),
+            Some("error" | "insufficient_system_resource") => {
+                return Err(passing("failed while it was writing"));
+            }
             Some("content_filter") => {
-                Err(failure!("{name} withheld its reply (content filter). Reword the request.").into())
+                return Err(
+                    failure!("{name} withheld its reply (content filter). Reword the request.").into()
+                );
             }
-            _ if cut_off && (completion.text.is_empty() || completion.reasoned && !habits.reasons) => {
-                habits.reasons = true;
-                Err(failure!("{name} spent its whole output limit on reasoning. Set {name_setting} to a model that thinks less.").into())
-            }
-            _ if completion.text.is_empty() => Err(passing("gave an empty reply")),
-            _ => Ok(Answer { text: self.service.cx.settings.redact_prose(&completion.text), cut_off }),
+            _ if completion.text.is_empty() && !is_cut => return Err(passing("gave an empty reply")),
+            _ => {}
         }
+        let mut text = completion.text.as_str();
+        if is_cut {
+            // Reasoning need not be shown or counted, but it leaves the text far short of the limit.
+            let reasoned = completion.reasoned || (estimate_tokens(text) as u64) < output_limit / 2;
+            rounds.goes_on = if reasoned {
+                rounds.habits.make_room()
+            } else {
+                !std::mem::replace(&mut rounds.is_wordy, true)
+            };
+            // A number may have lost its last digits.
+            text = text.trim_end_matches(|c: char| c.is_ascii_digit());
+        }
+        if text.is_empty() {
+            return Err(self.spent_on_reasoning().into());
+        }
+        let cut = || {
+            failure!(
+                "{name} was cut off at an output limit of {output_limit} tokens. Set {name_setting} to a model \
+                 that thinks or writes less, or give a local one a longer context."
+            )
+        };
+        let warning = || {
+            format!(
+                "{name} was not shown all the material: the least useful was left out to fit its context. {}",
+                context_advice(rounds.habits.window)
+            )
+        };
+        Ok(Answer {
+            text: self.service.cx.settings.redact_prose(text),
+            cut: is_cut.then(cut),
+            left_out: prompt.left_out,
+            warning: prompt.is_shortened.then(warning),
+        })
     }
 
-    fn refusal(&self, reply: &Reply) -> Trouble {
+    fn spent_on_reasoning(&self) -> Failure {
+        let (name, name_setting) = (self.service.name, self.model.name_setting);
+        failure!(
+            "{name} spent its whole output limit on reasoning. Set {name_setting} to a model that thinks less."
+        )
+    }
+
+    fn refusal(&self, refusal: &Refusal, rounds: &mut Rounds) -> Trouble {
+        rounds.goes_on = rounds.habits.learn_from(refusal);
         let Model { key_setting, url_setting, name_setting, .. } = self.model;
-        let advice = match reply.status {
+        let advice = match refusal.status {
+            _ if ran_out(refusal) => return self.spent_on_reasoning().into(),
+            _ if is_too_long(refusal) => {
+                "Set LLM_CONTEXT_TOKENS to the model's context length, or less.".to_owned()
+            }
             401 | 403 => format!("Check {key_setting}."),
             402 => format!("Add credit to the account of {key_setting}."),
             429 => "Its rate limit was reached: try again shortly.".to_owned(),
             408 | 500.. => "Try again later.".to_owned(),
             _ => format!("Check {name_setting} and {url_setting}."),
         };
-        self.service.refusal(reply, &advice)
+        self.service.refusal(refusal, &advice)
     }
 }
 
-fn learn_from_refusal(reply: &Reply, habits: &mut Habits) {
-    if !matches!(reply.status, 400 | 422) {
-        return;
-    }
-    let said = reply.text.to_lowercase();
-    let must_reason =
-        complaint(&reply.json()).is_some_and(|words| words.to_lowercase().contains("reasoning"));
-    if said.contains("max_completion_tokens") && !habits.refuses_max_tokens {
-        habits.refuses_max_tokens = true;
-    } else if must_reason && !habits.reasons {
-        habits.reasons = true;
-    } else if OPTIONAL_FIELDS.iter().any(|field| said.contains(field)) || said.contains("json_object") {
-        habits.refuses_optional_fields = true;
+fn context_advice(window: Option<Window>) -> String {
+    match window {
+        Some(Window { reported, .. }) => format!(
+            "Its server truncates a long prompt to {reported} tokens. Give it a longer context \
+             (OLLAMA_CONTEXT_LENGTH for Ollama), and set LLM_CONTEXT_TOKENS to that length."
+        ),
+        None => "Raise LLM_CONTEXT_TOKENS if the model can take more.".to_owned(),
     }
 }

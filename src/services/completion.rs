@@ -2,7 +2,12 @@
 
 use serde_json::Value;
 
+use super::exchange::LARGEST_REPLY;
 use crate::json;
+use crate::ports::HttpError;
+
+/// A stream is not held, so this only ends one that never would. A token takes about 250 bytes of it.
+const LONGEST_STREAM: usize = 16 << 20;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Completion {
@@ -10,34 +15,84 @@ pub struct Completion {
     pub finish_reason: Option<String>,
     /// An error that arrived inside a 200.
     pub error: Option<Value>,
+    /// Input and output.
     pub tokens: Option<(u64, u64)>,
+    /// Input that came from the provider's cache, which some leave out of their count.
+    pub cached_tokens: u64,
     pub cost: Option<f64>,
     /// Some of the output went on reasoning.
     pub reasoned: bool,
     /// Whether it had the shape of a completion at all.
     pub has_choices: bool,
+    pub is_html: bool,
     /// False for a stream that broke off.
     pub ended: bool,
 }
 
-impl Completion {
+/// Takes a body as it arrives. Of a stream it holds only the text and the current line.
+#[derive(Default)]
+pub struct Reader {
+    completion: Completion,
+    unparsed: Vec<u8>,
+    received: usize,
     /// Goes by the body, since servers stream when asked not to and the other way round.
-    pub fn read(body: &str) -> Self {
-        let mut completion = Self::default();
-        if let Ok(whole) = json::parse(body.as_bytes()) {
-            completion.add(&whole);
-            completion.ended = true;
-        } else {
-            for data in body.lines().filter_map(|line| line.strip_prefix("data:")).map(str::trim) {
-                completion.ended |= data == "[DONE]";
-                completion.add(&json::parse(data.as_bytes()).unwrap_or_default());
-            }
-            completion.ended |= completion.finish_reason.is_some();
+    is_stream: Option<bool>,
+}
+
+impl Reader {
+    pub fn push(&mut self, chunk: &[u8]) -> Result<(), HttpError> {
+        self.received = self.received.saturating_add(chunk.len());
+        if self.received > LONGEST_STREAM {
+            return Err(HttpError::TooLarge(LONGEST_STREAM));
         }
+        for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+            if self.unparsed.len() + self.completion.text.len() + piece.len() > LARGEST_REPLY {
+                return Err(HttpError::TooLarge(LARGEST_REPLY));
+            }
+            let opening = || piece.iter().find(|byte| byte.is_ascii_graphic());
+            self.is_stream = self.is_stream.or_else(|| opening().map(|byte| !b"{[<".contains(byte)));
+            self.unparsed.extend(piece);
+            if self.is_stream != Some(false) && piece.ends_with(b"\n") {
+                self.take_line();
+            }
+        }
+        Ok(())
+    }
+
+    fn take_line(&mut self) {
+        let line = String::from_utf8_lossy(&self.unparsed);
+        if let Some(data) = line.trim_start_matches('\u{feff}').strip_prefix("data:").map(str::trim) {
+            self.completion.ended |= data == "[DONE]";
+            self.completion.add(&json::parse(data.as_bytes()).unwrap_or_default());
+        }
+        self.unparsed.clear();
+    }
+
+    pub fn finish(mut self) -> Completion {
+        if self.is_stream == Some(true) {
+            self.take_line();
+        } else if let Ok(whole) = json::parse(String::from_utf8_lossy(&self.unparsed).as_bytes()) {
+            self.completion.add(whole.get(0).unwrap_or(&whole));
+            self.completion.ended = true;
+        }
+        let mut completion = self.completion;
+        completion.is_html = self.unparsed.trim_ascii_start().starts_with(b"<");
+        completion.ended |= completion.finish_reason.is_some();
         let answer = without_reasoning(&completion.text);
         completion.reasoned |= answer.len() < completion.text.len();
         completion.text = answer.trim().to_owned();
         completion
+    }
+}
+
+impl Completion {
+    /// Whether it ran into `limit`, or into one of the server's own.
+    pub fn is_cut(&self, limit: u64) -> bool {
+        match self.finish_reason.as_deref().map(str::to_lowercase).as_deref() {
+            Some("length" | "max_tokens" | "model_length" | "model_context_window_exceeded") => true,
+            Some(_) => false,
+            None => self.tokens.is_some_and(|(_, output)| output >= limit),
+        }
     }
 
     fn add(&mut self, event: &Value) {
@@ -48,10 +103,20 @@ impl Completion {
             .find_map(|part| part.get("error").filter(|error| !error.is_null()));
         self.error = self.error.take().or(error.cloned());
         if let Some(usage) = event.get("usage") {
-            let count = |name| usage.get(name).and_then(Value::as_u64);
+            let count = |path| usage.pointer(path).and_then(Value::as_u64);
             let tokens =
-                count("prompt_tokens").zip(count("completion_tokens")).filter(|tokens| *tokens != (0, 0));
+                count("/prompt_tokens").zip(count("/completion_tokens")).filter(|tokens| *tokens != (0, 0));
+            // Gemini counts its reasoning only in the total.
+            let total = count("/total_tokens").unwrap_or_default();
+            let tokens = tokens.map(|(input, output)| (input, output.max(total.saturating_sub(input))));
             self.tokens = tokens.or(self.tokens);
+            let cached = [
+                "/prompt_tokens_details/cached_tokens",
+                "/cache_read_input_tokens",
+                "/cache_creation_input_tokens",
+            ];
+            self.cached_tokens = cached.into_iter().filter_map(count).fold(self.cached_tokens, u64::max);
+            self.reasoned |= count("/completion_tokens_details/reasoning_tokens") > Some(0);
             self.cost = usage.get("cost").and_then(Value::as_f64).or(self.cost);
         }
         let Some(choice) = choice else { return };
@@ -91,9 +156,37 @@ mod tests {
 
     use super::*;
 
+    /// Byte by byte, so that every line and character is split.
+    fn read(body: &str) -> Completion {
+        let mut reader = Reader::default();
+        body.as_bytes().chunks(1).try_for_each(|byte| reader.push(byte)).unwrap();
+        reader.finish()
+    }
+
+    #[test]
+    fn a_long_stream_is_not_held_and_a_long_text_is_refused() {
+        let event = json!({ "id": "x".repeat(250), "choices": [{ "delta": { "content": "я" } }] });
+        let (mut reader, event) = (Reader::default(), format!("data: {event}\n\n"));
+        (0..20_000).try_for_each(|_| reader.push(event.as_bytes())).unwrap();
+        assert!(reader.unparsed.capacity() < 1000);
+        assert_eq!(reader.finish().text, "я".repeat(20_000));
+        assert_eq!(read(&event).text, "я");
+
+        let wordy =
+            format!("data: {}\n", json!({ "choices": [{ "delta": { "content": "x".repeat(100_000) } }] }));
+        for body in [wordy.repeat(11), "{\n".repeat(LARGEST_REPLY), "x".repeat(LARGEST_REPLY + 1)] {
+            assert_eq!(Reader::default().push(body.as_bytes()), Err(HttpError::TooLarge(LARGEST_REPLY)));
+        }
+    }
+
+    #[test]
+    fn reasoning_that_shows_only_in_the_total_counts_as_output() {
+        let usage = r#"{"usage":{"prompt_tokens":10,"completion_tokens":5,"total_tokens":915}}"#;
+        assert_eq!(read(usage).tokens, Some((10, 905)));
+    }
+
     fn text_of(content: Value) -> String {
-        Completion::read(&format!("\n\n{}", json!({ "choices": [{ "message": { "content": content } }] })))
-            .text
+        read(&format!("\n\n{}", json!({ "choices": [{ "message": { "content": content } }] }))).text
     }
 
     #[test]
@@ -114,10 +207,10 @@ mod tests {
     #[test]
     fn a_stream_is_joined_and_a_cut_one_is_noticed() {
         let start = ": keep-alive\r\n\r\ndata: {\"choices\":[{\"delta\":{\"content\":\"Ye\"}}],\"usage\":null}\r\n\r\n";
-        assert!(!Completion::read(start).ended);
+        assert!(!read(start).ended);
         let rest = "data:{\"choices\":[{\"delta\":{\"content\":\"s\"},\"finish_reason\":\"stop\"}]}\n\n\
                     data: {\"choices\":[],\"usage\":{\"prompt_tokens\":7,\"completion_tokens\":2,\"cost\":0.5}}\n\ndata: [DONE]\n\n";
-        let whole = Completion::read(&format!("{start}{rest}"));
+        let whole = read(&format!("{start}{rest}"));
         assert_eq!(
             (whole.text.as_str(), whole.tokens, whole.cost, whole.ended),
             ("Yes", Some((7, 2)), Some(0.5), true)
@@ -131,7 +224,7 @@ mod tests {
             r#"{"choices":[{"error":{"code":502}}]}"#,
             "data: {\"error\":{\"code\":502}}\n",
         ] {
-            assert_eq!(Completion::read(body).error, Some(json!({ "code": 502 })), "{body}");
+            assert_eq!(read(body).error, Some(json!({ "code": 502 })), "{body}");
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use http::{HeaderMap, Method};
 use jiff::fmt::rfc2822;
 use serde_json::{Value, json};
@@ -14,6 +13,7 @@ use crate::failure::{Failure, failure};
 use crate::host::Host;
 use crate::json;
 use crate::ledger::Receipt;
+use crate::meter::{self, Usage};
 use crate::ports::{Body, HttpError, Level, Request, Response};
 use crate::settings::Endpoint;
 use crate::spend::Spend;
@@ -25,7 +25,11 @@ const FIRST_DELAY: Duration = Duration::from_millis(250);
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 /// Slows the next calls down without letting one wild `Retry-After` switch a service off for everybody.
 const PAUSE_AFTER_GIVING_UP: Duration = Duration::from_secs(3);
-const LARGEST_REPLY: usize = 10 << 20;
+const LARGEST_REFUSAL: usize = 128 << 10;
+/// For a list of results or a completion. All callers share one small heap.
+pub const LARGEST_REPLY: usize = 1 << 20;
+/// For a reply that carries a whole page.
+pub const LARGEST_PAGE_REPLY: usize = 10 << 20;
 
 /// Whether another attempt can succeed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,26 +59,35 @@ pub struct Message<'a> {
     pub headers: &'a [(&'static str, &'a str)],
     pub body: Option<&'a Value>,
     pub price: Option<Spend>,
-    /// The attempt is given up if nothing arrives for this long.
+    /// What to count as used from the moment that it is sent, since its reply may never be seen.
+    pub usage: Option<Usage>,
+    /// The attempt is given up if the headers take this long.
     pub stall: Option<Duration>,
 }
 
 impl<'a> Message<'a> {
     pub fn new(url: Url, body: Option<&'a Value>) -> Self {
-        Self { url, headers: &[], body, price: None, stall: None }
+        Self { url, headers: &[], body, price: None, usage: None, stall: None }
     }
 }
 
-pub struct Reply {
+/// A 200, with its body unread.
+pub struct Accepted {
+    pub body: Box<dyn Body>,
     pub receipt: Option<Receipt>,
+}
+
+/// Any other status, or an error that came inside a 200.
+pub struct Refusal {
     pub status: u16,
-    pub text: String,
+    /// `Null` unless it is JSON.
+    pub body: Value,
     pub retry_after: Option<Duration>,
 }
 
-impl Reply {
-    pub fn json(&self) -> Value {
-        json::parse(self.text.as_bytes()).unwrap_or_default()
+impl Refusal {
+    pub fn new(status: u16, body: Value) -> Self {
+        Self { status, retry_after: retry_delay(&body), body }
     }
 
     /// What the status alone says about another attempt.
@@ -166,31 +179,41 @@ impl Service<'_> {
         }
     }
 
-    /// Sends `message`. Redirects are not followed, so the key goes nowhere else.
+    /// Sends `message`, and has `explain` word a refusal. Redirects are not followed, so the key goes nowhere else.
     ///
     /// Its price is reserved first, and given back if the service refused or was never reached.
     /// After a 200 the reservation stands unless the caller settles it.
-    pub async fn send(&self, message: Message<'_>) -> Result<Reply, Trouble> {
-        let meter = &self.cx.meter;
+    pub async fn send(
+        &self,
+        message: Message<'_>,
+        explain: impl FnOnce(&Refusal) -> Trouble,
+    ) -> Result<Accepted, Trouble> {
+        let cx = self.cx;
         let receipt = match message.price {
-            Some(price) => Some(meter.reserve(price).await?),
+            Some(price) => Some(cx.meter.reserve(price).await?),
             None => None,
         };
-        let sent = watched(self.cx, message.stall, self.cx.send(self.request(&message), false)).await;
-        let was_free =
-            sent.as_ref().map_or_else(|error| *error != silence(), |response| response.status != 200);
-        let outcome = async { self.read(sent?, message.stall, receipt).await }.await;
-        if let Some(receipt) = receipt.filter(|_| was_free || outcome.is_err()) {
-            meter.settle(receipt, if was_free { Spend::default() } else { receipt.reserved }).await;
+        if let Some(usage) = message.usage {
+            meter::count(cx, Usage::default(), usage)?;
         }
-        outcome.map_err(|error| Trouble {
-            retry: if matches!(error, HttpError::Connection(_)) { Retry::Soon } else { Retry::Never },
-            failure: failure!(
-                "{} could not be reached: {error}. See that it is up, and check {}.",
-                self.name,
-                self.url_setting
-            ),
-        })
+        let sent = match watched(cx, message.stall, cx.send(self.request(&message), false)).await {
+            Ok(Response { status: 200, body, .. }) => return Ok(Accepted { body, receipt }),
+            other => other,
+        };
+        let was_free = sent.as_ref().err() != Some(&silence());
+        if let Some(usage) = message.usage.filter(|_| was_free) {
+            let llm_calls = if matches!(sent, Err(HttpError::Exhausted)) { 0 } else { usage.llm_calls };
+            meter::count(cx, usage, Usage { llm_calls, ..Usage::default() })?;
+        }
+        if let Some(receipt) = receipt {
+            cx.meter.settle(receipt, if was_free { Spend::default() } else { receipt.reserved }).await;
+        }
+        let Response { status, headers, mut body } = sent.map_err(|error| self.broken(error))?;
+        // The status says enough if the body cannot be had.
+        let said = watched(cx, message.stall, body.bytes(LARGEST_REFUSAL)).await.unwrap_or_default();
+        let mut refusal = Refusal::new(status, json::parse(&said).unwrap_or_default());
+        refusal.retry_after = retry_after(&headers, cx.clock.now()).or(refusal.retry_after);
+        Err(explain(&refusal))
     }
 
     fn request(&self, Message { url, headers, body, .. }: &Message) -> Request {
@@ -201,26 +224,34 @@ impl Service<'_> {
         Request { method, url: url.clone(), headers, body: body.map(Value::to_string), public_only: false }
     }
 
-    async fn read(
-        &self,
-        response: Response,
-        stall: Option<Duration>,
-        receipt: Option<Receipt>,
-    ) -> Result<Reply, HttpError> {
-        let Response { status, headers, body } = response;
-        let bytes = Watched { host: self.cx, stall, body }.bytes(LARGEST_REPLY).await?;
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        Ok(Reply { status, text, retry_after: retry_after(&headers, self.cx.clock.now()), receipt })
+    /// Reads a body of `limit` bytes at most as JSON.
+    pub async fn json(&self, mut body: Box<dyn Body>, limit: usize) -> Result<Value, Trouble> {
+        let bytes = body.bytes(limit).await.map_err(|error| self.broken(error))?;
+        json::parse(String::from_utf8_lossy(&bytes).as_bytes()).map_err(|_| self.wrong_shape())
+    }
+
+    /// A request or a body that did not get through.
+    pub fn broken(&self, error: HttpError) -> Trouble {
+        let Self { name, url_setting, .. } = self;
+        Trouble {
+            retry: if matches!(error, HttpError::Connection(_)) { Retry::Soon } else { Retry::Never },
+            failure: match error {
+                HttpError::TooLarge(_) => failure!("{name} answered, but {error}. Check {url_setting}."),
+                _ => failure!(
+                    "{name} could not be reached: {error}. See that it is up, and check {url_setting}."
+                ),
+            },
+        }
     }
 
     /// A refusal in the service's own words, followed by `advice`.
-    pub fn refusal(&self, reply: &Reply, advice: &str) -> Trouble {
+    pub fn refusal(&self, refusal: &Refusal, advice: &str) -> Trouble {
         // Hidden before it is shortened, since half a key would no longer be recognised.
-        let said = complaint(&reply.json()).map(|words| one_line(&self.cx.settings.redact(words), 300));
+        let said = complaint(&refusal.body).map(|words| one_line(&self.cx.settings.redact(words), 300));
         let said = said.map(|words| format!(" ({words})")).unwrap_or_default();
         Trouble {
-            failure: failure!("{} answered HTTP {}{said}. {advice}", self.name, reply.status),
-            retry: reply.retry(),
+            failure: failure!("{} answered HTTP {}{said}. {advice}", self.name, refusal.status),
+            retry: refusal.retry(),
         }
     }
 
@@ -238,7 +269,8 @@ fn silence() -> HttpError {
     HttpError::Connection("it went silent".to_owned())
 }
 
-async fn watched<T>(
+/// Gives `work` up if it takes longer than `stall`.
+pub async fn watched<T>(
     host: &Host,
     stall: Option<Duration>,
     work: impl Future<Output = Result<T, HttpError>>,
@@ -246,19 +278,6 @@ async fn watched<T>(
     match stall {
         Some(stall) => host.within(stall, work).await.unwrap_or_else(|| Err(silence())),
         None => work.await,
-    }
-}
-
-struct Watched<'a> {
-    host: &'a Host,
-    stall: Option<Duration>,
-    body: Box<dyn Body>,
-}
-
-#[async_trait(?Send)]
-impl Body for Watched<'_> {
-    async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
-        watched(self.host, self.stall, self.body.chunk()).await
     }
 }
 
@@ -289,6 +308,15 @@ pub fn retry_after(headers: &HeaderMap, now: Duration) -> Option<Duration> {
         let time = rfc2822::parse(value).ok()?.timestamp().as_second();
         Some(Duration::from_secs(time.try_into().ok()?).saturating_sub(now))
     })
+}
+
+/// The wait that Google's APIs give in the body, such as `"37s"`.
+fn retry_delay(body: &Value) -> Option<Duration> {
+    let details = body.get(0).unwrap_or(body).pointer("/error/details")?.as_array()?;
+    let delay = details.iter().find_map(|detail| detail.get("retryDelay")?.as_str())?;
+    let wait = Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()?;
+    // It is rounded down, so "0s" is not yet the time.
+    Some(wait.max(FIRST_PAUSE))
 }
 
 /// A random part of `most`, so that calls which failed together do not return together.

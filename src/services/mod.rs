@@ -3,10 +3,12 @@
 pub mod chat;
 mod completion;
 mod exchange;
+mod habits;
 pub mod loose_json;
 pub mod renderer;
 pub mod searxng;
 pub mod tavily;
+mod truncation;
 
 use jiff::civil::Date;
 use jiff::fmt::rfc2822;
@@ -35,20 +37,29 @@ pub struct Hit {
 }
 
 impl Hit {
-    /// Reads a result of either provider; they differ only in the name of the date.
-    fn read(result: &Value, date_field: &str) -> Option<Self> {
-        let field = |name: &str| result.get(name).and_then(Value::as_str).unwrap_or_default();
-        let url = Url::parse(field("url")).ok()?;
+    /// `None` if the address is unusable.
+    fn new(url: &str, title: &str, snippet: &str) -> Option<Self> {
+        let url = Url::parse(url).ok()?;
         let usable = matches!(url.scheme(), "http" | "https")
             && url.password().is_none()
             && url.as_str().len() <= LONGEST_URL;
         usable.then(|| Self {
-            title: one_line(field("title"), LONGEST_TITLE),
-            snippet: one_line(field("content"), LONGEST_SNIPPET),
-            published: day(field(date_field)).map(|day| day.to_string()),
+            title: one_line(title, LONGEST_TITLE),
+            snippet: one_line(snippet, LONGEST_SNIPPET),
+            published: None,
             url,
         })
     }
+
+    /// Reads a result of either provider; they differ only in the name of the date.
+    fn read(result: &Value, date_field: &str) -> Option<Self> {
+        let hit = Self::new(text(result, "url"), text(result, "title"), text(result, "content"))?;
+        Some(Self { published: day(text(result, date_field)).map(|day| day.to_string()), ..hit })
+    }
+}
+
+fn text<'a>(object: &'a Value, name: &str) -> &'a str {
+    object.get(name).and_then(Value::as_str).unwrap_or_default()
 }
 
 fn day(text: &str) -> Option<Date> {
@@ -59,6 +70,9 @@ fn day(text: &str) -> Option<Date> {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hits {
     pub hits: Vec<Hit>,
+    /// The provider's own short answers that have no address, such as the result of a sum.
+    #[serde(default)]
+    pub answers: Vec<String>,
     pub warnings: Vec<String>,
 }
 

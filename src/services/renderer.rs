@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::exchange::{Message, Service};
+use super::exchange::{LARGEST_PAGE_REPLY, Message, Refusal, Service};
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::settings::Endpoint;
@@ -37,15 +37,14 @@ pub async fn check(cx: &Context, endpoint: &Endpoint) -> Result<(), Failure> {
 async fn call(cx: &Context, endpoint: &Endpoint, request: &Value) -> Result<Rendered, Failure> {
     let service = Service { cx, endpoint, name: "The renderer", url_setting: "RENDER_URL" };
     let attempt = async || {
-        let reply = service
-            .send(Message {
-                price: Some(Spend::SEARCH),
-                ..Message::new(endpoint.base.clone(), Some(request))
-            })
-            .await?;
-        let mut body = reply.json();
-        if reply.status != 200 || body.get("success") == Some(&Value::Bool(false)) {
-            return Err(service.refusal(&reply, "Check RENDER_URL and RENDER_TOKEN, or try again later."));
+        let explain = |refusal: &Refusal| {
+            service.refusal(refusal, "Check RENDER_URL and RENDER_TOKEN, or try again later.")
+        };
+        let message =
+            Message { price: Some(Spend::SEARCH), ..Message::new(endpoint.base.clone(), Some(request)) };
+        let mut body = service.json(service.send(message, explain).await?.body, LARGEST_PAGE_REPLY).await?;
+        if body.get("success") == Some(&Value::Bool(false)) {
+            return Err(explain(&Refusal::new(200, body)));
         }
         let Some(Value::String(html)) = body.get_mut("result").map(Value::take) else {
             return Err(service.wrong_shape());

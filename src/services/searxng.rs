@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::exchange::{Message, Reply, Service, Trouble};
-use super::{Filters, Hit, Hits};
+use super::exchange::{LARGEST_REPLY, Message, Service, Trouble};
+use super::{Filters, Hit, Hits, LONGEST_SNIPPET, text};
 use crate::context::Context;
+use crate::domain::page_identity;
+use crate::evidence::Language;
 use crate::failure::{Failure, failure};
 use crate::settings::Endpoint;
 use crate::text::one_line;
 
 /// Engines ignore or refuse a longer chain of `site:` terms.
 const MOST_SITE_TERMS: usize = 8;
+const MOST_ANSWERS: usize = 3;
 
 pub async fn search(
     cx: &Context,
@@ -22,6 +25,7 @@ pub async fn search(
     page: u32,
     limit: Duration,
 ) -> Result<Hits, Failure> {
+    let language = filters.language.as_deref().or_else(|| language_of(query));
     let mut url = endpoint.url("/search");
     url.query_pairs_mut()
         .extend_pairs([
@@ -30,20 +34,30 @@ pub async fn search(
             ("pageno", &page.to_string()),
         ])
         // Left out, it would follow Accept-Language; and older instances refuse `auto`.
-        .append_pair("language", filters.language.as_deref().unwrap_or("all"))
+        .append_pair("language", language.unwrap_or("all"))
         .extend_pairs(filters.time_range.iter().map(|range| ("time_range", range)));
     // The limiter refuses requests that name no language, or do not accept HTML.
-    let language = filters.language.as_deref().unwrap_or("en");
-    let headers = [("accept", "application/json, text/html;q=0.5"), ("accept-language", language)];
+    let headers =
+        [("accept", "application/json, text/html;q=0.5"), ("accept-language", language.unwrap_or("en"))];
     let service = Service { cx, endpoint, name: "SearXNG", url_setting: "SEARXNG_BASE_URL" };
-    service
-        .persist(limit, async || {
-            read(
-                &service,
-                &service.send(Message { headers: &headers, ..Message::new(url.clone(), None) }).await?,
-            )
-        })
-        .await
+    let attempt = async || {
+        let message = Message { headers: &headers, ..Message::new(url.clone(), None) };
+        let accepted =
+            service.send(message, |refusal| service.refusal(refusal, advice(refusal.status))).await?;
+        read(&service, &service.json(accepted.body, LARGEST_REPLY).await?)
+    };
+    service.persist(limit, attempt).await
+}
+
+/// Some engines take `all` to mean English, and then find nothing for a query in another script.
+fn language_of(query: &str) -> Option<&'static str> {
+    // Ukrainian, Serbian, Kazakh and others have letters that Russian lacks.
+    let is_other_cyrillic = |c| matches!(c, '\u{400}'..='\u{52f}') && !matches!(c, 'А'..='я' | 'Ё' | 'ё');
+    match Language::of(query) {
+        Language::Chinese => Some("zh"),
+        Language::Russian if !query.contains(is_other_cyrillic) => Some("ru"),
+        _ => None,
+    }
 }
 
 /// Quotes the words that SearXNG would take as commands: `!engine`, `!!bang`, `:language`, `<timeout`.
@@ -66,17 +80,13 @@ fn search_terms(query: &str, filters: &Filters) -> String {
     terms.join(" ")
 }
 
-fn read(service: &Service, reply: &Reply) -> Result<Hits, Trouble> {
-    if reply.status != 200 {
-        return Err(service.refusal(reply, advice(reply.status)));
-    }
-    let body = reply.json();
-    let Some(results) = body.get("results").and_then(Value::as_array) else {
+fn read(service: &Service, body: &Value) -> Result<Hits, Trouble> {
+    if !body.get("results").is_some_and(Value::is_array) {
         return Err(service.wrong_shape());
-    };
-    let hits: Vec<_> = results.iter().filter_map(|result| Hit::read(result, "publishedDate")).collect();
-    match failed_engines(&body) {
-        Some(engines) if hits.is_empty() => Err(failure!(
+    }
+    let (hits, answers) = found(body);
+    match failed_engines(body).map(|engines| service.cx.settings.redact(&engines)) {
+        Some(engines) if hits.is_empty() && answers.is_empty() => Err(failure!(
             "SearXNG found nothing because its engines are blocked or failing: {engines}. \
              Try again later, or enable other engines in its settings.yml."
         )
@@ -85,15 +95,46 @@ fn read(service: &Service, reply: &Reply) -> Result<Hits, Trouble> {
             let warn = |engines| {
                 format!("Results may be incomplete. These SearXNG engines did not answer: {engines}.")
             };
-            Ok(Hits {
-                hits,
-                warnings: engines
-                    .map(|engines| warn(service.cx.settings.redact(&engines)))
-                    .into_iter()
-                    .collect(),
-            })
+            Ok(Hits { hits, answers, warnings: engines.map(warn).into_iter().collect() })
         }
     }
+}
+
+/// The results, and the answers that have no address.
+fn found(body: &Value) -> (Vec<Hit>, Vec<String>) {
+    let mut hits: Vec<_> =
+        list(body, "results").filter_map(|result| Hit::read(result, "publishedDate")).collect();
+    let mut answers = Vec::new();
+    let mut featured: Vec<_> = list(body, "infoboxes").filter_map(infobox).take(MOST_ANSWERS).collect();
+    // Older versions give an answer as a bare string.
+    let stated = list(body, "answers")
+        .filter_map(|entry| Some((entry, entry.get("answer").unwrap_or(entry).as_str()?)));
+    for (entry, answer) in stated.filter(|(_, answer)| !answer.trim().is_empty()).take(MOST_ANSWERS) {
+        match Hit::new(text(entry, "url"), answer, answer) {
+            Some(hit) => featured.push(hit),
+            None => answers.push(one_line(answer, LONGEST_SNIPPET)),
+        }
+    }
+    for hit in featured.into_iter().rev() {
+        let identity = page_identity(&hit.url);
+        match hits.iter_mut().find(|listed| page_identity(&listed.url) == identity) {
+            Some(listed) if !hit.snippet.is_empty() => listed.snippet = hit.snippet,
+            Some(_) => {}
+            None => hits.insert(0, hit),
+        }
+    }
+    (hits, answers)
+}
+
+fn list<'a>(object: &'a Value, name: &str) -> impl Iterator<Item = &'a Value> {
+    object.get(name).and_then(Value::as_array).into_iter().flatten()
+}
+
+/// By default, Wikipedia's article comes only as an infobox.
+fn infobox(entry: &Value) -> Option<Hit> {
+    let mut addresses =
+        [text(entry, "id")].into_iter().chain(list(entry, "urls").map(|link| text(link, "url")));
+    addresses.find_map(|url| Hit::new(url, text(entry, "infobox"), text(entry, "content")))
 }
 
 fn advice(status: u16) -> &'static str {
@@ -124,4 +165,19 @@ fn failed_engines(body: &Value) -> Option<String> {
     };
     let engines: Vec<_> = body.get("unresponsive_engines")?.as_array()?.iter().filter_map(describe).collect();
     (!engines.is_empty()).then(|| one_line(&engines.join(", "), 500))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn answers_with_no_address_are_kept_within_bounds() {
+        let given = json!([{ "answer": "42", "url": null }, { "temperature": 7 }, " ", "old\nstyle", "x".repeat(9000), "more"]);
+        let (hits, answers) = found(&json!({ "results": [], "answers": given }));
+        assert_eq!(hits, []);
+        assert_eq!(answers, ["42", "old style", &format!("{}…", "x".repeat(LONGEST_SNIPPET - 1))]);
+    }
 }

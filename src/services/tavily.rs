@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::exchange::{Message, Reply, Retry, Service, Trouble};
+use super::exchange::{LARGEST_PAGE_REPLY, LARGEST_REPLY, Message, Refusal, Retry, Service, Trouble};
 use super::{Filters, Hit, Hits};
 use crate::context::Context;
 use crate::domain::Domain;
@@ -34,20 +34,31 @@ pub async fn search(
         "query": sent,
         "max_results": MOST_RESULTS,
         "time_range": filters.time_range,
-        "language": filters.language.as_deref().and_then(|code| code.split('-').next()),
+        "language": filters.language.as_deref().map(language),
+        "include_published_date": true,
         "include_domains": hosts(filters.include_domains.iter()),
         "exclude_domains": hosts(excluded),
     });
     if let Some(fields) = body.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    let results = call(cx, endpoint, "/search", &body, limit).await?.0;
+    let results = call(cx, endpoint, "/search", &body, LARGEST_REPLY, limit).await?.0;
     let shortened =
         format!("Tavily takes {LONGEST_QUERY} characters at most, so it searched for the query's opening.");
     Ok(Hits {
         hits: results.iter().filter_map(|result| Hit::read(result, "published_date")).collect(),
         warnings: (sent.len() < query.len()).then_some(shortened).into_iter().collect(),
+        answers: Vec::new(),
     })
+}
+
+/// Tavily's codes have no region, except those for the two ways of writing Chinese.
+fn language(code: &str) -> &str {
+    match code.split_once('-').unwrap_or((code, "")) {
+        ("zh", "TW" | "HK" | "MO") => "zh-tw",
+        ("zh", _) => "zh-cn",
+        (language, _) => language,
+    }
 }
 
 fn hosts<'a>(domains: impl Iterator<Item = &'a Domain>) -> Option<Vec<&'a str>> {
@@ -57,7 +68,8 @@ fn hosts<'a>(domains: impl Iterator<Item = &'a Domain>) -> Option<Vec<&'a str>> 
 /// The page's title and Markdown.
 pub async fn extract(cx: &Context, endpoint: &Endpoint, url: &Url) -> Result<(String, String), Failure> {
     let request = json!({ "urls": [url], "format": "markdown", "extract_depth": "advanced", "timeout": 15 });
-    let (results, body) = call(cx, endpoint, "/extract", &request, EXTRACT_DEADLINE).await?;
+    let (results, body) =
+        call(cx, endpoint, "/extract", &request, LARGEST_PAGE_REPLY, EXTRACT_DEADLINE).await?;
     let field = |name| Some(results.first()?.get(name)?.as_str()?.to_owned());
     let text = field("raw_content").ok_or_else(|| {
         let reason = body.pointer("/failed_results/0/error").and_then(Value::as_str).unwrap_or("no text");
@@ -72,6 +84,7 @@ async fn call(
     endpoint: &Endpoint,
     path: &str,
     body: &Value,
+    largest: usize,
     limit: Duration,
 ) -> Result<(Vec<Value>, Value), Failure> {
     let keyless = endpoint.authorization.is_none();
@@ -79,12 +92,9 @@ async fn call(
     let service = Service { cx, endpoint, name: "Tavily", url_setting: "TAVILY_BASE_URL" };
     let attempt = async || {
         let price = (!keyless).then_some(Spend::SEARCH);
-        let reply =
-            service.send(Message { headers, price, ..Message::new(endpoint.url(path), Some(body)) }).await?;
-        if reply.status != 200 {
-            return Err(refusal(&service, &reply, keyless));
-        }
-        let mut body = reply.json();
+        let message = Message { headers, price, ..Message::new(endpoint.url(path), Some(body)) };
+        let accepted = service.send(message, |reply| refusal(&service, reply, keyless)).await?;
+        let mut body = service.json(accepted.body, largest).await?;
         match body.get_mut("results").map(Value::take) {
             Some(Value::Array(results)) => Ok((results, body)),
             _ => Err(service.wrong_shape()),
@@ -93,7 +103,7 @@ async fn call(
     service.persist(limit, attempt).await
 }
 
-fn refusal(service: &Service, reply: &Reply, keyless: bool) -> Trouble {
+fn refusal(service: &Service, reply: &Refusal, keyless: bool) -> Trouble {
     match reply.status {
         // The body of this refusal holds sign-up and payment prompts, which a model must not be handed.
         401..=403 | 429 | 432 | 433 if keyless => Trouble {

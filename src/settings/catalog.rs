@@ -24,6 +24,7 @@ settings! {
     LLM_BASE_URL = "", "Runs the research model at any other OpenAI-compatible address.";
     LLM_API_KEY = "", "The key for `LLM_BASE_URL`, which it needs.";
     LLM_TIMEOUT_SECONDS = "0", "For slow local models: lets every model call take this long. Otherwise a filter gets 8 s, a summary 25 s, and research 90 s or more.";
+    LLM_CONTEXT_TOKENS = "100000", "The model's context length, for small local models. A prompt is held to three quarters of it.";
     SUMMARY_API_KEY = "", "The summary model's key.";
     SUMMARY_BASE_URL = "https://api.deepseek.com", "The summary model's address.";
     SUMMARY_MODEL = "deepseek-flash", "The summary model.";

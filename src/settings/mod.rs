@@ -24,6 +24,8 @@ use crate::spend::Spend;
 /// The name that owns everything on a server with no keys.
 pub const LOCAL: &str = "local";
 const SHORTEST_KEY: usize = 16;
+/// The instructions take up to half of this.
+const SMALLEST_CONTEXT: u64 = 1000;
 /// Hiding anything shorter would garble ordinary words, and so give the secret away.
 const SHORTEST_SECRET: usize = 4;
 
@@ -65,6 +67,7 @@ pub struct Settings {
     pub renderer: Option<Endpoint>,
     pub models: Models,
     pub model_timeout: Duration,
+    pub context_tokens: u64,
     pub max_content_length: usize,
     pub blocked_domains: Vec<Domain>,
     pub private_hosts: Vec<PrivateHost>,
@@ -99,6 +102,7 @@ impl Settings {
             renderer: reader.url(&catalog::RENDER_URL).map(|url| Endpoint::new(reader, url, render_token)),
             models: Models::read(reader),
             model_timeout: reader.seconds(&catalog::LLM_TIMEOUT_SECONDS),
+            context_tokens: reader.number(&catalog::LLM_CONTEXT_TOKENS, SMALLEST_CONTEXT),
             max_content_length: size(reader.number(&catalog::MAX_CONTENT_LENGTH, 0)),
             blocked_domains: reader.list(&catalog::BLOCKED_DOMAINS, "domains", Domain::parse),
             private_hosts: reader.list(

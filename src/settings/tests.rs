@@ -63,6 +63,7 @@ fn a_malformed_setting_is_named_without_its_value() {
     for (name, value) in [
         ("CACHE_TTL_SECONDS", "-123"),
         ("RESEARCH_MAX_TOKENS", "plenty"),
+        ("LLM_CONTEXT_TOKENS", "999"),
         ("FILTER_LLM_ENABLED", "perhaps"),
         ("SEARXNG_BASE_URL", "search.example:8080"),
         ("TAVILY_API_KEY", "two words"),

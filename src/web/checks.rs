@@ -7,8 +7,8 @@ use futures::future::{LocalBoxFuture, join_all};
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::failure::Failure;
-use crate::prompts::Prompt;
+use crate::failure::{Failure, failure};
+use crate::prompts::Draft;
 use crate::services::chat::{self, Question};
 use crate::services::{Filters, Hits, renderer, searxng, tavily};
 use crate::settings::{Endpoint, Model};
@@ -36,17 +36,21 @@ pub async fn checks(cx: &Context, live: bool) -> Vec<Check> {
     }
     let filters = &Filters::default();
     let at = |endpoint: &Endpoint| domain::host(&endpoint.base).to_owned();
-    let found = |hits: Hits| match hits.hits.len() {
-        0 => {
-            format!("It answered, but found nothing for \"{QUERY}\". Check that it has engines switched on.")
+    let found = |name: &'static str, advice: &'static str| {
+        move |outcome: Result<Hits, Failure>| match outcome? {
+            Hits { hits, .. } if hits.is_empty() => {
+                Err(failure!("{name} answered, but found nothing for \"{QUERY}\". {advice}"))
+            }
+            Hits { hits, warnings, .. } => {
+                Ok(format!("{}. {}", text::counted(hits.len(), "result"), warnings.join(" ")))
+            }
         }
-        count => format!("{}. {}", text::counted(count, "result"), hits.warnings.join(" ")),
     };
     let searxng = settings.searxng.as_ref().map(|endpoint| {
         (
             at(endpoint),
             searxng::search(cx, endpoint, QUERY, filters, 1, DEADLINE)
-                .map(|hits| hits.map(found))
+                .map(found("SearXNG", "Switch on some general engines in its settings.yml."))
                 .boxed_local(),
         )
     });
@@ -58,7 +62,9 @@ pub async fn checks(cx: &Context, live: bool) -> Vec<Check> {
         };
         (
             at(endpoint) + mode,
-            tavily::search(cx, endpoint, QUERY, filters, DEADLINE).map(|hits| hits.map(found)).boxed_local(),
+            tavily::search(cx, endpoint, QUERY, filters, DEADLINE)
+                .map(found("Tavily", "Try again, or check TAVILY_BASE_URL."))
+                .boxed_local(),
         )
     });
     let renderer = settings.renderer.as_ref().map(|endpoint| {
@@ -107,12 +113,12 @@ pub async fn checks(cx: &Context, live: bool) -> Vec<Check> {
 fn probe<'a>(cx: &'a Context, model: &'a Option<Model>) -> Option<(String, Probe<'a>)> {
     let model = model.as_ref()?;
     let ask = async move {
-        let prompt = Prompt {
-            system: "This is a connection test.".to_owned(),
-            user: "Reply with the word OK.".to_owned(),
+        let draft = Draft {
+            template: "This is a connection test.\n---\nReply with the word OK.",
+            ..Draft::default()
         };
         let question =
-            Question { prompt, output_tokens: 20, wants_json: false, streamed: false, limit: DEADLINE };
+            Question { draft, output_tokens: 20, wants_json: false, streamed: false, limit: DEADLINE };
         chat::ask(cx, model, &question).await.map(|_| "It answered.".to_owned())
     };
     Some((format!("{} at {}", model.name, domain::host(&model.endpoint.base)), ask.boxed_local()))

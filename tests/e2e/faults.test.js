@@ -9,7 +9,7 @@ import { addTopic, paragraphs } from "../support/topics.js";
 import { until } from "../support/until.js";
 import { WALLS } from "../support/walls.js";
 import { use } from "../support/web/addresses.js";
-import { answer, faults } from "../support/web/faults.js";
+import { answer, faults, quotaExceeded } from "../support/web/faults.js";
 
 const MOST_ATTEMPTS = 4;
 /** The official clients give up after a minute. */
@@ -112,6 +112,16 @@ describe("a 429", () => {
     assert.equal(later.length, 4);
     for (const { at } of later) assert.ok(at - refused.at >= 2900, `sent after ${at - refused.at} ms`);
   });
+
+  for (const [name, wrap] of Object.entries({ Object: (body) => body, Array: (body) => [body] })) {
+    test(`with its wait in the body is waited out (${name})`, async () => {
+      const filter = { kind: "plan", containing: `Delay${name}` };
+      web.intercept({ ...filter, times: 1 }, answer(429, wrap(quotaExceeded("3.5s"))));
+      assert.equal((await research(ibid, addQuestion(web, filter.containing))).status, "done");
+      const [first, second] = web.requests(filter);
+      assert.ok(second.at - first.at >= 3400, `sent after ${second.at - first.at} ms`);
+    });
+  }
 
   test("that asks for longer than a call can wait is passed on, not retried", async () => {
     web.intercept({ containing: "Hourly" }, answer(429, "Too Many Requests", { "retry-after": "3600" }));

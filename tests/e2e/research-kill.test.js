@@ -50,6 +50,7 @@ test("a job goes on by itself after each kill, and pays again only for the call 
   const job = await finished(ibid, id);
   assert.equal(job.status, "done");
   assertGrounded(web, job);
+  assert.equal(job.usage.llmCalls, web.requests({ service: "model" }).length);
   const texts = web.requests().map(({ text }) => text);
   assertSameSet(
     texts.filter((text, index) => texts.indexOf(text) !== index),

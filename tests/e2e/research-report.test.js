@@ -95,11 +95,42 @@ describe("a stored report", async () => {
     }
   });
 
+  test("has no nearly empty page, however long its sections are", async () => {
+    for (const maxLength of [300, 700, 1500]) {
+      let page = { nextOffset: 0 };
+      while (typeof page.nextOffset === "number") {
+        page = await ibid.json("research_result", { id, offset: page.nextOffset, maxLength });
+        assert.ok(page.nextOffset === null || characters(page.report) >= maxLength / 6, page.report);
+      }
+    }
+  });
+
   test("says on a Markdown page how to get the rest, and gives its sources", async () => {
     const page = await ibid.text("research_result", { id, maxLength: 6000 });
     assert.match(page, /offset\D{1,4}\d+/);
     for (const cited of citationsIn(page)) assertHas(page, notes.find((note) => note.id === cited).url);
   });
+});
+
+describe("language", () => {
+  const cases = [
+    ["Who founded 字节跳动?", undefined, "## Answer", "the language of the request"],
+    ["Who founded Яндекс?", undefined, "## Answer", "the language of the request"],
+    ["谁创立了字节跳动？", "en", "## Answer", "English"],
+    ["Who is the founder of Яндекс?", "ru", "## Ответ", "Russian"],
+    ["Who is the founder of 字节跳动?", "zh-CN", "## 回答", "Chinese"],
+    ["Кто основал Яндекс?", "de", "## Answer", 'the language whose ISO code is "de"'],
+  ];
+  for (const name of ["字节跳动", "Яндекс"]) addArticles(web, name, [`Two friends founded ${name} in a small flat.`]);
+  for (const [topic, language, heading, asked] of cases) {
+    test(`${topic} with ${language ?? "none given"}`, async () => {
+      assertHas((await research(ibid, topic, { language })).report, heading);
+      await ibid.json("web_search", { query: topic, language, mode: "summary" });
+      for (const kind of ["plan", "notes", "overview", "summary"]) {
+        assert.equal(web.requests({ kind, containing: topic })[0].prompt.language, asked, kind);
+      }
+    });
+  }
 });
 
 describe("length", () => {

@@ -91,7 +91,7 @@ describe("a poor model still leaves checked notes and a report", { concurrency: 
     test(name, async () => {
       web.model.script({ containing: name }, manner);
       const job = await research(ibid, addTopic(web, name).request);
-      assert.match(job.status, /^(done|partial)$/);
+      assert.match(job.status, name === "Halting" ? /^partial$/ : /^(done|partial)$/);
       assertGrounded(web, job);
       assertLacks(job.report, "interesting question", '{"');
       for (const line of bodyOf(job.report).split("\n")) {

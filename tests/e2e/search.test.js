@@ -106,13 +106,57 @@ describe("filters", () => {
     assert.equal((await both.json("quick_search", filters)).provider, "tavily");
     assert.equal(sent("tavily", "Recent")[0].json.time_range, "month");
   });
+
+  test("Tavily gets a region only with Chinese", async () => {
+    for (const [language, code] of Object.entries({ zh: "zh-cn", "zh-Hant": "zh-tw", "en-GB": "en", ru: "ru" })) {
+      const query = `Region ${language}.`;
+      assert.equal((await both.json("quick_search", { query, language })).provider, "tavily");
+      assert.equal(sent("tavily", query)[0].json.language, code);
+    }
+  });
 });
 
 describe("SearXNG", () => {
-  test("is asked for all languages when none is given", async () => {
-    const query = "東京のおすすめのラーメン屋はどこですか";
-    await searxng.json("quick_search", { query });
-    assert.equal(sent("searxng", query)[0].url.searchParams.get("language"), "all");
+  test("is asked in Russian or Chinese for such a query, and otherwise in all languages", async () => {
+    const languages = {
+      "высота Эльбруса": "ru",
+      泰山有多高: "zh",
+      "Who founded 字节跳动?": "all",
+      "висота Говерли в Україні": "all",
+      東京のおすすめのラーメン屋はどこですか: "all",
+    };
+    for (const [query, language] of Object.entries(languages)) {
+      await searxng.json("quick_search", { query });
+      assert.equal(sent("searxng", query)[0].url.searchParams.get("language"), language, query);
+    }
+  });
+
+  test("its infobox from Wikipedia is a result", async () => {
+    const page = { title: "Ладога", snippet: "Озеро в Карелии." };
+    const url = web.page("https://ru.wikipedia.org/wiki/Ladoga", { keyword: "Ладога", ...page });
+    const others = addArticles(web, "Ладога", ["Рыбалка."]);
+    const { results } = await searxng.json("quick_search", { query: "Ладога" });
+    assert.deepEqual([results[0], urlsOf(results)], [{ url, ...page }, [url, ...others]]);
+  });
+
+  test("its answers with an address are results, listed once and filtered", async () => {
+    const [listed, fresh] = ["https://listed.example/", "https://fresh.example/"];
+    const answers = [listed, fresh, "https://banned.example/"].map((url) => ({ url, answer: "It is 42." }));
+    const infoboxes = [{ infobox: "Unsafe", id: "javascript:void(0)", urls: [{ url: null }] }];
+    const body = { ...searxngBody([{ url: listed, title: "Listed" }]), answers, infoboxes };
+    web.intercept({ service: "searxng", containing: "Answered" }, answer(200, body));
+    assert.deepEqual((await searxng.json("quick_search", { query: "Answered" })).results, [
+      { url: fresh, title: "It is 42.", snippet: "It is 42." },
+      { url: listed, title: "Listed", snippet: "It is 42." },
+    ]);
+  });
+
+  test("a reply of more than 1 MiB is refused, and a long refusal keeps its status", async () => {
+    const padding = "x".repeat(2 << 20);
+    web.intercept({ containing: "Swollen" }, answer(200, { results: [], padding }));
+    assertHas(await searxng.error("quick_search", { query: "Swollen" }), "1 MiB", "SEARXNG_BASE_URL");
+    web.intercept({ containing: "Verbose" }, answer(403, padding));
+    assertHas(await searxng.error("quick_search", { query: "Verbose" }), "search.formats");
   });
 
   test("its commands stay plain words", async () => {

@@ -17,6 +17,11 @@ export const services = [
   { name: "deepseek", service: "model", base: "https://api.deepseek.com" },
   { name: "openrouter", service: "model", base: "https://openrouter.ai/api/v1" },
   { name: "llm", service: "model", base: "https://llm.example/v1" },
+  ...["gemini", "claude", "openai", "groq", "ollama"].map((name) => ({
+    name,
+    service: "model",
+    base: `https://${name}.example/v1`,
+  })),
   { name: "renderer", service: "renderer", base: "https://render.example" },
 ];
 
@@ -32,3 +37,6 @@ export const use = {
   llm: { LLM_BASE_URL: base("llm"), LLM_API_KEY: secrets.llm, LLM_MODEL: "scripted" },
   renderer: { RENDER_URL: `${base("renderer")}/content`, RENDER_TOKEN: secrets.renderer },
 };
+
+/** Settings that run the model at one of the providers in providers.js. */
+export const useModelAt = (name) => ({ ...use.llm, LLM_BASE_URL: base(name) });

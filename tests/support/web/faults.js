@@ -13,6 +13,19 @@ export const answer = (status, body, headers) => (_request, response) =>
 
 export const delay = (ms) => (_request, _response, proceed) => sleep(ms).then(proceed);
 
+/** Gemini's 429, which gives its wait only in the body. */
+export const quotaExceeded = (retryDelay) => ({
+  error: {
+    code: 429,
+    message: "You exceeded your current quota.",
+    status: "RESOURCE_EXHAUSTED",
+    details: [
+      { "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [] },
+      { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay },
+    ],
+  },
+});
+
 export const faults = {
   refused: (_request, response) => response.socket.resetAndDestroy(),
   hangBeforeHeaders: () => {},

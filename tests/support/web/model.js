@@ -7,6 +7,7 @@ import { providerOf, refusalOf } from "./providers.js";
 import { roughTokens } from "./words.js";
 
 const THOUGHTS = "Let me think this over. ".repeat(200);
+const LOST = "This looks like part of a list. What would you like me to do with it?";
 const CHUNK = /.{1,80}/gsu;
 
 /** Reasoning comes out of the output limit first, and the content gets the rest. */
@@ -18,12 +19,21 @@ function withinLimit({ reasoning, content, finishReason = "stop" }, limit) {
   return { reasoning: shorten(reasoning, limit), content: shorten(content, room), finishReason: "length" };
 }
 
-function usageOf(request, written) {
-  const input = roughTokens(request.prompt.system + request.prompt.user);
-  const output = roughTokens(written);
-  const { price } = providerOf(request);
+const promptTokens = ({ prompt }) => roughTokens(prompt.system + prompt.user);
+const tokensRead = (request) => providerOf(request).tokensRead?.(promptTokens(request)) ?? promptTokens(request);
+
+function usageOf(request, { reasoning, content }) {
+  const [input, output] = [tokensRead(request), roughTokens(reasoning + content)];
+  const { price, outputUsage } = providerOf(request);
   const cost = price && input * price.input + output * price.output;
-  return { prompt_tokens: input, completion_tokens: output, total_tokens: input + output, cost };
+  const usage = { prompt_tokens: input, completion_tokens: output, total_tokens: input + output, cost };
+  return { ...usage, ...outputUsage?.(output, roughTokens(reasoning)) };
+}
+
+/** The fields of a message, in the order that they are streamed. */
+function shown(request, { reasoning, content }) {
+  const field = providerOf(request).reasoningField;
+  return { ...(field && reasoning && { [field]: reasoning }), content };
 }
 
 export class Model {
@@ -33,7 +43,7 @@ export class Model {
 
   /**
    * Overrides the answers to one `kind` of prompt (or all) whose text is `containing` something.
-   * `answer(prompt, capable)` gives the content, or `{content, reasoning?, finishReason?, usage?: null}`.
+   * `answer(prompt, capable)` gives the content, or `{content, reasoning?, finishReason?, usage?}`.
    * Returns a function that removes the script.
    */
   script({ kind, containing = "" }, answer) {
@@ -51,8 +61,14 @@ export class Model {
       return sendJson(response, refusal.status, { error: { message: refusal.message, code } });
     }
     const { stream, model } = request.json;
-    if (stream) response.writeHead(200, { "content-type": "text/event-stream" }).write(": keep-alive\n\n");
+    const { errorWhenCut } = providerOf(request);
+    const begin = () =>
+      stream && response.writeHead(200, { "content-type": "text/event-stream" }).write(": keep-alive\n\n");
+    if (!errorWhenCut) begin();
     const reply = await this.#compose(request);
+    const error = reply.finishReason === "length" && errorWhenCut?.(request.json, reply.content);
+    if (error) return sendJson(response, 400, { error });
+    if (errorWhenCut) begin();
     await sleep(this.startMs);
     const envelope = { id: crypto.randomUUID(), created: Math.floor(Date.now() / 1000), model };
     await (stream ? this.#stream(request, response, envelope, reply) : this.#whole(request, response, envelope, reply));
@@ -64,12 +80,12 @@ export class Model {
     const script = this.#scripts.find(
       ({ kind = prompt.kind, containing }) => kind === prompt.kind && prompt.user.includes(containing),
     );
-    const capable = capableAnswer(prompt);
+    const capable = tokensRead(request) < promptTokens(request) ? LOST : capableAnswer(prompt);
     const answer = script ? await script.answer(prompt, capable) : capable;
     const reasoning = providerOf(request).reasons(json) ? THOUGHTS : "";
     const wanted = { reasoning, ...(typeof answer === "string" ? { content: answer } : answer) };
     const reply = withinLimit(wanted, json.max_tokens ?? json.max_completion_tokens ?? Number.POSITIVE_INFINITY);
-    return { ...reply, usage: "usage" in wanted ? wanted.usage : usageOf(request, reply.reasoning + reply.content) };
+    return { ...reply, usage: "usage" in wanted ? wanted.usage : usageOf(request, reply) };
   }
 
   async #write(text) {
@@ -79,7 +95,7 @@ export class Model {
 
   async #whole(request, response, envelope, { reasoning, content, finishReason, usage }) {
     await this.#write(reasoning + content);
-    const message = { role: "assistant", content, [providerOf(request).reasoningField]: reasoning || undefined };
+    const message = { role: "assistant", ...shown(request, { reasoning, content }) };
     const choices = [{ index: 0, message, finish_reason: finishReason }];
     sendJson(response, 200, { ...envelope, object: "chat.completion", choices, usage });
   }
@@ -87,7 +103,7 @@ export class Model {
   async #stream(request, response, envelope, { reasoning, content, finishReason, usage }) {
     const emit = (fields) =>
       response.write(`data: ${JSON.stringify({ ...envelope, object: "chat.completion.chunk", ...fields })}\n\n`);
-    for (const [field, text] of Object.entries({ [providerOf(request).reasoningField]: reasoning, content })) {
+    for (const [field, text] of Object.entries(shown(request, { reasoning, content }))) {
       for (const piece of text.match(CHUNK) ?? []) {
         await this.#write(piece);
         if (request.dropped) return;

@@ -19,6 +19,11 @@ export function articleHtml({ title, paragraphs = [], markup = "", published }) 
 export class Pages {
   #pages = new Map();
 
+  constructor() {
+    // What the service check searches for.
+    this.add("https://encyclopedia.example/", { keyword: "wikipedia", title: "An encyclopedia" });
+  }
+
   /**
    * An article (`title`, `paragraphs`, `markup`, `published`), a raw reply (`body`, `status`, `headers`)
    * or a `handler(request, response)`.

@@ -1,10 +1,25 @@
-// How DeepSeek, OpenRouter and a plain OpenAI-compatible server differ.
+// How the providers of OpenAI-compatible chat differ.
 
 import { secrets } from "./addresses.js";
 import { bearer } from "./http.js";
 
 const DEEPSEEK_MODELS = ["deepseek-flash", "deepseek-v4-flash", "deepseek-v4-pro"];
 const ALWAYS_REASONING = ["minimax/minimax-m3.1-flash", "minimax/minimax-m4"];
+
+const OLLAMA_CONTEXT = 4096;
+
+const plain = {
+  reasoningField: "reasoning_content",
+  reasons: () => false,
+  keyOptional: true,
+  complaint(body) {
+    const foreign = ["thinking", "reasoning"].find((field) => field in body);
+    return foreign && `Unrecognized request argument supplied: ${foreign}`;
+  },
+};
+
+/** With no `reasoningField`, reasoning spends the output limit and is never shown. */
+const secretive = { ...plain, reasoningField: undefined, reasons: () => true };
 
 const providers = {
   deepseek: {
@@ -30,15 +45,32 @@ const providers = {
       }
     },
   },
-  llm: {
-    reasoningField: "reasoning_content",
-    reasons: () => false,
-    keyOptional: true,
-    complaint(body) {
-      const foreign = ["thinking", "reasoning"].find((field) => field in body);
-      return foreign && `Unrecognized request argument supplied: ${foreign}`;
-    },
+  llm: plain,
+  claude: secretive,
+  gemini: { ...secretive, outputUsage: (output, reasoning) => ({ completion_tokens: output - reasoning }) },
+  openai: {
+    ...secretive,
+    outputUsage: (_, reasoning) => ({ completion_tokens_details: { reasoning_tokens: reasoning } }),
+    complaint: (body) =>
+      "max_tokens" in body
+        ? "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+        : plain.complaint(body),
+    errorWhenCut: (_, content) =>
+      content === "" && {
+        message: "Could not finish the message because max_tokens or model output limit was reached.",
+      },
   },
+  groq: {
+    ...secretive,
+    errorWhenCut: (body) =>
+      body.response_format && {
+        message: "Failed to generate JSON. Please adjust your prompt. See 'failed_generation' for more details.",
+        code: "json_validate_failed",
+        failed_generation: "max completion tokens reached before generating a valid document",
+      },
+  },
+  // A longer prompt silently loses its beginning, and only half of the context is filled.
+  ollama: { ...plain, tokensRead: (tokens) => (tokens > OLLAMA_CONTEXT ? OLLAMA_CONTEXT / 2 + 2 : tokens) },
 };
 
 export const providerOf = (request) => providers[request.name];
@@ -50,7 +82,7 @@ export function refusalOf(request) {
   if (request.method !== "POST" || !/^(\/v1)?\/chat\/completions$/.test(request.path)) {
     return { status: 404, message: "Not Found" };
   }
-  if (bearer(request) !== secrets[request.name] && (headers.authorization || !provider.keyOptional)) {
+  if (bearer(request) !== (secrets[request.name] ?? secrets.llm) && (headers.authorization || !provider.keyOptional)) {
     return { status: 401, message: `Incorrect API key provided: ${bearer(request)}` };
   }
   if (!json?.model || !json.messages?.length) return { status: 400, message: "model and messages are required" };

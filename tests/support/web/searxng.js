@@ -2,6 +2,7 @@
 
 import { secrets } from "./addresses.js";
 import { send, sendJson } from "./http.js";
+import { languageOf } from "./words.js";
 
 const PAGE_SIZE = 20;
 const LOGIN = `Basic ${btoa(`ibid:${secrets.searxng}`)}`;
@@ -18,6 +19,23 @@ function invalidParameter(parameters) {
     pageno: /^[1-9]\d*$/,
   };
   return Object.keys(patterns).find((name) => parameters.has(name) && !patterns[name].test(parameters.get(name)));
+}
+
+const isWikipedia = ({ url }) => /^https:\/\/\w+\.wikipedia\.org\//.test(url);
+
+/** Wikipedia's hit is only an infobox, and for `all` it asks the English edition. */
+function infoboxes(hits, language) {
+  const edition = language === "all" ? "en" : language?.split("-")[0];
+  return hits
+    .filter((hit) => isWikipedia(hit) && languageOf(hit.title) === edition)
+    .map(({ url, title, snippet }) => ({
+      infobox: title,
+      id: url,
+      content: snippet,
+      urls: [{ title: "Wikipedia", url }],
+      url: null,
+      title: "",
+    }));
 }
 
 /** The body of a reply with these results, each `{url, title, snippet?, published?}`. */
@@ -58,5 +76,7 @@ export function searxng(pages, request, response) {
   }
   const start = (Number(parameters.get("pageno") ?? 1) - 1) * PAGE_SIZE;
   const hits = pages.search(words.filter((word) => !/^([!:<]|site:)/.test(word)).join(" "));
-  return sendJson(response, 200, { query, ...searxngBody(hits.slice(start, start + PAGE_SIZE)) });
+  const listed = hits.filter((hit) => !isWikipedia(hit)).slice(start, start + PAGE_SIZE);
+  const boxes = infoboxes(hits, parameters.get("language"));
+  return sendJson(response, 200, { query, ...searxngBody(listed), infoboxes: boxes });
 }

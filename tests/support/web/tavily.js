@@ -17,6 +17,7 @@ const FIELDS = {
     topic: oneOf("general", "news", "finance"),
     max_results: between(0, 20),
     time_range: oneOf("day", "week", "month", "year"),
+    language: (value) => /^((?!zh)[a-z]{2,3}|zh-(cn|tw))$/.test(value),
     include_domains: listOf(300),
     exclude_domains: listOf(150),
   },
@@ -28,7 +29,8 @@ const FIELDS = {
   },
 };
 
-function search(pages, { query, max_results = 5, include_domains = [], exclude_domains = [] }) {
+function search(pages, { query, max_results = 5, include_domains = [], exclude_domains = [], ...options }) {
+  const givesDates = options.include_published_date || options.topic === "news";
   const under = (domains, url) => domains.some((domain) => `.${new URL(url).hostname}`.endsWith(`.${domain}`));
   const results = pages
     .search(query)
@@ -40,7 +42,7 @@ function search(pages, { query, max_results = 5, include_domains = [], exclude_d
       content: snippet,
       score: 1 / (index + 1),
       raw_content: null,
-      published_date: published && new Date(published).toUTCString(),
+      published_date: published && givesDates ? new Date(published).toUTCString() : undefined,
     }));
   return { query, answer: null, images: [], results };
 }
