@@ -240,7 +240,15 @@ impl Run<'_> {
                 .collect();
         }
         let sources = Sources { results: &self.findings.results, passages: &passages };
-        match summary::summarise(self.cx, model, query, self.findings.topic.as_deref(), sources, budget).await
+        match summary::summarise(
+            self.cx,
+            model,
+            self.request,
+            self.findings.topic.as_deref(),
+            sources,
+            budget,
+        )
+        .await
         {
             Ok(summary) => {
                 self.show(&summary.evidence);

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::Finding;
 use super::reading::{by_document, take_within};
+use super::{Finding, WebSearch};
 use crate::context::Context;
 use crate::evidence::{
     Budget, Language, Passage, check_citations, overlap, prefix, strip_links, without_footnotes,
@@ -41,12 +41,12 @@ pub struct Sources<'a> {
 pub async fn summarise(
     cx: &Context,
     model: &Model,
-    query: &str,
+    request: &WebSearch<'_>,
     topic: Option<&str>,
     sources: Sources<'_>,
     budget: Budget,
 ) -> Result<Summary, Failure> {
-    let language = None;
+    let (query, language) = (request.query, request.filters.language.as_deref());
     let (quotes, lines) = quotes(&sources, query);
     let [(_, general), ..] = TOPICS;
     let shape = TOPICS.iter().find(|(name, _)| Some(*name) == topic).map_or(general, |(_, shape)| shape);
