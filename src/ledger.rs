@@ -27,7 +27,6 @@ pub struct Receipt {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum KvWrite {
     Cache,
-    Registration,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,7 +54,6 @@ struct Day {
     day: u64,
     used: Spend,
     cache_writes: u64,
-    registrations: u64,
 }
 
 pub struct Ledger<'a> {
@@ -73,13 +71,9 @@ impl Ledger<'_> {
                 }
                 Ok(())
             })),
-            LedgerCall::Allow { kind, wanted, limit } => answer(self.update(|today| {
-                let count = match kind {
-                    KvWrite::Cache => &mut today.cache_writes,
-                    KvWrite::Registration => &mut today.registrations,
-                };
-                let allowed = wanted.min(limit.saturating_sub(*count));
-                *count += allowed;
+            LedgerCall::Allow { kind: KvWrite::Cache, wanted, limit } => answer(self.update(|today| {
+                let allowed = wanted.min(limit.saturating_sub(today.cache_writes));
+                today.cache_writes += allowed;
                 Ok(allowed)
             })),
         }

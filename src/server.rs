@@ -15,6 +15,8 @@ use crate::ports::{Body, HttpError};
 use crate::web::{self, Visit};
 
 const LARGEST_BODY: usize = 1 << 20;
+/// Of forms and OAuth requests, which anyone may send, many at once.
+const LARGEST_FORM: usize = 16 << 10;
 const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource/mcp";
 const CORS_HEADERS: &str =
     "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name, Mcp-Session-Id, Last-Event-ID";
@@ -34,11 +36,14 @@ impl Server<'_> {
         if path == "/health" {
             return self.health(request);
         }
-        if !request.has_allowed_origin(&self.host.settings) {
+        let settings = &self.host.settings;
+        let is_api = path == "/mcp" || path.starts_with("/.well-known/") || path.starts_with("/oauth/");
+        // With keys, these routes take no cookie and trust no address, so a foreign page has nothing to borrow.
+        let is_open_to_any_origin = is_api && settings.is_shared();
+        if !is_open_to_any_origin && !request.has_allowed_origin(settings) {
             return refusal(StatusCode::FORBIDDEN, "This Origin is not allowed. Add it to ALLOWED_ORIGINS.");
         }
         let mut response = self.route(request, body).await.unwrap_or_else(|refusal| refusal);
-        let is_api = path == "/mcp" || path.starts_with("/.well-known/");
         if let Some(origin) = request.header("origin").filter(|_| is_api) {
             response = response.with("access-control-allow-origin", origin).with("vary", "Origin");
             response = response.with("access-control-expose-headers", "WWW-Authenticate");
@@ -65,17 +70,10 @@ impl Server<'_> {
         }
         let has_oauth = !keys.is_empty() && request.may_use_oauth();
         match (&request.method, request.url.path()) {
-            (&Method::OPTIONS, _) => {
-                let allowed =
-                    Outgoing::empty(StatusCode::NO_CONTENT).with("access-control-allow-methods", "GET, POST");
-                let allowed = allowed
-                    .with("access-control-allow-headers", CORS_HEADERS)
-                    .with("access-control-max-age", "600");
-                Ok(match request.header("origin").filter(|_| request.url.path().starts_with("/oauth/")) {
-                    Some(origin) => allowed.with("access-control-allow-origin", origin),
-                    None => allowed,
-                })
-            }
+            (&Method::OPTIONS, _) => Ok(Outgoing::empty(StatusCode::NO_CONTENT)
+                .with("access-control-allow-methods", "GET, POST")
+                .with("access-control-allow-headers", CORS_HEADERS)
+                .with("access-control-max-age", "600")),
             (&Method::POST, "/mcp") => {
                 let owner = gate.caller().await.map_err(|denial| denied(request, denial))?;
                 let body = read_body(request, body).await?;
@@ -95,20 +93,31 @@ impl Server<'_> {
             (_, RESOURCE_METADATA | "/.well-known/oauth-protected-resource") if has_oauth => {
                 Ok(resource_metadata(&request.origin()))
             }
-            (&Method::POST, "/oauth/register") if has_oauth => {
-                gate.may_register().await.map_err(|denial| denied(request, denial))?;
-                Ok(Outgoing::new(StatusCode::OK, Content::SignIn))
-            }
-            (_, "/.well-known/oauth-authorization-server" | "/oauth/token") if has_oauth => {
+            (_, "/.well-known/oauth-authorization-server" | "/oauth/register" | "/oauth/token")
+                if has_oauth =>
+            {
+                self.sign_in.hand_over(&read_form(request, body).await?);
                 Ok(Outgoing::new(StatusCode::OK, Content::SignIn))
             }
             _ => {
-                let form =
-                    if request.method == Method::POST { read_body(request, body).await? } else { Vec::new() };
+                let form = read_form(request, body).await?;
                 Ok(web::serve(&Visit { host: self.host, gate, form: &form, has_oauth }).await)
             }
         }
     }
+}
+
+async fn read_form(request: &Incoming, body: &mut dyn Body) -> Result<Vec<u8>, Outgoing> {
+    if request.method != Method::POST {
+        return Ok(Vec::new());
+    }
+    body.bytes(LARGEST_FORM).await.map_err(|error| match error {
+        HttpError::TooLarge(_) => refusal(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            &format!("The request body is larger than this address's limit of {} KiB.", LARGEST_FORM >> 10),
+        ),
+        _ => refusal(StatusCode::BAD_REQUEST, "The request body was cut off."),
+    })
 }
 
 async fn read_body(request: &Incoming, body: &mut dyn Body) -> Result<Vec<u8>, Outgoing> {
@@ -154,6 +163,6 @@ fn denied(request: &Incoming, denial: Denial) -> Outgoing {
             response.with("www-authenticate", &format!("{challenge}, error=\"invalid_token\""))
         }
         Denial::TooManyAttempts => response.with("retry-after", &LOCKOUT.as_secs().to_string()),
-        Denial::NotLocal | Denial::NoMoreRegistrations | Denial::Unavailable(_) => response,
+        Denial::NotLocal | Denial::NotOwner | Denial::Unavailable(_) => response,
     }
 }

@@ -1,10 +1,11 @@
-//! An account's durable object: one key's ledger and its index of jobs.
+//! An account's durable object: one key's ledger, its index of jobs and its browser sessions.
 
 use std::rc::Rc;
 
 use serde::Deserialize;
 use serde_json::json;
 
+use super::session::SessionCall;
 use crate::failure::Failure;
 use crate::host::Host;
 use crate::ledger::{Ledger, LedgerCall};
@@ -17,6 +18,7 @@ use crate::research::{Index, IndexCall};
 enum AccountCall {
     Ledger(LedgerCall),
     Index(IndexCall),
+    Session(SessionCall),
 }
 
 pub struct Account {
@@ -36,6 +38,7 @@ impl Account {
                 Ledger { store: &*self.store, now: self.host.clock.now() }.handle(call)
             }
             Ok(AccountCall::Index(call)) => self.index().handle(call).await,
+            Ok(AccountCall::Session(call)) => answer(call.apply(&*self.store)),
             Err(error) => answer(Err::<(), Failure>(error.into())),
         }
     }

@@ -11,24 +11,20 @@ use subtle::ConstantTimeEq;
 use super::{Grant, Incoming, SignIn};
 use crate::failure::Failure;
 use crate::host::Host;
-use crate::ledger::{DEPLOYMENT, KvWrite, LedgerCall};
 use crate::ports::Level;
 use crate::settings::{AccessKey, LOCAL};
-use crate::text::date;
 
 pub const LOCKOUT: Duration = Duration::from_secs(60);
 const REMEMBER_CALLER: Duration = Duration::from_secs(86_400);
-/// Anyone may register an OAuth client, and each one is a KV write.
-const DAILY_REGISTRATIONS: u64 = 100;
-const DAILY_REGISTRATIONS_A_NETWORK: u64 = 25;
 
 pub enum Denial {
     /// There are no keys, and the caller is not on loopback.
     NotLocal,
+    /// The runtime belongs to one user of the machine, and the caller lacks its secret.
+    NotOwner,
     NoKey,
     WrongKey,
     TooManyAttempts,
-    NoMoreRegistrations,
     Unavailable(Failure),
 }
 
@@ -38,6 +34,10 @@ impl Denial {
             Self::NotLocal => (
                 StatusCode::FORBIDDEN,
                 "This server has no ACCESS_KEYS, so it serves only loopback callers. Set ACCESS_KEYS to share it.",
+            ),
+            Self::NotOwner => (
+                StatusCode::FORBIDDEN,
+                "This runtime serves only the ibid command that started it. For an HTTP endpoint, use scripts/dev.",
             ),
             Self::NoKey => {
                 (StatusCode::UNAUTHORIZED, "Sign in, or send an access key as Authorization: Bearer <key>.")
@@ -49,10 +49,6 @@ impl Denial {
             Self::TooManyAttempts => {
                 (StatusCode::TOO_MANY_REQUESTS, "Too many attempts. Try again in a minute.")
             }
-            Self::NoMoreRegistrations => (
-                StatusCode::TOO_MANY_REQUESTS,
-                "Too many clients have registered today. Try again after midnight UTC, or send a key as a bearer token.",
-            ),
             Self::Unavailable(failure) => (StatusCode::SERVICE_UNAVAILABLE, failure.0.as_str()),
         };
         (status, message.to_owned())
@@ -70,7 +66,7 @@ impl Gate<'_> {
     /// The owner's name.
     pub async fn caller(&self) -> Result<String, Denial> {
         if self.keys.is_empty() {
-            return if self.request.is_local() { Ok(LOCAL.to_owned()) } else { Err(Denial::NotLocal) };
+            return self.local_caller();
         }
         let token = self.request.bearer().ok_or(Denial::NoKey)?;
         // An expired token is no guess at a key, and its client needs the 401 in order to refresh.
@@ -80,6 +76,18 @@ impl Gate<'_> {
             return holder.map(|key| key.name.clone()).ok_or(Denial::WrongKey);
         }
         Ok(self.check_key(token).await?.name.clone())
+    }
+
+    fn local_caller(&self) -> Result<String, Denial> {
+        if !self.request.is_local() {
+            return Err(Denial::NotLocal);
+        }
+        match self.sign_in.runtime_secret() {
+            Some(secret) if !self.request.bearer().is_some_and(|given| is_same(given, &secret)) => {
+                Err(Denial::NotOwner)
+            }
+            _ => Ok(LOCAL.to_owned()),
+        }
     }
 
     /// While an address is locked out, a right guess is refused like a wrong one. Only a key that the
@@ -105,26 +113,13 @@ impl Gate<'_> {
         Err(Denial::TooManyAttempts)
     }
 
-    /// Compares digests, and with every key, so that the time taken tells nothing about any of them.
+    /// Compares with every key, so that the time taken tells nothing about any of them.
     fn find(&self, given: &str) -> Option<&AccessKey> {
-        let given = Sha256::digest(given);
-        self.keys.iter().fold(None, |found, key| {
-            if Sha256::digest(&key.secret).as_slice().ct_eq(&given).into() { Some(key) } else { found }
-        })
+        self.keys.iter().fold(None, |found, key| if is_same(given, &key.secret) { Some(key) } else { found })
     }
+}
 
-    pub async fn may_register(&self) -> Result<(), Denial> {
-        let (callers, now) = (&self.host.memory.callers, self.host.clock.now());
-        let key = format!("register {}", self.request.network());
-        if !self.sign_in.attempt(&key).await {
-            return Err(Denial::TooManyAttempts);
-        }
-        let today = format!("{key} {}", date(now));
-        let count = callers.get::<u64>(&today, now).map_or(1, |count| *count + 1);
-        callers.put(&today, Rc::new(count), 0, now + REMEMBER_CALLER);
-        let call = LedgerCall::Allow { kind: KvWrite::Registration, wanted: 1, limit: DAILY_REGISTRATIONS };
-        let is_allowed = count <= DAILY_REGISTRATIONS_A_NETWORK
-            && self.host.ask_account::<u64>(DEPLOYMENT, &call).await.map_err(Denial::Unavailable)? == 1;
-        if is_allowed { Ok(()) } else { Err(Denial::NoMoreRegistrations) }
-    }
+/// Compares digests in constant time, which hides the secret's length too.
+fn is_same(given: &str, secret: &str) -> bool {
+    Sha256::digest(given).as_slice().ct_eq(&Sha256::digest(secret)).into()
 }

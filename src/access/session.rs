@@ -1,21 +1,55 @@
 //! The set-up page's sign-in cookie. It is signed with the key, so it ends when the key does, and it opens no tool.
+//! The key's account lists the open sessions, so that signing out ends every copy of a cookie.
 
 use std::time::Duration;
 
 use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use super::Incoming;
+use crate::failure::Failure;
+use crate::host::Host;
+use crate::objects::{load, save};
+use crate::ports::Store;
+use crate::research::client::new_id;
 use crate::settings::AccessKey;
 
 const NAME: &str = "ibid_session";
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const ROW: &str = "sessions";
+/// For one key. The oldest ends first.
+const MOST_SESSIONS: usize = 100;
 
-fn signature(key: &AccessKey, expires: u64) -> Option<Hmac<Sha256>> {
+/// Each answers with whether the session was open.
+#[derive(Serialize, Deserialize)]
+pub enum SessionCall {
+    BeginSession(String),
+    FindSession(String),
+    SignOut(String),
+}
+
+impl SessionCall {
+    pub fn apply(self, store: &dyn Store) -> Result<bool, Failure> {
+        let mut open: Vec<String> = load(store, ROW)?.unwrap_or_default();
+        let (Self::BeginSession(id) | Self::FindSession(id) | Self::SignOut(id)) = &self;
+        let was_open = open.contains(id);
+        match self {
+            Self::FindSession(_) => return Ok(was_open),
+            Self::BeginSession(id) => open.insert(0, id),
+            Self::SignOut(id) => open.retain(|other| *other != id),
+        }
+        open.truncate(MOST_SESSIONS);
+        save(store, ROW, &open)?;
+        Ok(was_open)
+    }
+}
+
+fn signature(key: &AccessKey, id: &str, expires: u64) -> Option<Hmac<Sha256>> {
     Some(
         Hmac::new_from_slice(key.secret.as_bytes())
             .ok()?
-            .chain_update(format!("session {} {expires}", key.name)),
+            .chain_update(format!("session {} {id} {expires}", key.name)),
     )
 }
 
@@ -25,24 +59,46 @@ fn cookie(request: &Incoming, value: &str, lifetime: Duration) -> String {
 }
 
 /// The `Set-Cookie` value that signs `key` in.
-pub fn begin(request: &Incoming, key: &AccessKey, now: Duration) -> String {
-    let expires = (now + LIFETIME).as_secs();
+pub async fn begin(host: &Host, request: &Incoming, key: &AccessKey) -> Result<String, Failure> {
+    let (id, expires) = (new_id()?, (host.clock.now() + LIFETIME).as_secs());
+    host.ask_account::<bool>(&key.name, &SessionCall::BeginSession(id.clone())).await?;
     let signed =
-        signature(key, expires).map(|mac| hex::encode(mac.finalize().into_bytes())).unwrap_or_default();
-    cookie(request, &format!("{expires}.{signed}"), LIFETIME)
+        signature(key, &id, expires).map(|mac| hex::encode(mac.finalize().into_bytes())).unwrap_or_default();
+    Ok(cookie(request, &format!("{id}.{expires}.{signed}"), LIFETIME))
 }
 
-pub fn end(request: &Incoming) -> String {
-    cookie(request, "", Duration::ZERO)
+/// Ends the request's session, and gives the `Set-Cookie` value that removes its cookie.
+pub async fn end(host: &Host, request: &Incoming, keys: &[AccessKey]) -> Result<String, Failure> {
+    if let Some((key, id)) = signed_session(request, keys, host.clock.now()) {
+        host.ask_account::<bool>(&key.name, &SessionCall::SignOut(id)).await?;
+    }
+    Ok(cookie(request, "", Duration::ZERO))
 }
 
-pub fn holder<'a>(request: &Incoming, keys: &'a [AccessKey], now: Duration) -> Option<&'a AccessKey> {
+pub async fn holder<'a>(
+    host: &Host,
+    request: &Incoming,
+    keys: &'a [AccessKey],
+) -> Result<Option<&'a AccessKey>, Failure> {
+    let Some((key, id)) = signed_session(request, keys, host.clock.now()) else { return Ok(None) };
+    Ok(host.ask_account::<bool>(&key.name, &SessionCall::FindSession(id)).await?.then_some(key))
+}
+
+/// The key that signed the cookie, and the session's id.
+fn signed_session<'a>(
+    request: &Incoming,
+    keys: &'a [AccessKey],
+    now: Duration,
+) -> Option<(&'a AccessKey, String)> {
     let value = request
         .header("cookie")?
         .split(';')
         .find_map(|pair| pair.trim().strip_prefix(NAME)?.strip_prefix('='))?;
-    let (expires, signed) = value.split_once('.')?;
+    let (id, rest) = value.split_once('.')?;
+    let (expires, signed) = rest.split_once('.')?;
     let (expires, signed) =
         (expires.parse().ok().filter(|expires| *expires > now.as_secs())?, hex::decode(signed).ok()?);
-    keys.iter().find(|key| signature(key, expires).is_some_and(|mac| mac.verify_slice(&signed).is_ok()))
+    let has_signed =
+        |key: &&AccessKey| signature(key, id, expires).is_some_and(|mac| mac.verify_slice(&signed).is_ok());
+    Some((keys.iter().find(has_signed)?, id.to_owned()))
 }

@@ -1,4 +1,4 @@
-//! The port to the OAuth library, which owns all token logic, and to the rate limiter.
+//! The port to the OAuth library, which owns all token logic, to the rate limiter and to a runtime's secret.
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -45,13 +45,17 @@ pub struct Consent {
     pub denial_url: String,
 }
 
-/// Each method but the last works on the request that is being served.
+/// The OAuth methods work on the request that is being served.
 #[async_trait(?Send)]
 pub trait SignIn {
     async fn validate(&self, token: &str) -> Result<Option<Grant>, Failure>;
     async fn describe(&self) -> Result<Consent, Failure>;
     /// Issues the code, and returns the client's address with the code in it.
     async fn approve(&self, grant: &Grant) -> Result<String, Failure>;
+    /// Gives the library the body of a request that it is to answer.
+    fn hand_over(&self, body: &[u8]);
+    /// What callers must show to a runtime that serves one user of a machine.
+    fn runtime_secret(&self) -> Option<String>;
     /// Counts an attempt under `key`, and tells whether it is within the rate limit.
     async fn attempt(&self, key: &str) -> bool;
 }

@@ -1,5 +1,6 @@
 declare namespace Cloudflare {
   interface Env {
+    OAUTH_KV: KVNamespace;
     /** Bound by local runtimes only. */
     PUBLIC_NETWORK?: Fetcher;
   }

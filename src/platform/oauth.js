@@ -2,9 +2,14 @@
 
 import { env as bindings } from "cloudflare:workers";
 import { authorizationErrorRedirect, OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
+import { describingId, LONGEST_ID } from "./oauth-clients.js";
+import { OAuthStore } from "./oauth-store.js";
 
 /** A removed key ends its grants at once, so tokens can last long enough to spare KV's daily writes. */
 const TOKEN_SECONDS = 24 * 3600;
+/** A sign-in ends once it has gone unused for this long. */
+const IDLE_SECONDS = 30 * 24 * 3600;
+const REGISTER = "/oauth/register";
 
 /**
  * Takes the place of the library's `fetch`, so that a local server cannot be made to reach its own network.
@@ -13,6 +18,9 @@ const TOKEN_SECONDS = 24 * 3600;
 export const publicFetch = (input, init) => (bindings.PUBLIC_NETWORK ?? globalThis).fetch(input, init);
 
 export class OAuth {
+  /** Rust reads it, within its limit. @type {Uint8Array | undefined} */
+  body;
+
   /**
    * @param {Request} request
    * @param {Cloudflare.Env} env
@@ -20,7 +28,9 @@ export class OAuth {
    */
   constructor(request, env, context) {
     this.request = request;
-    this.env = env;
+    this.store = new OAuthStore(env.OAUTH_KV);
+    // The store has only the methods that the library calls.
+    this.env = { OAUTH_KV: /** @type {KVNamespace} */ (/** @type {unknown} */ (this.store)) };
     this.context = context;
   }
 
@@ -40,11 +50,12 @@ export class OAuth {
       defaultResource: this.#resource,
       authorizeEndpoint: "/authorize",
       tokenEndpoint: "/oauth/token",
-      clientRegistrationEndpoint: "/oauth/register",
+      clientRegistrationEndpoint: REGISTER,
       clientIdMetadataDocumentEnabled: true,
       // Cursor and VS Code are called back through schemes of their own.
       allowPrivateUseRedirectUris: true,
       accessTokenTTL: TOKEN_SECONDS,
+      refreshTokenIdleTTL: IDLE_SECONDS,
       tokenExchangeCallback: ({ props }) => {
         if (!fingerprints.includes(props.fingerprint)) {
           throw new OAuthError("invalid_grant", { description: "The access key was changed or removed." });
@@ -93,7 +104,26 @@ export class OAuth {
    * @param {string[]} fingerprints
    * @returns {Promise<Response>}
    */
-  serve(fingerprints) {
-    return this.#server(fingerprints).fetch(this.request, this.env, this.context);
+  async serve(fingerprints) {
+    const { url, method, headers } = this.request;
+    const request = new Request(url, { method, headers, body: method === "POST" ? this.body : null });
+    const response = await this.#server(fingerprints).fetch(request, this.env, this.context);
+    return response.ok && new URL(url).pathname === REGISTER ? this.#withDescribingId(response) : response;
+  }
+
+  /** @param {Response} registration */
+  async #withDescribingId(registration) {
+    /** @type {{client_id: string, client_secret?: string}} */
+    const client = await registration.json();
+    const id = describingId(this.store.heldClient(client.client_id));
+    if (id.length > LONGEST_ID) {
+      const refusal = {
+        error: "invalid_client_metadata",
+        error_description: "Register fewer or shorter redirect_uris.",
+      };
+      return Response.json(refusal, { status: 400, headers: registration.headers });
+    }
+    const lasting = client.client_secret && { client_secret_expires_at: 0 };
+    return Response.json({ ...client, ...lasting, client_id: id }, registration);
   }
 }

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
-use worker::js_sys::Promise;
+use worker::js_sys::{Promise, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::{Env, web_sys};
 
@@ -23,6 +23,8 @@ extern "C" {
     fn describe(this: &OAuth) -> Result<Promise, JsValue>;
     #[wasm_bindgen(method, catch)]
     fn approve(this: &OAuth, grant: &str) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(method, setter)]
+    fn set_body(this: &OAuth, body: Uint8Array);
     #[wasm_bindgen(method, catch)]
     fn serve(this: &OAuth, fingerprints: Vec<String>) -> Result<Promise, JsValue>;
 }
@@ -65,6 +67,16 @@ impl SignIn for Library<'_> {
 
     async fn approve(&self, grant: &Grant) -> Result<String, Failure> {
         self.ask(|oauth| oauth.approve(&json!(grant).to_string())).await
+    }
+
+    fn hand_over(&self, body: &[u8]) {
+        if let Some(oauth) = binding(self.0, "OAUTH") {
+            oauth.unchecked_ref::<OAuth>().set_body(body.into());
+        }
+    }
+
+    fn runtime_secret(&self) -> Option<String> {
+        binding(self.0, "RUNTIME_SECRET")?.as_string()
     }
 
     async fn attempt(&self, key: &str) -> bool {

@@ -34,7 +34,7 @@ struct Dashboard {
 
 async fn owner(visit: &Visit<'_>) -> Result<String, Denial> {
     let gate = &visit.gate;
-    match session::holder(gate.request, gate.keys, visit.host.clock.now()) {
+    match session::holder(visit.host, gate.request, gate.keys).await.map_err(Denial::Unavailable)? {
         Some(key) => Ok(key.name.clone()),
         None => gate.caller().await,
     }
@@ -53,6 +53,13 @@ fn render(
 fn refuse(visit: &Visit, denial: &Denial) -> Outgoing {
     let (status, problem) = denial.explain();
     render(visit, status, None, Some(problem))
+}
+
+fn set_cookie(visit: &Visit, cookie: Result<String, Failure>) -> Outgoing {
+    match cookie {
+        Ok(cookie) => Outgoing::redirect("/").with("set-cookie", &cookie),
+        Err(failure) => refuse(visit, &Denial::Unavailable(failure)),
+    }
 }
 
 async fn service_checks(visit: &Visit<'_>, owner: &str, live: bool) -> Result<Vec<Check>, Failure> {
@@ -86,6 +93,7 @@ async fn dashboard(visit: &Visit<'_>, owner: String, live: bool) -> Outgoing {
 pub async fn show(visit: &Visit<'_>) -> Outgoing {
     match owner(visit).await {
         Ok(owner) => dashboard(visit, owner, false).await,
+        Err(denial @ (Denial::NotOwner | Denial::Unavailable(_))) => refuse(visit, &denial),
         Err(_) => render(visit, StatusCode::OK, None, None),
     }
 }
@@ -98,11 +106,10 @@ pub async fn act(visit: &Visit<'_>, path: &str) -> Outgoing {
     }
     match (path, owner(visit).await) {
         ("/sign-in", _) => match visit.gate.check_key(&visit.field("key")).await {
-            Ok(key) => Outgoing::redirect("/")
-                .with("set-cookie", &session::begin(request, key, visit.host.clock.now())),
+            Ok(key) => set_cookie(visit, session::begin(visit.host, request, key).await),
             Err(denial) => refuse(visit, &denial),
         },
-        ("/sign-out", _) => Outgoing::redirect("/").with("set-cookie", &session::end(request)),
+        ("/sign-out", _) => set_cookie(visit, session::end(visit.host, request, visit.gate.keys).await),
         (_, Err(denial)) => refuse(visit, &denial),
         ("/delete", Ok(owner)) => {
             match async { client::delete(visit.host, &owner, &client::parse_id(&visit.field("id"))?).await }

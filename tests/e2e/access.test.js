@@ -57,6 +57,11 @@ describe("with no keys", () => {
     for (const origin of ["https://other.example", "http://localhost.other.example", `${APP}:8443`, "null"]) {
       assert.equal(await statusOf(local, { origin }), 403, origin);
     }
+    const allowed = async (origin) =>
+      (await fetch(local.endpoint, { method: "OPTIONS", headers: { origin } })).headers.get(
+        "access-control-allow-origin",
+      );
+    assert.deepEqual([await allowed(APP), await allowed("https://other.example")], [APP, null]);
   });
 });
 
@@ -87,21 +92,61 @@ describe("with keys", () => {
     assert.equal((await client.listTools()).tools.length, 6);
   });
 
-  test("a key does not excuse a foreign origin", async () => {
-    assert.equal(await statusOf(shared, { ...bearer(keys.first), origin: "https://other.example" }), 403);
+  test("any origin may use the routes that take no cookie, and is lent no credentials", async () => {
+    const origin = "https://claude.ai";
+    const wanted = "authorization, content-type, mcp-protocol-version, mcp-method, mcp-name";
+    const asking = { origin, "access-control-request-method": "POST", "access-control-request-headers": wanted };
+    const at = (path, init) => fetch(shared.origin + path, { headers: { origin }, ...init });
+    const replies = [
+      [200, await post(shared.endpoint, PING, { origin, ...bearer(keys.first) })],
+      [401, await post(shared.endpoint, PING, { origin })],
+      [200, await at("/.well-known/oauth-protected-resource/mcp")],
+      [200, await at("/.well-known/oauth-authorization-server")],
+      [201, await post(`${shared.origin}/oauth/register`, { redirect_uris: [`${origin}/callback`] }, { origin })],
+      [401, await at("/oauth/token", { method: "POST", body: new URLSearchParams() })],
+    ];
+    for (const path of ["/mcp", "/oauth/register", "/oauth/token"]) {
+      const preflight = await at(path, { method: "OPTIONS", headers: asking });
+      assertHas(preflight.headers.get("access-control-allow-headers").toLowerCase(), ...wanted.split(", "));
+      replies.push([204, preflight]);
+    }
+    for (const [expected, { status, headers, url }] of replies) {
+      const cors = ["origin", "credentials"].map((name) => headers.get(`access-control-allow-${name}`));
+      assert.deepEqual([status, ...cors], [expected, origin, null], url);
+      assert.match(headers.get("access-control-expose-headers"), /www-authenticate/i);
+    }
   });
 
-  test("a listed origin gets CORS, and another's preflight does not", async () => {
-    const wanted = "authorization, content-type, mcp-protocol-version, mcp-method, mcp-name";
-    const asking = { "access-control-request-method": "POST", "access-control-request-headers": wanted };
-    const preflight = async (origin) =>
-      (await fetch(shared.endpoint, { method: "OPTIONS", headers: { origin, ...asking } })).headers;
-    const allowed = await preflight(APP);
-    assert.equal(allowed.get("access-control-allow-origin"), APP);
-    assertHas(allowed.get("access-control-allow-headers").toLowerCase(), ...wanted.split(", "));
-    assert.equal((await preflight("https://other.example")).get("access-control-allow-origin"), null);
-    const { headers } = await post(shared.endpoint, PING, { origin: APP });
-    assert.match(headers.get("access-control-expose-headers"), /www-authenticate/i);
+  test("a foreign origin is kept from the pages and their forms", async () => {
+    const headers = { origin: "https://claude.ai", ...bearer(keys.first) };
+    for (const path of ["/", "/sign-in", "/sign-out", "/check", "/delete", "/authorize"]) {
+      const response = await fetch(shared.origin + path, { method: path === "/" ? "GET" : "POST", headers });
+      assert.deepEqual([response.status, response.headers.get("access-control-allow-origin")], [403, null], path);
+    }
+  });
+
+  test("signing out ends every copy of that session's cookie, for good, and no other session", async () => {
+    const form = (path, init) => fetch(shared.origin + path, { method: "POST", redirect: "manual", ...init });
+    const signIn = async () =>
+      (await form("/sign-in", { body: `key=${keys.first}` })).headers.get("set-cookie").split(";")[0];
+    const works = async (cookie) => (await send(`${shared.origin}/`, { cookie })).text.includes("Signed in as");
+    const [ended, kept] = [await signIn(), await signIn()];
+    assert.equal(await works(ended), true);
+    assert.equal(await statusOf(shared, { cookie: ended }), 401);
+    await form("/sign-out", { headers: { cookie: ended } });
+    await shared.restart();
+    assert.deepEqual([await works(ended), await works(kept)], [false, true]);
+    assert.equal((await form("/check", { headers: { cookie: ended } })).status, 401);
+  });
+
+  test("a body that needs no key may have 16 KiB, whether or not its length is declared", async () => {
+    for (const path of ["/sign-in", "/authorize", "/oauth/register", "/oauth/token", "/nowhere"]) {
+      const status = async (body) =>
+        (await fetch(shared.origin + path, { method: "POST", body, duplex: "half" })).status;
+      const tooLong = "x".repeat((16 << 10) + 1);
+      assert.deepEqual([await status(tooLong), await status(new Blob([tooLong]).stream())], [413, 413], path);
+      assert.notEqual(await status(tooLong.slice(1)), 413, path);
+    }
   });
 
   test("wrong guesses are limited for each address", async () => {

@@ -45,6 +45,8 @@ test("a first deployment makes the storage and a key, uploads the settings and p
 
   const { owner } = keysOf(cloudflare);
   assert.match(owner, /^[\w-]{32}$/);
+  const { enabled, logs } = cloudflare.uploads[0].metadata.observability;
+  assert.deepEqual([enabled, logs.invocation_logs], [true, false]);
   assert.equal(readFileSync(keysFile, "utf8"), `owner:${owner}\n`);
   assert.equal(statSync(keysFile).mode & 0o077, 0);
   assert.equal(cloudflare.secrets.TAVILY_API_KEY, TAVILY_KEY);

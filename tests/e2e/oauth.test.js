@@ -61,9 +61,7 @@ function application(extra = {}) {
 
 async function openConsent(t, app) {
   const headers = newAddress();
-  const fetchFn = (url, init) =>
-    fetch(url, { ...init, headers: [...new Headers(init?.headers), ...Object.entries(headers)] });
-  if (!app.kept.consentUrl) assert.equal(await auth(app, { serverUrl: ibid.endpoint, fetchFn }), "REDIRECT");
+  if (!app.kept.consentUrl) assert.equal(await auth(app, { serverUrl: ibid.endpoint }), "REDIRECT");
   return visit(t, browser, app.kept.consentUrl.href, { extraHTTPHeaders: headers });
 }
 
@@ -93,12 +91,6 @@ const tokenRequest = (app, fields) =>
   });
 const refresh = (app) =>
   tokenRequest(app, { grant_type: "refresh_token", refresh_token: app.kept.tokens.refresh_token });
-const register = (headers, origin = ibid.origin) =>
-  fetch(`${origin}/oauth/register`, {
-    method: "POST",
-    headers: { "content-type": "application/json", ...headers },
-    body: JSON.stringify(METADATA),
-  });
 
 test("the metadata is what clients look for", async () => {
   const read = async (name) => (await fetch(`${ibid.origin}/.well-known/${name}`)).json();
@@ -229,33 +221,6 @@ describe("the limiter", () => {
     const expired = access_token.replace(/[^:]+$/, "0".repeat(32));
     for (let attempt = 0; attempt < 21; attempt += 1) assert.equal(await status(expired), 401);
     assert.equal(await status(keys.first), 200);
-  });
-
-  test("does not count a GET among the day's registrations", async (t) => {
-    const { origin } = await serve({ ACCESS_KEYS: accessKeys() }, { t });
-    for (let round = 0; round < 20; round += 1) {
-      const headers = newAddress();
-      for (let index = 0; index < 5; index += 1) await (await fetch(`${origin}/oauth/register`, { headers })).text();
-    }
-    assert.equal((await register(newAddress(), origin)).status, 201);
-  });
-
-  test("says when registration opens again after the day's hundred", async (t) => {
-    const { origin } = await serve({ ACCESS_KEYS: accessKeys() }, { t });
-    for (let round = 0; round < 20; round += 1) {
-      const headers = newAddress();
-      for (let index = 0; index < 5; index += 1) assert.equal((await register(headers, origin)).status, 201);
-    }
-    const refusal = await register(newAddress(), origin);
-    assert.equal(refusal.status, 429);
-    assertHas(await refusal.text(), "midnight UTC");
-  });
-
-  test("stops registrations", async () => {
-    const headers = newAddress();
-    const attempts = await attemptsBefore429(async () => (await register(headers)).status);
-    assert.ok(attempts >= 10 && attempts < 21, `${attempts} attempts`);
-    assert.equal((await register(newAddress())).status, 201);
   });
 });
 
