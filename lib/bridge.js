@@ -1,7 +1,8 @@
 // Serves MCP on stdio by passing each request to the Worker.
 
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { errorResponse, sendRequest } from "./connection.js";
+import { errorResponse } from "./connection.js";
+import { dispatch } from "./dispatch.js";
 import { messageOf, say } from "./failure.js";
 import { OpeningReplies } from "./opening-replies.js";
 import { attachReportFiles } from "./reports.js";
@@ -13,7 +14,7 @@ import { attachReportFiles } from "./reports.js";
  */
 export async function serveStdio(session) {
   const client = new StdioServerTransport();
-  const openingReplies = new OpeningReplies(session.dataFolder, session.runtime.fingerprint);
+  const openingReplies = new OpeningReplies(session.dataFolder, session.runtimes.own.fingerprint);
   /** @type {Map<unknown, AbortController>} */
   const inFlight = new Map();
   /** @type {string | undefined} */
@@ -28,7 +29,7 @@ export async function serveStdio(session) {
    */
   async function responseTo(request, signal) {
     const response = await openingReplies.responseTo(request, protocolVersion, () =>
-      sendRequest(session.runtime, request, { protocolVersion, signal, onNotification: tell }),
+      dispatch(session.runtimes, request, { protocolVersion, signal, onNotification: tell }),
     );
     if ("result" in response) {
       const { result } = response;

@@ -12,8 +12,8 @@ import { defaultDataFolder, defaultEnvFile, openUserRuntime } from "./user-runti
  */
 async function runAndExit(defaults, work) {
   const session = openUserRuntime(program.opts(), defaults);
-  const [status] = await Promise.all([work(session), session.runtime.url()]);
-  await session.runtime.stop();
+  const [status] = await Promise.all([work(session), session.runtimes.own.address()]);
+  await session.runtimes.stop();
   // Exiting with output still queued for a pipe would cut it short.
   process.stdout.write("", () => process.exit(status));
 }

@@ -7,6 +7,8 @@ import { Failure, messageOf } from "./failure.js";
  * @typedef {import("@modelcontextprotocol/client").JSONRPCRequest} Request
  * @typedef {import("@modelcontextprotocol/client").JSONRPCNotification} Notification
  * @typedef {import("@modelcontextprotocol/client").JSONRPCResponse} Response
+ * @typedef {import("./shared-runtime.js").Address} Address
+ * @typedef {import("./shared-runtime.js").SharedRuntime} SharedRuntime
  * @typedef {object} RequestOptions
  * @property {string} [protocolVersion] For the revisions whose requests do not carry it themselves.
  * @property {AbortSignal} [signal]
@@ -46,14 +48,17 @@ function responseIn(request, refusal) {
 }
 
 /**
- * @param {string} url
+ * @param {Address} address
  * @param {Request} request
  * @param {RequestOptions} options
  * @returns {Promise<Response>}
  */
-async function exchange(url, request, { protocolVersion, signal, onNotification }) {
+async function exchange({ url, secret }, request, { protocolVersion, signal, onNotification }) {
   const { SdkHttpError, StreamableHTTPClientTransport } = await loadSdk();
-  const transport = new StreamableHTTPClientTransport(new URL("mcp", url), { protocolVersion });
+  const transport = new StreamableHTTPClientTransport(new URL("mcp", url), {
+    protocolVersion,
+    requestInit: { headers: { authorization: `Bearer ${secret}` } },
+  });
   await transport.start();
   return new Promise((resolve, reject) => {
     signal?.addEventListener("abort", () => reject(signal.reason));
@@ -82,20 +87,43 @@ function withRisingProgress(onNotification) {
 /**
  * Repeats a request that lost its runtime. That is safe: tools only read, and repeated research joins its job.
  *
- * @param {import("./shared-runtime.js").SharedRuntime} runtime
+ * @template T
+ * @param {SharedRuntime} runtime
+ * @param {(address: Address) => Promise<T>} send
+ * @param {AbortSignal} [signal]
+ */
+async function withRetries(runtime, send, signal) {
+  for (let attempt = 0; ; attempt++) {
+    const address = await runtime.address();
+    try {
+      return await send(address);
+    } catch (error) {
+      const delay = RETRY_DELAYS_MS[attempt];
+      if (delay === undefined) throw new Failure(`the runtime does not answer: ${messageOf(error)}`);
+      await sleep(delay, undefined, { signal });
+    }
+  }
+}
+
+/**
+ * @param {SharedRuntime} runtime
  * @param {Request} request
  * @param {RequestOptions} options
  */
 export async function sendRequest(runtime, request, options) {
   const onNotification = withRisingProgress(options.onNotification);
-  for (let attempt = 0; ; attempt++) {
-    const [url] = await Promise.all([runtime.url(), loadSdk()]);
-    try {
-      return await exchange(url, request, { ...options, onNotification });
-    } catch (error) {
-      const delay = RETRY_DELAYS_MS[attempt];
-      if (delay === undefined) throw new Failure(`the runtime does not answer: ${messageOf(error)}`);
-      await sleep(delay, undefined, { signal: options.signal });
-    }
-  }
+  await Promise.all([runtime.address(), loadSdk()]);
+  return withRetries(runtime, (address) => exchange(address, request, { ...options, onNotification }), options.signal);
+}
+
+/**
+ * For the Worker's routes other than MCP.
+ * @param {SharedRuntime} runtime
+ * @param {string} path
+ * @param {{method?: string, headers?: Record<string, string>}} init
+ */
+export function fetchFrom(runtime, path, { method, headers } = {}) {
+  return withRetries(runtime, ({ url, secret }) =>
+    fetch(new URL(path, url), { method, headers: { ...headers, authorization: `Bearer ${secret}` } }),
+  );
 }

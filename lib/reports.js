@@ -2,10 +2,12 @@
 
 import { mkdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { fetchFrom } from "./connection.js";
 import { messageOf } from "./failure.js";
+import { extend, warn } from "./tool-result.js";
 
 /**
- * @typedef {import("@modelcontextprotocol/client").CallToolResult} ToolResult
+ * @typedef {import("./tool-result.js").ToolResult} ToolResult
  * @typedef {{id: string, status: string, hasReport: boolean}} Job
  * @typedef {ReturnType<typeof import("./user-runtime.js").openUserRuntime>} Session
  */
@@ -16,46 +18,23 @@ export function jobOf(result) {
 }
 
 /**
- * @param {URL} url
- * @param {string} path
- */
-async function download(url, path) {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url.pathname} answered ${response.status}`);
-  await writeFile(path, await response.text());
-  return path;
-}
-
-/**
  * @param {Session} session
  * @param {string} id
  */
-async function saveReport({ runtime, reportFolder }, id) {
-  const page = new URL(`reports/${id}`, await runtime.url());
-  const stem = join(reportFolder, basename(id));
+async function saveReport({ runtimes, reportFolder }, id) {
+  const runtime = await runtimes.holderOf(id);
   await mkdir(reportFolder, { recursive: true });
-  const [markdown, html] = await Promise.all([
-    download(new URL(`${page}.md`), `${stem}.md`),
-    download(page, `${stem}.html`),
-  ]);
-  return { markdown, html };
-}
 
-/**
- * Each form of a result is complete by itself, so the addition goes into whichever this one has.
- * @param {ToolResult} result
- * @param {string} line
- * @param {(object: {warnings?: string[]}) => object} fields
- */
-function extend(result, line, fields) {
-  const [block] = result.content;
-  if (block?.type !== "text") return;
-  if (result.structuredContent) {
-    result.structuredContent = { ...result.structuredContent, ...fields(result.structuredContent) };
-    block.text = JSON.stringify(result.structuredContent);
-  } else {
-    block.text = `${block.text.trimEnd()}\n\n${line}`;
-  }
+  /** @type {(route: string, ending: string) => Promise<string>} */
+  const download = async (route, ending) => {
+    const response = await fetchFrom(runtime, route);
+    if (!response.ok) throw new Error(`the runtime answered ${response.status}`);
+    const path = join(reportFolder, basename(id) + ending);
+    await writeFile(path, await response.text());
+    return path;
+  };
+  const [markdown, html] = await Promise.all([download(`reports/${id}.md`, ".md"), download(`reports/${id}`, ".html")]);
+  return { markdown, html };
 }
 
 /**
@@ -70,7 +49,6 @@ export async function attachReportFiles(session, result) {
     const reportFiles = await saveReport(session, job.id);
     extend(result, `Saved as ${reportFiles.markdown} and ${reportFiles.html}`, () => ({ reportFiles }));
   } catch (error) {
-    const warning = `The report could not be saved in ${session.reportFolder}: ${messageOf(error)}`;
-    extend(result, warning, ({ warnings = [] }) => ({ warnings: [...warnings, warning] }));
+    warn(result, `The report could not be saved in ${session.reportFolder}: ${messageOf(error)}`);
   }
 }

@@ -1,13 +1,16 @@
 // One runtime holds a data folder. Every other `ibid` attaches to it, and takes over when it exits.
 
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { holdsJobs, sideFolder } from "./data-folder.js";
 import { Failure, say } from "./failure.js";
 import { tryLockFolder } from "./folder-lock.js";
 import { readManifest } from "./manifest.js";
 import { startHost } from "./start-host.js";
+
+/** @typedef {{url: string, secret: string, fingerprint: string}} Address Only the folder's owner can read it. */
 
 const TAKEOVER_CHECK_MS = 1000;
 const ADDRESS_CHECK_MS = 25;
@@ -23,21 +26,32 @@ export class SharedRuntime {
   #folder;
   #settings;
   #fingerprint;
+  #isVisit;
   #takeover;
   #stopped = false;
-  /** @type {ReturnType<typeof startHost> | undefined} */
+  /** @type {ReturnType<typeof startHost> & {address: Promise<Address>} | undefined} */
   #host;
 
   /**
    * @param {string} folder
    * @param {import("./settings.js").Settings} settings
+   * @param {{isVisit?: boolean}} options A visit is for the jobs in the folder, so it attaches whatever the settings.
    */
-  constructor(folder, settings) {
+  constructor(folder, settings, { isVisit = false } = {}) {
     this.#folder = folder;
     this.#settings = settings;
     this.#fingerprint = fingerprintOf(settings);
+    this.#isVisit = isVisit;
+    if (isVisit) return;
+    // A client that once stepped aside goes back there, so that its unfinished jobs go on.
+    const side = sideFolder(folder, this.#fingerprint);
+    if (holdsJobs(side)) this.#folder = side;
     // Running jobs must go on even if this client sends nothing. Its next request reports any failure.
-    this.#takeover = setInterval(() => this.url().catch(() => {}), TAKEOVER_CHECK_MS).unref();
+    this.#takeover = setInterval(() => this.address().catch(() => {}), TAKEOVER_CHECK_MS).unref();
+  }
+
+  get folder() {
+    return this.#folder;
   }
 
   /** Differs between builds, and between settings. */
@@ -46,14 +60,14 @@ export class SharedRuntime {
   }
 
   /** Where the Worker is now. Starts it if nobody else runs it. */
-  async url() {
+  async address() {
     const deadline = Date.now() + ADDRESS_WAIT_MS;
     while (!this.#stopped && Date.now() < deadline) {
       this.#host ??= this.#tryToHost();
-      if (this.#host) return this.#host.url;
+      if (this.#host) return this.#host.address;
 
       const holder = this.#readAddress();
-      if (holder?.fingerprint === this.#fingerprint) return holder.url;
+      if (holder && (this.#isVisit || holder.fingerprint === this.#fingerprint)) return holder;
       if (holder) this.#stepAside();
       else await sleep(ADDRESS_CHECK_MS);
     }
@@ -77,20 +91,22 @@ export class SharedRuntime {
     const forgetAddress = () => rmSync(this.#addressFile, { force: true });
     forgetAddress();
 
-    const host = startHost({ settings: this.#settings, dataFolder: this.#folder });
+    const secret = randomBytes(32).toString("hex");
+    const host = startHost({ settings: this.#settings, dataFolder: this.#folder, secret });
     host.ended.then(() => {
       this.#host = undefined;
       forgetAddress();
       unlock();
     });
-    const url = host.url.then((url) => {
-      writeFileSync(this.#addressFile, JSON.stringify({ url, fingerprint: this.#fingerprint }), { mode: 0o600 });
-      return url;
+    const address = host.url.then((url) => {
+      const address = { url, secret, fingerprint: this.#fingerprint };
+      writeFileSync(this.#addressFile, JSON.stringify(address), { mode: 0o600, flag: "wx" });
+      return address;
     });
-    return { ...host, url };
+    return { ...host, address };
   }
 
-  /** @returns {{url: string, fingerprint: string} | undefined} Nothing while the holder is starting. */
+  /** @returns {Address | undefined} Nothing while the holder is starting. */
   #readAddress() {
     try {
       return JSON.parse(readFileSync(this.#addressFile, "utf8"));
@@ -101,7 +117,7 @@ export class SharedRuntime {
 
   /** Attaching would send this client's queries to services, and spend keys, that it did not choose. */
   #stepAside() {
-    this.#folder = join(this.#folder, "other-settings", this.#fingerprint);
+    this.#folder = sideFolder(this.#folder, this.#fingerprint);
     say(`another ibid is running with other settings or another version, so this one uses ${this.#folder}`);
   }
 }

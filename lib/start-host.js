@@ -17,7 +17,7 @@ function endGroup(leader) {
 }
 
 /**
- * @param {{settings: import("./settings.js").Settings, dataFolder: string}} options
+ * @param {{settings: import("./settings.js").Settings, dataFolder: string, secret: string}} options
  * @returns {{url: Promise<string>, ended: Promise<void>, stop: () => void}}
  */
 export function startHost(options) {

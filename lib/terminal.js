@@ -1,6 +1,7 @@
 // The commands for people at a terminal. Each resolves to the exit status.
 
-import { sendRequest } from "./connection.js";
+import { fetchFrom } from "./connection.js";
+import { dispatch } from "./dispatch.js";
 import { Failure, say } from "./failure.js";
 import { clearProgress, printable, showProgress } from "./progress-line.js";
 import { attachReportFiles, jobOf } from "./reports.js";
@@ -20,12 +21,13 @@ const INTERRUPTED = 130;
  * @param {string} name
  * @param {Arguments} args
  */
-async function callTool({ runtime }, name, args) {
-  const response = await sendRequest(
-    runtime,
+async function callTool({ runtimes }, name, args) {
+  const response = await dispatch(
+    runtimes,
     { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args, _meta: { progressToken: 1 } } },
     {
       protocolVersion: "2025-11-25",
+      listsWhole: true,
       onNotification: ({ params }) => typeof params?.message === "string" && showProgress(params.message),
     },
   ).finally(clearProgress);
@@ -101,8 +103,8 @@ export async function research(session, topic, options) {
 }
 
 /** @param {Session} session */
-export async function doctor({ runtime }) {
-  const response = await fetch(new URL("check", await runtime.url()), {
+export async function doctor({ runtimes }) {
+  const response = await fetchFrom(runtimes.own, "check", {
     method: "POST",
     headers: { accept: "application/json" },
   });

@@ -3,8 +3,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { ENTRIES } from "./data-folder.js";
+import { keepPrivate } from "./private-files.js";
+import { Runtimes } from "./runtimes.js";
 import { pickSettings, readEnvFile, warnOfUnknownNames } from "./settings.js";
-import { SharedRuntime } from "./shared-runtime.js";
 
 const folders = envPaths("ibid", { suffix: "" });
 
@@ -19,7 +21,7 @@ function readSettings(namedFile) {
   const file = namedFile ?? (existsSync(defaultEnvFile) ? defaultEnvFile : undefined);
   const fromFile = file === undefined ? {} : readEnvFile(file);
   warnOfUnknownNames(fromFile);
-  // Access keys guard a shared server; this one listens on loopback for the user who started it.
+  // Access keys guard a shared server; this one serves one user, and has a secret of its own.
   const { ACCESS_KEYS: _, ...settings } = { ...pickSettings(fromFile), ...pickSettings(process.env) };
   return settings;
 }
@@ -29,8 +31,9 @@ function readSettings(namedFile) {
  * @param {import("./settings.js").Settings} defaults
  */
 export function openUserRuntime({ envFile, dataDir }, defaults) {
+  keepPrivate(resolve(dataDir), ENTRIES);
   return {
-    runtime: new SharedRuntime(resolve(dataDir), { ...defaults, ...readSettings(envFile) }),
+    runtimes: new Runtimes(resolve(dataDir), { ...defaults, ...readSettings(envFile) }),
     dataFolder: resolve(dataDir),
     reportFolder: resolve(dataDir, "reports"),
   };

@@ -11,6 +11,6 @@ export const plugins = {
   [name]: {
     getBindings: ({ config }) => (config.env?.[binding] ? [{ name: binding, service: { name } }] : []),
     getNodeBindings: () => ({}),
-    getServices: () => [{ name, ...publicNetwork }],
+    getServices: () => [{ name, ...publicNetwork() }],
   },
 };

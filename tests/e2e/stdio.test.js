@@ -1,10 +1,11 @@
 // The `ibid` bin: MCP over stdio, and the terminal commands.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { tryLockFolder } from "../../lib/folder-lock.js";
+import { assertHas, assertLacks } from "../support/assertions.js";
 import { CLIENT_INFO, CLIENTS } from "../support/clients.js";
 import {
   descendantsOf,
@@ -18,7 +19,7 @@ import {
   writeEnvFile,
 } from "../support/programs/process.js";
 import { connectStdio, ibid } from "../support/programs/stdio.js";
-import { modernRequest } from "../support/rpc.js";
+import { caller, modernRequest } from "../support/rpc.js";
 import { suite } from "../support/suite.js";
 import { addTopic, paragraphs } from "../support/topics.js";
 import { until } from "../support/until.js";
@@ -238,6 +239,117 @@ describe("one data folder", () => {
     const other = await connectStdio(t, { ...env, BLOCKED_DOMAINS: "blocked.example" });
     assert.ok(runsWorker(other));
     assert.match(await other.text("read_url", { url: "https://blocked.example/" }), /BLOCKED_DOMAINS/);
+  });
+});
+
+describe("another user of the machine", () => {
+  test("can neither call the runtime nor list its reports, though a report's link opens", async (t) => {
+    const folder = newFolder();
+    const { json, pid } = await connectStdio(t, configuredUser(), { program: [...ibid, "--data-dir", folder] });
+    const { id, reportUrl } = await json("research", { topic: addTopic(web, "Owned", { loopback: true }).request });
+    assert.equal((await fetch(reportUrl)).status, 200);
+
+    const { origin } = new URL(reportUrl);
+    const { secret } = JSON.parse(readFileSync(join(folder, "runtime.json"), "utf8"));
+    const statusWith = async (key) => (await caller(`${origin}/mcp`, key).open("tools/list")).status;
+    assert.deepEqual(await Promise.all([undefined, secret.slice(1), secret].map(statusWith)), [403, 403, 200]);
+    for (const path of ["check", "delete"]) {
+      assert.equal((await fetch(`${origin}/${path}`, { method: "POST", body: `id=${id}` })).status, 403);
+    }
+    assertLacks(await (await fetch(origin)).text(), id, "Owned");
+    assertLacks(JSON.stringify(descendantsOf(pid)), secret);
+  });
+
+  test("can read nothing in a data folder that was open to all", async (t) => {
+    const [env, folder] = [configuredUser(), newFolder()];
+    const { client, json } = await connectStdio(t, env, { program: [...ibid, "--data-dir", folder] });
+    await json("research", { topic: addTopic(web, "Modest", { loopback: true }).request });
+    const paths = () => readdirSync(folder).map((name) => join(folder, name));
+    const open = () => paths().filter((path) => statSync(path).mode & 0o077);
+    assert.deepEqual(open(), []);
+    await client.close();
+
+    const unrelated = join(folder, "notes.txt");
+    writeFileSync(unrelated, "");
+    for (const path of [folder, ...paths()]) chmodSync(path, 0o755);
+    assert.equal((await run(t, [...ibid, "result", "--data-dir", folder], { env })).status, 0);
+    assert.deepEqual(open(), [unrelated]);
+  });
+});
+
+describe("a job of a client that stepped aside", () => {
+  async function clash(t) {
+    const [env, folder] = [configuredUser(), newFolder()];
+    const program = [...ibid, "--data-dir", folder];
+    const connect = (more) => connectStdio(t, { ...env, ...more }, { program });
+    const first = await connect();
+    const connectOther = () => connect({ BLOCKED_DOMAINS: "blocked.example" });
+    const result = (...args) => run(t, [...program, "result", ...args], { env });
+    return { folder, first, second: await connectOther(), connectOther, result };
+  }
+
+  async function leaveUnfinished({ first, second }, name) {
+    const { topic, open, reached } = heldTopic(name);
+    const { id } = await second.json("research", { topic, wait: 0 });
+    await reached();
+    for (const { pid, client } of [first, second]) await endWithChildren({ pid }, () => client.close());
+    open();
+    return id;
+  }
+
+  test("is listed, finished and saved by `ibid result`, whichever version left it", async (t) => {
+    const clients = await clash(t);
+    const id = await leaveUnfinished(clients, "Aside");
+    const sides = join(clients.folder, "other-settings");
+    renameSync(join(sides, readdirSync(sides)[0]), join(sides, "0123456789abcdef"));
+
+    const { stdout: listing } = await clients.result();
+    assertHas(listing, id);
+    assertLacks(listing, "No research jobs");
+    const { status, stdout } = await clients.result(id, "--format", "json");
+    const job = JSON.parse(stdout);
+    assert.deepEqual([status, job.status], [0, "done"]);
+    assertHas(readFileSync(job.reportFiles.markdown, "utf8"), job.sources[0].url);
+    assertHas((await clients.result("0".repeat(32))).stderr, "no research job");
+  });
+
+  test("goes on at that client's next launch", async (t) => {
+    const clients = await clash(t);
+    await leaveUnfinished(clients, "Return");
+    await clients.connectOther();
+    await until(() => web.requests({ service: "model", kind: "notes", containing: "Return" }).length > 0, 180_000);
+  });
+
+  test("is read and cancelled by the other client, which continues it only with its own settings", async (t) => {
+    const { first, second } = await clash(t);
+    const topic = addTopic(web, "Across", { loopback: true }).request;
+    const { id, reportUrl } = await second.json("research", { topic });
+    assert.equal((await first.json("research_result", { id: reportUrl })).status, "done");
+    assertHas((await first.client.readResource({ uri: `ibid://reports/${id}` })).contents[0].text, "Across");
+    const held = await first.json("research", { topic: heldTopic("Stopped").topic, wait: 0 });
+    assert.equal((await second.json("research_cancel", { id: held.id })).status, "cancelled");
+
+    await assert.rejects(first.json("research", { topic, continueFrom: id }), /other settings/);
+    await endWithChildren(second, () => second.client.close());
+    assert.equal((await first.json("research", { topic, continueFrom: id })).status, "done");
+  });
+
+  test("takes its turn on the pages of the list", async (t) => {
+    const { first, second } = await clash(t);
+    const { topic } = heldTopic("Paged");
+    const ids = [];
+    for (let index = 0; index < 23; index += 1) {
+      const client = index < 2 ? first : second;
+      const { id } = await client.json("research", { topic: `${topic} ${index}`, wait: 0 });
+      await client.json("research_cancel", { id });
+      ids.push(id);
+    }
+    for (const client of [first, second]) {
+      const page = await client.json("research_result", {});
+      const rest = await client.json("research_result", { offset: page.nextOffset });
+      assert.deepEqual([page.jobs.length, rest.nextOffset], [20, null]);
+      assert.deepEqual([...page.jobs, ...rest.jobs].map(({ id }) => id).sort(), ids.toSorted());
+    }
   });
 });
 
