@@ -58,13 +58,21 @@ function isLoopback(host) {
   return host === "localhost" || (version !== 0 && loopback.check(host, version === 4 ? "ipv4" : "ipv6"));
 }
 
+/** @param {unknown} hosts */
+const allLoopback = (hosts) => [hosts].flat().every((host) => isLoopback(String(host)));
+
 /**
- * A caller can forge both Host and CF-Connecting-IP locally, so only the listening address keeps others out.
+ * Then every remote caller comes through Cloudflare, which names its address truly.
+ * @param {Flags} flags
+ */
+export const isOnlyTunnelled = ({ ip, tunnel }) => Boolean(tunnel) && allLoopback(ip);
+
+/**
+ * With no keys, it is the listening address that keeps others out.
  * @param {Flags} flags
  * @param {string | undefined} accessKeys
  */
 export function refuseExposure({ ip, inspectorIp, tunnel, remote }, accessKeys) {
-  const allLoopback = (/** @type {unknown} */ hosts) => [hosts].flat().every((host) => isLoopback(String(host)));
   if (!allLoopback(inspectorIp)) {
     throw new Failure("--inspector-ip must be a loopback address: the debugger runs any code and asks for no key");
   }

@@ -7,9 +7,10 @@ import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import { Failure, runProgram } from "../../lib/failure.js";
 import { tryLockFolder } from "../../lib/folder-lock.js";
+import { keepPrivate } from "../../lib/private-files.js";
 import { pickSettings, readEnvFile, warnOfUnknownNames } from "../../lib/settings.js";
 import { build, root, wranglerProgram } from "./checkout.js";
-import { parseDevFlags, refuseExposure, toArguments } from "./dev-flags.js";
+import { isOnlyTunnelled, parseDevFlags, refuseExposure, toArguments } from "./dev-flags.js";
 
 /** The first that exists, as in wrangler. */
 const defaultEnvFiles = [".dev.vars", ".env"]
@@ -40,10 +41,11 @@ function writeConfig(folder, settingNames) {
  * @param {import("node:child_process").ForkOptions} options
  */
 async function runWranglerDev(flags, options = {}) {
-  const exitWithParent = new URL("../../lib/exit-with-parent.js", import.meta.url).href;
+  const preloads = ["../../lib/exit-with-parent.js", "./discreet-output.js"];
+  if (!isOnlyTunnelled(flags)) preloads.push("./true-address.js");
   const wrangler = fork(wranglerProgram, ["dev", ...toArguments(flags)], {
     ...options,
-    execArgv: ["--import", exitWithParent],
+    execArgv: preloads.flatMap((path) => ["--import", import.meta.resolve(path)]),
   });
   for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
     process.on(signal, () => wrangler.kill());
@@ -65,6 +67,7 @@ await runProgram(async () => {
     throw new Failure(`another server is using ${dataFolder}. Stop it, or choose another folder with --persist-to.`);
   }
   build();
+  keepPrivate(dataFolder, ["v3", "config"]);
 
   warnOfUnknownNames(variables);
   const settings = pickSettings(variables);
@@ -83,6 +86,8 @@ await runProgram(async () => {
         // The explorer runs SQL on every job and shows recorded requests, with no key.
         X_LOCAL_EXPLORER: "false",
         X_LOCAL_OBSERVABILITY: "false",
+        // Its log files would keep the addresses of failed requests.
+        WRANGLER_WRITE_LOGS: "false",
         WRANGLER_DISABLE_EXPERIMENTAL_WARNING: "true",
       },
     },

@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { get } from "node:http";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { get, request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { parseDevFlags, refuseExposure } from "../../scripts/lib/dev-flags.js";
+import { assertLacks } from "../support/assertions.js";
 import {
   descendantsOf,
   endWithChildren,
@@ -29,12 +30,13 @@ const dev = join(checkout, "scripts/dev");
 writeEnvFile(join(checkout, ".env"), web.loopbackSettings);
 
 async function serve(t, flags = [], { prefix = [], folder = newFolder() } = {}) {
-  const program = start(t, [...prefix, dev, "--port", "0", "--persist-to", folder, ...flags], { env: newUser() });
+  const env = newUser();
+  const program = start(t, [...prefix, dev, "--port", "0", "--persist-to", folder, ...flags], { env });
   const [, origin] = await until(() => {
     assert.equal(program.child.exitCode, null, program.stdout + program.stderr);
     return /Ready on (http:\/\/[\d.:]+)/.exec(program.stdout);
   }, 120_000);
-  return { program, origin, folder, ...caller(`${origin}/mcp`) };
+  return { program, origin, folder, home: env.HOME, ...caller(`${origin}/mcp`) };
 }
 
 test("serves with the settings in .env, and shows its storage to nobody", async (t) => {
@@ -51,6 +53,38 @@ test("serves with the settings in .env, and shows its storage to nobody", async 
 
   const visible = [program.stdout, program.stderr, ...descendantsOf(program.child.pid).map(({ command }) => command)];
   assert.ok(!visible.join().includes(web.loopbackSettings.LLM_API_KEY));
+});
+
+test("no secret in an address reaches the output or a log file", async (t) => {
+  const { origin, program, home } = await serve(t, ["--var", `ACCESS_KEYS:ann:${keys.first}`, "--log-level", "debug"]);
+  const topic = addTopic(web, "Quiet", { loopback: true }).request;
+  const { id, reportUrl } = await caller(`${origin}/mcp`, keys.first).json("research", { topic });
+  assert.equal((await fetch(reportUrl)).status, 200);
+  for (const path of [`report/${id}.md`, `mcp/${keys.first}`, "callback?code=one-time-code", "last"]) {
+    await (await fetch(`${origin}/${path}`)).text();
+  }
+  await until(() => program.stdout.includes("GET /last"));
+  const logs = readdirSync(home, { recursive: true }).filter((name) => name.endsWith(".log"));
+  const written = [program.stdout, program.stderr, ...logs.map((name) => readFileSync(join(home, name), "utf8"))];
+  assertLacks(written.join(), id, keys.first, "one-time-code");
+});
+
+test("a guesser is locked out whatever address it claims, and nobody else is", async (t) => {
+  const { origin } = await serve(t, ["--var", `ACCESS_KEYS:ann:${keys.first}`]);
+  async function signIn(localAddress, key, headers) {
+    const sent = request(`${origin}/sign-in`, { method: "POST", localAddress, headers }).end(`key=${key}`);
+    return (await once(sent, "response"))[0].resume().statusCode;
+  }
+  const claiming = (address) => ({ "cf-connecting-ip": address, "mf-cf-blob": `{"clientIp":"${address}:1"}` });
+  const statuses = [];
+  // Twice the limit and one, since the limiter's minute may turn in between.
+  for (let guess = 1; guess <= 21; guess += 1) {
+    statuses.push(await signIn("127.0.0.1", "wrong-key-0123456789", claiming(`203.0.113.${guess}`)));
+  }
+  assert.deepEqual([statuses[0], statuses.at(-1)], [401, 429]);
+  if (process.platform !== "linux") return t.diagnostic("only Linux has a second loopback address");
+  assert.equal(await signIn("127.0.0.2", keys.first), 303);
+  assert.equal(await signIn("127.0.0.1", keys.first, claiming("127.0.0.2")), 429);
 });
 
 test("a public-looking name that resolves to a private address is not read", async (t) => {
