@@ -42,7 +42,7 @@ mod web;
 
 #[cfg(feature = "refit")]
 pub use extract::refit;
-pub use extract::{Document, Source, Unreadable, Wall};
+pub use extract::{Document, PageRange, Source, Unreadable, Wall};
 pub use failure::Failure;
 pub use library::{Ibid, MemoryStore, Research};
 pub use meter::Usage;

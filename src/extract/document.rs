@@ -24,6 +24,16 @@ pub struct Document {
     pub anchors: Vec<(String, usize)>,
     /// What a reader should know about the text, such as that the site shows only part of a thread.
     pub notices: Vec<String>,
+    /// The pages of a PDF that `text` holds. The address's `#page=N` names the first.
+    pub pages: Option<PageRange>,
+}
+
+/// Pages `first` to `last` of `count`, numbered from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PageRange {
+    pub first: u32,
+    pub last: u32,
+    pub count: u32,
 }
 
 /// A page that stands in front of the content. A browser may get past it.

@@ -17,7 +17,7 @@ mod xml;
 use url::Url;
 
 use decode::decode;
-pub use document::{Document, Source, Unreadable, Wall};
+pub use document::{Document, PageRange, Source, Unreadable, Wall};
 use format::Format;
 #[cfg(feature = "refit")]
 pub use html::refit;

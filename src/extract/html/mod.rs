@@ -50,6 +50,7 @@ fn read_with(html: impl AsRef<str>, url: Option<&Url>, model: Model) -> Result<D
         text: markdown.text,
         anchors: markdown.anchors,
         notices: notice::partial_thread(&page, &selection, base.as_ref()).into_iter().collect(),
+        pages: None,
     })
 }
 

@@ -13,7 +13,7 @@ use pdf_inspector::{PdfError, TextItem, detect_pdf_mem, extract_text_with_positi
 
 use super::markup::one_line;
 use super::plain::first_heading;
-use super::{Document, Unreadable, date};
+use super::{Document, PageRange, Unreadable, date};
 use line::Phrase;
 
 // Inlined, the PDF reader would be compiled along with an instance's first HTML page.
@@ -54,6 +54,7 @@ pub fn read(bytes: &[u8]) -> Result<Document, Unreadable> {
         text,
         anchors: Vec::new(),
         notices,
+        pages: Some(PageRange { first: 1, last: about.page_count, count: about.page_count }),
     })
 }
 
