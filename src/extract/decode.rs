@@ -7,10 +7,11 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{CoderResult, Encoding, UTF_8};
 use url::Url;
 
-use super::{Source, TEXT_LIMIT, Unreadable};
+use super::Source;
+use super::markup::OUTPUT_LIMIT;
 
-/// Cyrillic doubles in UTF-8. Only a body of invalid bytes or rare symbols grows more.
-const DECODED_LIMIT: usize = 2 * TEXT_LIMIT;
+/// A little more than the longest output, which takes its place in memory.
+const DECODED_LIMIT: usize = OUTPUT_LIMIT + (1 << 20);
 
 /// Detection is slow, so it sees this much, from the first byte that is not ASCII.
 const DETECTED_BYTES: usize = 64 * 1024;
@@ -18,11 +19,8 @@ const DETECTED_BYTES: usize = 64 * 1024;
 /// Finds the encoding that a file declares for itself.
 pub type Declaration = fn(&[u8]) -> Option<&'static Encoding>;
 
-pub fn decode<'a>(
-    source: Source<'a>,
-    url: Option<&Url>,
-    declared: Declaration,
-) -> Result<Cow<'a, str>, Unreadable> {
+/// Cyrillic doubles in UTF-8, so the text may not fit. Also returns whether it was cut.
+pub fn decode<'a>(source: Source<'a>, url: Option<&Url>, declared: Declaration) -> (Cow<'a, str>, bool) {
     let encoding = charset_parameter(source.content_type)
         // A declaration that could be read as ASCII cannot be in UTF-16, whatever it says.
         .or_else(|| declared(source.bytes).map(Encoding::output_encoding))
@@ -32,17 +30,14 @@ pub fn decode<'a>(
     if encoding == UTF_8
         && let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(bytes)
     {
-        return Ok(text);
+        return (text, false);
     }
     // One buffer of bounded size: `Encoding::decode` grows its own, and wasm memory never shrinks.
     let mut decoder = encoding.new_decoder_without_bom_handling();
     let needed = decoder.max_utf8_buffer_length(bytes.len()).unwrap_or(DECODED_LIMIT);
     let mut text = String::with_capacity(needed.min(DECODED_LIMIT));
-    if decoder.decode_to_string(bytes, &mut text, true).0 == CoderResult::OutputFull {
-        return Err(Unreadable::TooLarge(format!("{} MiB once decoded", DECODED_LIMIT >> 20)));
-    }
-    text.shrink_to_fit();
-    Ok(text.into())
+    let is_cut = decoder.decode_to_string(bytes, &mut text, true).0 == CoderResult::OutputFull;
+    (text.into(), is_cut)
 }
 
 pub fn charset_parameter(content_type: &str) -> Option<&'static Encoding> {

@@ -1,23 +1,21 @@
 //! Writes CSV, with commas, semicolons, tabs or bars between fields, as a table.
 
 use std::borrow::Cow;
+use std::io::{Read, Take};
 use std::iter::from_fn;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::markup::{OUTPUT_LIMIT, begin_block, push_header, push_row};
+use super::markup::{OUTPUT_LIMIT, begin_block, push_header, push_row, push_text, text_with_room};
 use super::{Document, plain};
 
 const SAMPLED_RECORDS: usize = 50;
-/// A file with a longer line is no table, and its fields would cost far more memory than its text.
-const LINE_LIMIT: usize = 256 * 1024;
+/// A file with a longer record is no table, and its fields would cost far more memory than its text.
+const RECORD_LIMIT: u64 = 256 * 1024;
 
 pub fn read(text: &str) -> Document {
     // Excel names the delimiter in a line of its own.
     let text = text.strip_prefix("sep=").and_then(|rest| rest.get(1..)).unwrap_or(text);
-    if text.split(['\n', '\r']).any(|line| line.len() > LINE_LIMIT) {
-        return plain::verbatim(text.into());
-    }
     let shapes = [b'|', b',', b';', b'\t'].map(|delimiter| (usual_width(text, delimiter), delimiter));
     let Some(((_, usual), delimiter)) = shapes.into_iter().max_by_key(|&(shape, _)| shape) else {
         return Document::default();
@@ -27,13 +25,15 @@ pub fn read(text: &str) -> Document {
     while let Some(record) = records.next_filled() {
         columns = columns.max(record.len());
     }
+    if records.met_long_record {
+        return plain::verbatim(text.into());
+    }
 
-    let mut out = String::with_capacity((text.len() * 2).min(OUTPUT_LIMIT + 2 * LINE_LIMIT));
+    let mut out = text_with_room(text.len() * 2);
     let mut has_header = false;
     let mut records = Records::new(text, delimiter);
     while let Some(record) = records.next_filled().filter(|_| out.len() <= OUTPUT_LIMIT) {
-        let cells: Vec<Cow<str>> = record.iter().map(on_one_line).collect();
-        let cells = cells.iter().map(AsRef::as_ref);
+        let cells = record.iter().map(on_one_line);
         let is_caption =
             (usual > 1 && record.len() == 1) || (usual > 2 && record.iter().skip(1).all(str::is_empty));
         if has_header {
@@ -41,7 +41,7 @@ pub fn read(text: &str) -> Document {
             push_row(&mut out, cells, columns);
         } else if is_caption {
             begin_block(&mut out);
-            out.extend(cells);
+            cells.for_each(|cell| push_text(&mut out, &cell));
         } else {
             begin_block(&mut out);
             push_header(&mut out, cells, columns, "");
@@ -53,8 +53,9 @@ pub fn read(text: &str) -> Document {
 
 /// Reuses one record. The library's iterator copies its widest record's buffers for every line.
 struct Records<'a> {
-    reader: Reader<&'a [u8]>,
+    reader: Reader<Take<&'a [u8]>>,
     record: StringRecord,
+    met_long_record: bool,
 }
 
 impl<'a> Records<'a> {
@@ -63,17 +64,21 @@ impl<'a> Records<'a> {
             .delimiter(delimiter)
             .has_headers(false)
             .flexible(true)
-            .from_reader(text.as_bytes());
-        Self { reader, record: StringRecord::new() }
+            .from_reader(text.as_bytes().take(0));
+        Self { reader, record: StringRecord::new(), met_long_record: false }
     }
 
     fn next_filled(&mut self) -> Option<&StringRecord> {
-        while self.reader.read_record(&mut self.record).ok()? {
-            if !self.record.as_slice().trim().is_empty() {
+        loop {
+            self.reader.get_mut().set_limit(RECORD_LIMIT);
+            let has_record = self.reader.read_record(&mut self.record).unwrap_or(false);
+            self.met_long_record |= self.reader.get_ref().limit() == 0;
+            if !has_record || self.met_long_record {
+                return None;
+            } else if !self.record.as_slice().trim().is_empty() {
                 return Some(&self.record);
             }
         }
-        None
     }
 }
 

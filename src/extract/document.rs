@@ -36,6 +36,12 @@ pub struct PageRange {
     pub count: u32,
 }
 
+impl PageRange {
+    pub fn is_whole(self) -> bool {
+        self.first == 1 && self.last == self.count
+    }
+}
+
 /// A page that stands in front of the content. A browser may get past it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Wall {
@@ -62,6 +68,8 @@ pub enum Unreadable {
     ScannedPdf,
     #[error("the PDF needs a password")]
     LockedPdf,
+    #[error("the PDF has no page {page}; its last page is {count}")]
+    NoSuchPage { page: u32, count: u32 },
     #[error("the file is damaged: {0}")]
     Damaged(String),
     /// Names the limit.

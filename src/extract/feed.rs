@@ -6,9 +6,14 @@ use quick_xml::events::BytesStart;
 use url::Url;
 
 use super::html::fragment_to_markdown;
-use super::markup::{OUTPUT_LIMIT, absolute, begin_block, one_line, push_link};
+use super::markup::{OUTPUT_LIMIT, absolute, begin_block, one_line, push_link, push_text};
 use super::xml::{Piece, Unsuitable, attributes, walk};
 use super::{Document, date};
+
+/// Converting a field takes several times its length. A feed with a longer one is read as other XML is.
+const FIELD_LIMIT: usize = 1 << 20;
+/// An entry's link is parsed for each of its fields, as the base of theirs.
+const BASE_LIMIT: usize = 2000;
 
 /// The fields of an entry, or of the feed itself.
 #[derive(Default)]
@@ -48,6 +53,10 @@ struct Feed<'a> {
 pub fn read(xml: &str, url: Option<&Url>) -> Result<Document, Unsuitable> {
     let mut feed = Feed { url, ..Feed::default() };
     walk(xml, |piece, depth| {
+        let added = if let Piece::Text(text) = &piece { text.len() } else { 0 };
+        if feed.field.as_ref().is_some_and(|field| field.content.len() + added > FIELD_LIMIT) {
+            return ControlFlow::Break(Err(Unsuitable));
+        }
         match piece {
             Piece::Open(tag) if depth == 0 => match tag.local_name().into_inner() {
                 "rss" | "RDF" => feed.about_depth = 2,
@@ -66,6 +75,7 @@ pub fn read(xml: &str, url: Option<&Url>) -> Result<Document, Unsuitable> {
     let mut opening = String::new();
     feed.about.write("# ", url, &mut opening);
     begin_block(&mut opening);
+    feed.entries.truncate(feed.entries.ceil_char_boundary((OUTPUT_LIMIT + 1).saturating_sub(opening.len())));
     feed.entries.insert_str(0, &opening);
     Ok(Document {
         title: one_line(&feed.about.title),
@@ -118,13 +128,19 @@ impl Feed<'_> {
 
     fn close(&mut self, depth: usize) {
         if let Some(field) = self.field.take_if(|field| field.depth == depth) {
-            let url = self.url;
-            let base = absolute(url, &self.current().link);
+            if field.content.is_empty()
+                || self.current().slot(&field.name).is_none_or(|slot| !slot.is_empty())
+            {
+                return;
+            }
+            let (url, link) = (self.url, &self.current().link);
+            let has_base = link.len() <= BASE_LIMIT && field.content.contains('<');
+            let base = has_base.then(|| absolute(url, link)).flatten();
             let value = match field.is_html {
                 true => fragment_to_markdown(&field.content, base.as_ref().or(url)),
                 false => field.content.trim().replace("\r\n", "\n"),
             };
-            if let Some(slot) = self.current().slot(&field.name).filter(|slot| slot.is_empty()) {
+            if let Some(slot) = self.current().slot(&field.name) {
                 *slot = value;
             }
         } else if let Some(field) = &mut self.field {
@@ -175,7 +191,7 @@ impl Entry {
         for block in [&byline, if self.content.is_empty() { &self.summary } else { &self.content }] {
             if !block.is_empty() {
                 begin_block(out);
-                out.push_str(block);
+                push_text(out, block);
             }
         }
     }

@@ -1,14 +1,34 @@
 //! Pieces of Markdown that more than one format writes.
 
-use std::iter::{repeat, repeat_n};
+use std::iter::{repeat_n, repeat_with};
 
+use memchr::memchr2_iter;
 use url::Url;
 
 /// Longer text is cut off. Markup can make a file grow, and the reader's memory is small.
 pub const OUTPUT_LIMIT: usize = 16 << 20;
+/// A longer text is given all the room that it can need, because growing would hold it twice.
+const GROWN_BYTES: usize = 2 << 20;
+/// For the markers that are written after the limit is reached.
+const SLACK: usize = 256 * 1024;
 /// Short rows of a wider table are not filled out with empty cells.
 const PADDED_COLUMNS: usize = 32;
 const LINE_LIMIT: usize = 1000;
+
+/// Appends a piece of any length. It stops just past the limit, which shows that the text was cut.
+pub fn push_text(out: &mut String, piece: &str) {
+    if out.len() + piece.len() <= GROWN_BYTES {
+        return out.push_str(piece);
+    }
+    out.reserve_exact((OUTPUT_LIMIT + SLACK).saturating_sub(out.len()));
+    let room = (OUTPUT_LIMIT + 1).saturating_sub(out.len());
+    out.push_str(piece.get(..piece.ceil_char_boundary(room)).unwrap_or(piece));
+}
+
+/// An empty text with room for about `length` bytes.
+pub fn text_with_room(length: usize) -> String {
+    String::with_capacity(if length > GROWN_BYTES { OUTPUT_LIMIT + SLACK } else { length })
+}
 
 /// Resolves a link. One that only a browser can follow, such as `javascript:`, gives nothing.
 pub fn absolute(base: Option<&Url>, target: &str) -> Option<Url> {
@@ -17,19 +37,32 @@ pub fn absolute(base: Option<&Url>, target: &str) -> Option<Url> {
 }
 
 pub fn push_link(out: &mut String, words: &str, url: &Url) {
+    if out.len() > OUTPUT_LIMIT {
+        return;
+    }
     out.push('[');
     if is_balanced(words, b'[', b']') {
-        out.push_str(words);
+        push_text(out, words);
     } else {
-        out.push_str(&words.replace('[', "\\[").replace(']', "\\]"));
+        push_escaped(out, words, [b'[', b']']);
     }
     out.push_str("](");
     if url.as_str().contains(['(', ')', ' ']) {
-        out.push_str(&url.as_str().replace('(', "%28").replace(')', "%29").replace(' ', "%20"));
+        push_text(out, &url.as_str().replace('(', "%28").replace(')', "%29").replace(' ', "%20"));
     } else {
-        out.push_str(url.as_str());
+        push_text(out, url.as_str());
     }
     out.push(')');
+}
+
+fn push_escaped(out: &mut String, text: &str, [first, second]: [u8; 2]) {
+    let mut written = 0;
+    for start in memchr2_iter(first, second, text.as_bytes()) {
+        push_text(out, text.get(written..start).unwrap_or_default());
+        push_text(out, "\\");
+        written = start;
+    }
+    push_text(out, text.get(written..).unwrap_or_default());
 }
 
 fn is_balanced(text: &str, open: u8, close: u8) -> bool {
@@ -38,7 +71,7 @@ fn is_balanced(text: &str, open: u8, close: u8) -> bool {
 }
 
 /// Writes a table row from cells that hold no line ends.
-pub fn push_row<'a>(out: &mut String, cells: impl Iterator<Item = &'a str>, columns: usize) {
+pub fn push_row(out: &mut String, cells: impl Iterator<Item: AsRef<str>>, columns: usize) {
     out.push('|');
     let mut written = 0;
     for cell in cells {
@@ -46,9 +79,7 @@ pub fn push_row<'a>(out: &mut String, cells: impl Iterator<Item = &'a str>, colu
             return;
         }
         out.push(' ');
-        for (index, piece) in cell.split('|').enumerate() {
-            out.extend([if index == 0 { "" } else { "\\|" }, piece]);
-        }
+        push_escaped(out, cell.as_ref(), [b'|'; 2]);
         out.push_str(" |");
         written += 1;
     }
@@ -58,8 +89,13 @@ pub fn push_row<'a>(out: &mut String, cells: impl Iterator<Item = &'a str>, colu
 }
 
 /// Writes the first row of a table, which must be as wide as any, and the rule under it.
-pub fn push_header<'a>(out: &mut String, cells: impl Iterator<Item = &'a str>, columns: usize, indent: &str) {
-    push_row(out, cells.chain(repeat("")).take(columns), columns);
+pub fn push_header<T: AsRef<str> + Default>(
+    out: &mut String,
+    cells: impl Iterator<Item = T>,
+    columns: usize,
+    indent: &str,
+) {
+    push_row(out, cells.chain(repeat_with(T::default)).take(columns), columns);
     out.extend(["\n", indent]);
     push_row(out, repeat_n("---", columns), columns);
 }

@@ -41,22 +41,29 @@ pub fn extract(source: Source) -> Result<Document, Unreadable> {
     }
     let url = Url::parse(source.url).ok();
     let url = url.as_ref();
-    let text = |declared: decode::Declaration| decode(source, url, declared);
-    let mut document = match Format::of(source, url)? {
-        Format::Pdf => pdf::read(source.bytes)?,
-        Format::Html => html::read(text(html::declared_charset)?, url)?,
-        Format::Xml => xml::read(&text(xml::declared_charset)?, url),
-        Format::Delimited => delimited::read(&text(|_| None)?),
-        Format::Markdown => plain::markdown(text(|_| None)?, url),
-        Format::Plain => plain::verbatim(text(|_| None)?),
+    let mut is_cut = false;
+    let mut text = |declared: decode::Declaration| {
+        let text;
+        (text, is_cut) = decode(source, url, declared);
+        text
     };
-    if document.text.trim().is_empty() {
-        return Err(Unreadable::Empty);
+    let mut document = match Format::of(source, url)? {
+        Format::Pdf => pdf::read(source.bytes, url)?,
+        Format::Html => html::read(text(html::declared_charset), url)?,
+        Format::Xml => xml::read(text(xml::declared_charset), url),
+        Format::Delimited => delimited::read(&text(|_| None)),
+        Format::Markdown => plain::markdown(text(|_| None), url),
+        Format::Plain => plain::verbatim(text(|_| None)),
+    };
+    if document.text.trim().is_empty() && document.pages.is_none_or(PageRange::is_whole) {
+        let too_large = || Unreadable::TooLarge(format!("{} MiB once decoded", OUTPUT_LIMIT >> 20));
+        return Err(if is_cut { too_large() } else { Unreadable::Empty });
     }
-    if document.text.len() > OUTPUT_LIMIT {
+    if is_cut || document.text.len() > OUTPUT_LIMIT {
         document.text.truncate(document.text.floor_char_boundary(OUTPUT_LIMIT));
         document.anchors.retain(|&(_, offset)| offset < document.text.len());
         document.notices.push(format!("The text is cut off after {} MiB.", OUTPUT_LIMIT >> 20));
     }
+    document.text.shrink_to_fit();
     Ok(document)
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Parser, Tag};
 use url::Url;
 
-use super::markup::one_line;
+use super::markup::{OUTPUT_LIMIT, one_line, push_text, text_with_room};
 use super::{Document, date};
 use crate::fence::Fence;
 
@@ -14,6 +14,8 @@ use crate::fence::Fence;
 const TITLE_LINES: usize = 40;
 /// A longer line is data, and its parse tree would be many times its size.
 const LONGEST_LINKED_LINE: usize = 100_000;
+/// Parsing is slow, so links are left as they are after this many closing brackets and lines with them.
+const BRACKET_LIMIT: usize = 400_000;
 
 pub fn verbatim(text: Cow<str>) -> Document {
     let mut bytes = text.into_owned().into_bytes();
@@ -32,7 +34,10 @@ pub fn verbatim(text: Cow<str>) -> Document {
 pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
     let mut document = verbatim(text);
     if let Some(url) = url {
-        document.text = with_absolute_links(&document.text, url);
+        let is_complete;
+        (document.text, is_complete) = with_absolute_links(&document.text, url);
+        let notice = "The file has so many links that the later ones are left relative to its address.";
+        document.notices.extend((!is_complete).then(|| notice.into()));
     }
     let front_matter = document.text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
     let field = |name: &str| {
@@ -51,25 +56,30 @@ pub fn first_heading(markdown: &str) -> Option<&str> {
     opening.filter_map(|line| line.strip_prefix("# ")).next()
 }
 
-/// Line by line, so that no tree of the whole file is built.
-fn with_absolute_links(markdown: &str, base: &Url) -> String {
-    let mut text = String::with_capacity(markdown.len());
-    let mut fence = None;
+/// Line by line, so that no tree of the whole file is built. Also returns whether every line was read.
+fn with_absolute_links(markdown: &str, base: &Url) -> (String, bool) {
+    let mut text = text_with_room(markdown.len());
+    let (mut fence, mut brackets) = (None, 0);
     for line in markdown.split_inclusive('\n') {
         fence = Fence::after(fence, line);
         let may_link = fence.is_none()
             && line.len() <= LONGEST_LINKED_LINE
             && (line.contains("](") || line.contains("]:"));
+        brackets += if may_link { 1 + line.matches(']').count() } else { 0 };
+        let may_link = may_link && brackets <= BRACKET_LIMIT;
         let mut copied = 0;
         for (start, target) in if may_link { relative_targets(line) } else { Vec::new() } {
-            if let Some((before, url)) = line.get(copied..start).zip(base.join(&target).ok()) {
-                text.extend([before, url.as_str()]);
+            if text.len() <= OUTPUT_LIMIT
+                && let Some((before, url)) = line.get(copied..start).zip(base.join(&target).ok())
+            {
+                push_text(&mut text, before);
+                push_text(&mut text, url.as_str());
                 copied = start + target.len();
             }
         }
-        text.push_str(line.get(copied..).unwrap_or_default());
+        push_text(&mut text, line.get(copied..).unwrap_or_default());
     }
-    text
+    (text, brackets <= BRACKET_LIMIT)
 }
 
 /// Each relative link target in `line`, in order, with its byte offset.
@@ -114,7 +124,7 @@ mod tests {
         let written = format!("  - [b.md](b.md \"B\") [![i](i.png)](/up)\n[ref]: ../c\n{kept}");
         let links = "  - [b.md](https://example.com/docs/b.md \"B\") [![i](https://example.com/docs/i.png)](https://example.com/up)";
         assert_eq!(
-            with_absolute_links(&written, &base),
+            with_absolute_links(&written, &base).0,
             format!("{links}\n[ref]: https://example.com/c\n{kept}")
         );
     }

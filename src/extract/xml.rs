@@ -8,13 +8,15 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use url::Url;
 
-use super::markup::OUTPUT_LIMIT;
+use super::markup::{OUTPUT_LIMIT, push_text, text_with_room};
 use super::{Document, feed, plain};
 
 /// Deeper elements are listed at this depth.
 const INDENT_LIMIT: usize = 8;
 /// The parser remembers each open element, so nesting beyond this counts as malformed.
 const DEPTH_LIMIT: usize = 4096;
+/// Attributes are copied as they are read, so a longer tag counts as malformed too.
+const TAG_LIMIT: usize = 1 << 20;
 
 pub enum Piece<'a> {
     Open(BytesStart<'a>),
@@ -36,8 +38,8 @@ pub fn declared_charset(xml: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// Malformed XML comes out as it is, which loses nothing.
-pub fn read(xml: &str, url: Option<&Url>) -> Document {
-    feed::read(xml, url).or_else(|_| outline(xml)).unwrap_or_else(|_| plain::verbatim(xml.into()))
+pub fn read(xml: Cow<str>, url: Option<&Url>) -> Document {
+    feed::read(&xml, url).or_else(|_| outline(&xml)).unwrap_or_else(|_| plain::verbatim(xml))
 }
 
 /// Calls `visit` with each piece and the number of elements open around it.
@@ -52,7 +54,9 @@ pub fn walk<'a>(
     let mut depth = 0;
     loop {
         let piece = match reader.read_event().map_err(|_| Unsuitable)? {
-            Event::Start(_) if depth == DEPTH_LIMIT => return Err(Unsuitable),
+            Event::Start(tag) if depth == DEPTH_LIMIT || tag.attributes_raw().len() > TAG_LIMIT => {
+                return Err(Unsuitable);
+            }
             Event::Start(tag) => Piece::Open(tag),
             Event::End(_) => Piece::Close,
             Event::Text(text) => Piece::Text(text.into_inner()),
@@ -82,7 +86,7 @@ fn unescape(text: &str) -> String {
 }
 
 fn outline(xml: &str) -> Result<Document, Unsuitable> {
-    let mut out = String::with_capacity(xml.len());
+    let mut out = text_with_room(xml.len());
     // What to write before more text: a colon after a name, then spaces where the source has any.
     let mut separator = "";
     let mut after_close = false;
@@ -90,9 +94,12 @@ fn outline(xml: &str) -> Result<Document, Unsuitable> {
         match piece {
             Piece::Open(tag) => {
                 begin_item(&mut out, depth);
-                out.push_str(tag.local_name().into_inner());
+                push_text(&mut out, tag.local_name().into_inner());
                 for (name, value) in attributes(&tag).filter(|(name, _)| !name.starts_with("xmlns")) {
-                    out.extend([" ", name, "=\"", &value.replace(['\n', '\r'], " "), "\""]);
+                    push_text(
+                        &mut out,
+                        &[" ", name, "=\"", &value.replace(['\n', '\r'], " "), "\""].concat(),
+                    );
                 }
                 (separator, after_close) = (": ", false);
             }
@@ -106,7 +113,8 @@ fn outline(xml: &str) -> Result<Document, Unsuitable> {
                         if after_close {
                             begin_item(&mut out, depth);
                         }
-                        out.extend([if after_close { "" } else { separator }, word]);
+                        push_text(&mut out, if after_close { "" } else { separator });
+                        push_text(&mut out, word);
                         (separator, after_close) = ("", false);
                     }
                 }

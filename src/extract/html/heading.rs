@@ -48,5 +48,5 @@ pub fn published(page: &Page, keep: &[bool], url: Option<&Url>) -> Option<String
         .clone()
         .find_map(marked)
         .or_else(|| nearby.clone().find_map(written))
-        .or_else(|| date::find(url?.path()))
+        .or_else(|| date::in_path(url?.path()))
 }

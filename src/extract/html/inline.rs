@@ -3,10 +3,10 @@
 use url::Url;
 
 use super::page::{Block, CELL, Extent, Mark, Page, Span};
-use crate::extract::markup::{absolute, push_link};
+use crate::extract::markup::{absolute, push_link, push_text};
 
 /// Short relative links under a long base could multiply a page's size, so later ones become text.
-pub const LINK_BYTES_LIMIT: usize = 4 << 20;
+const LINK_BYTES_LIMIT: usize = 4 << 20;
 
 pub struct Inline<'a> {
     page: &'a Page,
@@ -30,16 +30,26 @@ impl<'a> Inline<'a> {
     pub fn write(&mut self, text: Extent, is_heading: bool, out: &mut String) {
         self.write_with(text, is_heading, out, |plain, out| {
             // Cell marks are left only in the last block of a page too large to divide further.
-            out.extend(plain.split(char::from(CELL)));
+            plain.split(char::from(CELL)).for_each(|piece| push_text(out, piece));
         });
         out.truncate(out.trim_end_matches(' ').len());
     }
 
-    /// Leaves the cell marks in.
-    pub fn write_row(&mut self, text: Extent, out: &mut String) {
-        self.write_with(text, false, out, |plain, out| {
-            out.extend(plain.chars().map(|it| if it == '\n' { ' ' } else { it }));
+    /// One at a time, because a row can be as long as its page.
+    pub fn cells(&mut self, row: Extent) -> impl Iterator<Item = String> {
+        let mut start = row.start as usize;
+        let extents = row.of(&self.page.text).split(char::from(CELL)).map(move |cell| {
+            let extent = Extent::new(start, start + cell.len());
+            start += cell.len() + 1;
+            extent
         });
+        extents.skip(1).map(|extent| {
+            let mut cell = String::new();
+            self.write_with(extent, false, &mut cell, |plain, out| {
+                out.extend(plain.chars().map(|it| if it == '\n' { ' ' } else { it }));
+            });
+            cell.trim().into()
+        })
     }
 
     fn write_with(&mut self, text: Extent, is_heading: bool, out: &mut String, plain: fn(&str, &mut String)) {
@@ -51,13 +61,15 @@ impl<'a> Inline<'a> {
             let words = span.text.of(&page.text);
             match span.mark {
                 // A link around several blocks, such as a card, is written once.
-                Mark::Link(target) if target == self.last_target && !is_heading => out.push_str(words),
+                Mark::Link(target) if target == self.last_target && !is_heading => push_text(out, words),
                 Mark::Link(target) => {
                     self.last_target = target;
                     self.link(words, target.of(&page.strings), is_heading, out);
                 }
-                Mark::Code if words.contains('`') => out.extend(["`` ", words, " ``"]),
-                Mark::Code => out.extend(["`", words, "`"]),
+                Mark::Code if words.contains('`') => {
+                    ["`` ", words, " ``"].into_iter().for_each(|it| push_text(out, it))
+                }
+                Mark::Code => ["`", words, "`"].into_iter().for_each(|it| push_text(out, it)),
                 Mark::Language(_) => plain(words, out),
             }
         }
@@ -76,7 +88,7 @@ impl<'a> Inline<'a> {
                 self.link_bytes += url.as_str().len();
                 push_link(out, words, &url);
             }
-            None => out.push_str(words),
+            None => push_text(out, words),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use super::inline::{Inline, LINK_BYTES_LIMIT};
+use super::inline::Inline;
 use super::page::{Block, CELL, Kind, Page, at};
 use super::tag::Tag;
-use crate::extract::markup::{OUTPUT_LIMIT, fence_for, push_header, push_row};
+use crate::extract::markup::{OUTPUT_LIMIT, fence_for, push_header, push_row, push_text, text_with_room};
 
 /// Lists and quotes nested deeper are written at this depth.
 const NESTING_LIMIT: usize = 10;
@@ -36,18 +36,16 @@ pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
     let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
     let length: usize =
         kept().map(|(_, block)| block.text.len() as usize + 4 + 64 * usize::from(block.links)).sum();
-    let longest = kept().map(|(_, block)| block.text.len() as usize).max().unwrap_or(0);
-    let capacity = length.min(page.text.len() + LINK_BYTES_LIMIT).min(OUTPUT_LIMIT + longest) + 4096;
     let mut writer = Writer {
         page,
         inline: Inline::new(page, base),
+        text: text_with_room(length + 4096),
         markers: markers(page),
-        text: String::with_capacity(capacity),
         frames: Vec::new(),
         indent: String::new(),
         previous: None,
     };
-    let mut starts = Vec::new();
+    let mut starts = Vec::with_capacity(page.blocks.len());
     let mut blocks = kept().peekable();
     while let Some((index, block)) = blocks.next().filter(|_| writer.text.len() <= OUTPUT_LIMIT) {
         let start = writer.begin(block);
@@ -176,7 +174,7 @@ impl<'a> Writer<'a> {
                 self.text.push_str(self.inline.language(block));
                 for line in text.split('\n').chain([fence.as_str()]) {
                     self.new_line();
-                    self.text.push_str(line);
+                    push_text(&mut self.text, line);
                 }
             }
             Kind::Heading(level) => {
@@ -197,27 +195,30 @@ impl<'a> Writer<'a> {
     fn table(&mut self, rows: &[&Block]) {
         let cells_in = |row: &&Block| self.page.text_of(row).bytes().filter(|&byte| byte == CELL).count();
         let columns = rows.iter().map(cells_in).max().unwrap_or(0);
-        let mut line = String::new();
         for (index, row) in rows.iter().enumerate() {
-            line.clear();
-            self.inline.write_row(row.text, &mut line);
-            let cells = line.split(char::from(CELL)).skip(1).map(str::trim);
+            if self.text.len() > OUTPUT_LIMIT {
+                return;
+            }
+            if index > 0 {
+                self.new_line();
+            }
+            let cells = self.inline.cells(row.text);
             if rows.len() == 1 {
                 // One row alone is a line of the page's layout.
                 for (index, cell) in cells.filter(|cell| !cell.is_empty()).enumerate() {
-                    self.text.extend([if index == 0 { "" } else { " " }, cell]);
+                    push_text(&mut self.text, if index == 0 { "" } else { " " });
+                    push_text(&mut self.text, &cell);
                 }
             } else if index == 0 {
                 push_header(&mut self.text, cells, columns, &self.indent);
             } else {
-                self.new_line();
                 push_row(&mut self.text, cells, columns);
             }
         }
     }
 
     fn new_line(&mut self) {
-        self.text.push('\n');
+        push_text(&mut self.text, "\n");
         if self.text.len() <= OUTPUT_LIMIT / 2 {
             self.text.push_str(&self.indent);
         }

@@ -17,9 +17,11 @@ mod select;
 mod tag;
 mod wall;
 
+use std::hint::black_box;
+
 use url::Url;
 
-use super::markup::absolute;
+use super::markup::{absolute, text_with_room};
 use super::{Document, Unreadable};
 use page::Page;
 pub use parse::declared_charset;
@@ -42,7 +44,12 @@ fn read_with(html: impl AsRef<str>, url: Option<&Url>, model: Model) -> Result<D
     wall::check(&page, html.as_ref(), url, base.as_ref())?;
     drop(html);
 
-    let selection = select::select(&page, model);
+    // Wasm memory never shrinks. Scoring works in the room that the output will take, and leaves nothing in it.
+    let mut keep = Vec::with_capacity(page.blocks.len());
+    drop(black_box(text_with_room(page.text.len())));
+    let mut selection = select::select(&page, model);
+    keep.append(&mut selection.keep);
+    selection.keep = keep;
     let markdown = markdown::render(&page, &selection.keep, base.as_ref());
     Ok(Document {
         title: heading::title(&page),

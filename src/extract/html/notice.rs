@@ -10,6 +10,8 @@ use crate::extract::markup::absolute;
 /// The size of a button's label.
 const LABEL_SIZE: u32 = 60;
 
+const ADDRESS_LIMIT: usize = 1000;
+
 const MORE_POSTS: &[&str] = &[
     "more comments",
     "more replies",
@@ -36,7 +38,12 @@ const NEXT_PAGE: &[&str] =
 pub fn partial_thread(page: &Page, selection: &Selection, base: Option<&Url>) -> Option<String> {
     let is_thread = selection.is_thread || page.metadata.declared.has(Genre::Thread);
     if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
-        return Some(format!("The site shows only part of this thread. It continues at {next}"));
+        let place = if next.as_str().len() <= ADDRESS_LIMIT {
+            format!("at {next}")
+        } else {
+            "on another page.".into()
+        };
+        return Some(format!("The site shows only part of this thread. It continues {place}"));
     }
     let first = selection.keep.iter().position(|&kept| kept)?;
     let offers_more = page.blocks.iter().skip(first).filter(|block| block.size <= LABEL_SIZE).any(|block| {

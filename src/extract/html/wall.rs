@@ -17,6 +17,8 @@ const SENTENCES: u32 = 400;
 const LINE: u32 = 120;
 /// A slower refresh is a timeout on a page meant to be read.
 const FORWARD_SECONDS: f32 = 10.0;
+/// Servers refuse a longer address.
+const FORWARD_BYTES: usize = 8000;
 
 /// Found in the markup of challenge pages alone.
 const CHALLENGE_MARKUP: &[&str] = &[
@@ -156,7 +158,8 @@ fn forward(page: &Page, url: Option<&Url>, base: Option<&Url>) -> Option<Url> {
     let named = rest.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
     let target = named.map_or(rest, |(_, target)| target).trim().trim_matches(['\'', '"']);
     let is_soon = delay.parse().is_ok_and(|seconds: f32| seconds <= FORWARD_SECONDS);
-    absolute(base, target).filter(|target| is_soon && Some(target) != url && target.scheme() != "mailto")
+    let target = absolute(base, target).filter(|target| target.as_str().len() <= FORWARD_BYTES);
+    target.filter(|target| is_soon && Some(target) != url && target.scheme() != "mailto")
 }
 
 /// The text of a page that has little, in lower case.

@@ -1,78 +1,156 @@
-//! Reads a PDF's text layer.
+//! Reads a PDF's text layer, as many pages at a time as a fixed allowance of work gives.
 //!
-//! `pdf-inspector` parses the file and places each run of text. Reading order is worked out here,
-//! because its own Markdown takes columns and justified paragraphs for tables.
+//! `pdf-inspector` decodes and places each run of text. It bounds neither its time nor its memory, so it is given an
+//! excerpt whose cost has been counted. Reading order is worked out here, because its own Markdown takes columns and
+//! justified paragraphs for tables.
 
+mod allowance;
 mod columns;
+mod excerpt;
+mod file;
+mod font;
+mod font_program;
 mod line;
+mod operations;
 mod prose;
+mod syntax;
 mod table;
+mod tree;
 
-use pdf_inspector::extractor::ItemType;
-use pdf_inspector::{PdfError, TextItem, detect_pdf_mem, extract_text_with_positions_mem, process_pdf_mem};
+use lopdf::Object;
+use pdf_inspector::extract_text_with_positions_mem;
+use url::Url;
 
 use super::markup::one_line;
 use super::plain::first_heading;
 use super::{Document, PageRange, Unreadable, date};
+use allowance::Allowance;
+use excerpt::{Contents, Excerpt};
+use file::{File, items};
 use line::Phrase;
+
+/// A notice names this many runs of pages, and counts the rest.
+const NAMED_RUNS: usize = 12;
 
 // Inlined, the PDF reader would be compiled along with an instance's first HTML page.
 #[inline(never)]
-pub fn read(bytes: &[u8]) -> Result<Document, Unreadable> {
-    let about = detect_pdf_mem(bytes).map_err(unreadable)?;
-    if about.page_count == 0 {
-        return Err(Unreadable::Damaged("the PDF has no pages".into()));
-    }
-    let mut items = extract_text_with_positions_mem(bytes).map_err(unreadable)?;
-    items.sort_by_key(|item| item.page);
-    let (pages, scanned) = pages(&items);
-    drop(items);
-
-    let mut text = prose::write(pages);
-    let mut notices = Vec::new();
-    if text.is_empty() {
-        // Only the library's whole pipeline reads the invisible text that OCR lays over a scan.
-        text = process_pdf_mem(bytes).map_err(unreadable)?.markdown.unwrap_or_default().trim().into();
-        if text.is_empty() {
-            return Err(if scanned > 0 { Unreadable::ScannedPdf } else { Unreadable::Empty });
-        }
-    } else if scanned > 0 {
-        notices.push(format!(
-            "{scanned} of the PDF's {} pages are images with no text layer.",
-            about.page_count
+pub fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
+    let allowance = Allowance::for_file(bytes.len());
+    let mut file = File::open(bytes, &allowance)?;
+    let trailer = Object::Dictionary(file.trailer.clone());
+    let (catalog, about) = (file.get(&trailer, b"Root"), file.get(&trailer, b"Info"));
+    let [title, created] =
+        [b"Title".as_slice(), b"CreationDate"].map(|key| tree::text(&file.get(&about, key)));
+    let numbers = tree::pages(&mut file, &catalog);
+    let (first, count) = (first_page(url), numbers.len() as u32);
+    if allowance.is_spent() {
+        return Err(Unreadable::TooLarge(
+            "the limit on the number and size of a PDF's pages and objects".into(),
         ));
+    } else if count == 0 {
+        return Err(Unreadable::Damaged("the PDF has no pages".into()));
+    } else if first > count {
+        return Err(Unreadable::NoSuchPage { page: first, count });
     }
-    if text.matches(char::REPLACEMENT_CHARACTER).count() > text.len() / 100 {
-        notices
-            .push("Some of the PDF's fonts could not be decoded, so parts of the text are missing.".into());
+
+    let form = file.get(&catalog, b"AcroForm");
+    let has_fields = !items(&file.get(&form, b"Fields")).is_empty();
+    let (mut excerpt, mut contents, mut is_cut) = (Excerpt::default(), Vec::new(), false);
+    for &number in numbers.iter().skip(first as usize - 1) {
+        let page = excerpt.add_page(&mut file, number, has_fields);
+        // A later page that does not fit opens the next range, with a whole allowance.
+        is_cut = allowance.is_spent() && contents.is_empty();
+        contents.extend((is_cut || !allowance.is_spent()).then_some(page));
+        if allowance.is_spent() {
+            break;
+        }
     }
-    let title =
-        about.title.as_deref().filter(|title| !title.trim().is_empty()).or_else(|| first_heading(&text));
+    drop(file);
+    let pages = phrases(excerpt.finish(contents.len()), contents.len())?;
+    let range = PageRange { first, last: first + contents.len() as u32 - 1, count };
+    let notices = notices(first, &pages, &contents, is_cut);
+    let text = prose::write(pages, first as usize);
+    if text.is_empty() && range.is_whole() {
+        return Err(match contents.iter() {
+            _ if is_cut => {
+                Unreadable::TooLarge("the limit on the work that one page of a PDF may take".into())
+            }
+            pages if pages.clone().any(|it| it.is_damaged) => {
+                Unreadable::Damaged("its pages are missing".into())
+            }
+            pages if pages.clone().any(|it| it.has_image) => Unreadable::ScannedPdf,
+            _ => Unreadable::Empty,
+        });
+    }
+    let heading = || first_heading(&text).filter(|_| first == 1);
+    let title = title.as_deref().filter(|title| !title.trim().is_empty()).or_else(heading);
     Ok(Document {
         title: title.map(one_line).unwrap_or_default(),
-        published: about.creation_date.and_then(|it| date::find(it.trim_start_matches("D:").get(..8)?)),
+        published: created.and_then(|it| date::find(it.trim_start_matches("D:").get(..8)?)),
         text,
         anchors: Vec::new(),
         notices,
-        pages: Some(PageRange { first: 1, last: about.page_count, count: about.page_count }),
+        pages: Some(range),
     })
 }
 
-/// The phrases of each page, and how many pages hold only images.
-fn pages(items: &[TextItem]) -> (Vec<Vec<Phrase>>, usize) {
-    let mut scanned = 0;
-    let pages = items.chunk_by(|a, b| a.page == b.page).map(|items| {
-        let phrases = line::phrases(items);
-        let has_image = || items.iter().any(|item| matches!(item.item_type, ItemType::Image));
-        scanned += usize::from(phrases.is_empty() && has_image());
-        phrases
-    });
-    (pages.collect(), scanned)
+/// From a fragment such as `#page=12&zoom=50`.
+fn first_page(url: Option<&Url>) -> u32 {
+    let mut parameters = url.and_then(Url::fragment).unwrap_or_default().split('&');
+    let digits = parameters.find_map(|it| it.strip_prefix("page=")).unwrap_or_default();
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    if is_number { digits.parse().unwrap_or(u32::MAX).max(1) } else { 1 }
 }
 
-fn unreadable(error: PdfError) -> Unreadable {
-    match error {
-        PdfError::Encrypted => Unreadable::LockedPdf,
-        other => Unreadable::Damaged(other.to_string()),
+/// The phrases of each page of an excerpt.
+fn phrases(excerpt: Vec<u8>, count: usize) -> Result<Vec<Vec<Phrase>>, Unreadable> {
+    let items = extract_text_with_positions_mem(&excerpt);
+    drop(excerpt);
+    let mut items = items.map_err(|error| Unreadable::Damaged(one_line(&error.to_string())))?;
+    items.sort_by_key(|item| item.page);
+    let on_page = |page: u32| {
+        let [start, end] = [page, page + 1].map(|page| items.partition_point(|item| item.page < page));
+        line::phrases(items.get(start..end).unwrap_or_default())
+    };
+    Ok((1..=count as u32).map(on_page).collect())
+}
+
+fn notices(first: u32, pages: &[Vec<Phrase>], contents: &[Contents], is_cut: bool) -> Vec<String> {
+    let is_garbled = |page: &[Phrase]| {
+        let lost: usize = page.iter().map(|it| it.text.matches(char::REPLACEMENT_CHARACTER).count()).sum();
+        lost > page.iter().map(|it| it.text.len()).sum::<usize>() / 100
+    };
+    let notice = |applies: &dyn Fn(&[Phrase], &Contents) -> bool, opening: &str| {
+        let numbered = (first..).zip(pages.iter().zip(contents));
+        let numbers: Vec<u32> = numbered.filter(|(_, (page, it))| applies(page, it)).map(|it| it.0).collect();
+        (!numbers.is_empty()).then(|| format!("{opening} {}.", page_list(&numbers)))
+    };
+    [
+        notice(&|page, _| is_cut && page.is_empty(), "The limit on the work for one page left no text of"),
+        notice(&|page, _| is_cut && !page.is_empty(), "The limit on the work for one page left out part of"),
+        notice(&|_, it| it.is_damaged, "The file is damaged, so text may be missing from"),
+        notice(
+            &|page, it| page.is_empty() && it.has_image && !is_cut,
+            "There are images but no text layer on",
+        ),
+        notice(&|page, _| is_garbled(page), "Some fonts could not be decoded, so text is missing from"),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// Such as "page 3" or "pages 1-4, 7".
+fn page_list(numbers: &[u32]) -> String {
+    let mut runs = numbers.chunk_by(|a, b| a + 1 == *b);
+    let named = runs.by_ref().take(NAMED_RUNS).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        single => single.iter().map(u32::to_string).collect(),
+    });
+    let list = named.collect::<Vec<_>>().join(", ");
+    match runs.flatten().count() {
+        0 if numbers.len() == 1 => format!("page {list}"),
+        0 => format!("pages {list}"),
+        more => format!("pages {list} and {more} more"),
     }
 }

@@ -13,8 +13,9 @@ const HEADING_CHARACTERS: usize = 120;
 const RUNNING_PAGES: usize = 3;
 const SENTENCE_ENDS: [char; 9] = ['.', '!', '?', ':', '。', '！', '？', '：', '；'];
 
-pub fn write(mut pages: Vec<Vec<Phrase>>) -> String {
-    remove_running_text(&mut pages);
+/// `first` is the number of the first page in its file.
+pub fn write(mut pages: Vec<Vec<Phrase>>, first: usize) -> String {
+    remove_running_text(&mut pages, first);
     let mut writer = Writer { body_size: body_size(&pages), ..Writer::default() };
     for region in pages.into_iter().flat_map(regions) {
         writer.region(&region);
@@ -33,13 +34,14 @@ fn body_size(pages: &[Vec<Phrase>]) -> f32 {
 }
 
 /// Removes page numbers, and all but the first of each running header and footer.
-fn remove_running_text(pages: &mut [Vec<Phrase>]) {
+fn remove_running_text(pages: &mut [Vec<Phrase>], first: usize) {
     let mut seen: HashMap<(String, i32), Vec<(usize, usize)>> = HashMap::new();
     for (number, page) in pages.iter().enumerate() {
         for (index, phrase) in at_edges(page) {
             // A header differs between pages in its page number alone, if at all.
-            let is_number =
-                |word: &&str| word.parse::<usize>().is_ok_and(|it| it == number + 1 || phrase.text.len() < 6);
+            let is_number = |word: &&str| {
+                word.parse::<usize>().is_ok_and(|it| it == first + number || phrase.text.len() < 6)
+            };
             let words: String = phrase.text.split(' ').filter(|word| !is_number(word)).collect();
             seen.entry((words, phrase.y as i32)).or_default().push((number, index));
         }

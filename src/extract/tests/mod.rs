@@ -2,8 +2,10 @@
 
 mod content;
 mod files;
+mod limits;
 mod markdown;
 mod pdf;
+mod pdf_work;
 mod portals;
 mod robustness;
 mod walls;

@@ -1,5 +1,7 @@
 //! PDFs, written here so that each test shows its layout.
 
+use lopdf::{Document, EncryptionState, EncryptionVersion, Object, Permissions, dictionary};
+
 use super::{assert_has, read};
 use crate::extract::Unreadable;
 
@@ -91,7 +93,7 @@ fn running_headers_and_page_numbers_are_dropped() {
 fn scans_are_reported() {
     assert_eq!(read("", pdf(&[SCAN.into()], "")), Err(Unreadable::ScannedPdf));
     let mixed = read("", pdf(&[put(72, 700, 10, "Cover letter."), SCAN.into()], "")).unwrap();
-    assert_has(&mixed.notices.concat(), &["1 of the PDF's 2 pages"], &[]);
+    assert_eq!(mixed.notices, ["There are images but no text layer on page 2."]);
 }
 
 #[test]
@@ -99,4 +101,59 @@ fn a_password_or_damage_is_reported() {
     let lock = "/ID [<01> <01>] /Encrypt 5 0 R";
     assert_eq!(read("", pdf(&[put(72, 700, 10, "Secret")], lock)), Err(Unreadable::LockedPdf));
     assert!(matches!(read("application/pdf", "%PDF-1.4\nbroken"), Err(Unreadable::Damaged(_))));
+}
+
+#[test]
+fn invisible_text_is_read_only_on_a_page_with_no_other() {
+    let hidden = |words: &str| format!("BT 3 Tr /F 10 Tf 72 600 Td ({words}) Tj ET\n");
+    let pages =
+        [put(72, 700, 10, "Cover letter.") + &hidden("Unseen."), format!("{SCAN} {}", hidden("Scanned."))];
+    let document = read("", pdf(&pages, "")).unwrap();
+    assert_eq!((document.text.as_str(), document.notices.len()), ("Cover letter.\n\nScanned.", 0));
+}
+
+#[test]
+fn a_wrong_index_is_rebuilt_and_a_missing_page_is_named() {
+    let file = String::from_utf8(pdf(&[put(72, 700, 10, "One."), put(72, 700, 10, "Two.")], "")).unwrap();
+    for broken in [
+        file.replacen("\n", "\n% shifted\n", 1),
+        file.replace("startxref", ""),
+        file.replace("/Length ", "/Length 1"),
+    ] {
+        assert_eq!(read("", broken).unwrap().text, "One.\n\nTwo.");
+    }
+    let document = read("", file.replace("9 0 obj", "       ")).unwrap();
+    assert_eq!(document.text, "One.");
+    assert_eq!(document.notices, ["The file is damaged, so text may be missing from page 2."]);
+}
+
+#[test]
+fn packed_and_encrypted_files_give_their_text_title_and_fields() {
+    let mut file = Document::load_mem(&pdf(&[put(72, 700, 10, "Lock permit.")], "/ID [<01> <01>]")).unwrap();
+    let about = file.add_object(dictionary! { "Title" => lopdf::text_string("Шлюз") });
+    file.trailer.set("Info", about);
+    let group = file.add_object(dictionary! { "T" => Object::string_literal("boat"), "FT" => "Tx" });
+    let field = file.add_object(dictionary! {
+        "Parent" => group, "T" => Object::string_literal("name"), "V" => Object::string_literal("Osprey"),
+        "Rect" => [72, 600, 200, 610].map(Object::from).to_vec(),
+    });
+    file.get_dictionary_mut((6, 0)).unwrap().set("Annots", vec![field.into()]);
+    file.catalog_mut().unwrap().set("AcroForm", dictionary! { "Fields" => vec![group.into()] });
+
+    let (mut packed, mut encrypted) = (Vec::new(), Vec::new());
+    file.clone().save_modern(&mut packed).unwrap();
+    let lock = EncryptionVersion::V2 {
+        document: &file,
+        owner_password: "owner",
+        user_password: "",
+        key_length: 128,
+        permissions: Permissions::PRINTABLE,
+    };
+    file.encrypt(&EncryptionState::try_from(lock).unwrap()).unwrap();
+    file.save_to(&mut encrypted).unwrap();
+    for bytes in [packed, encrypted] {
+        let document = read("", bytes).unwrap();
+        assert_eq!(document.title, "Шлюз");
+        assert_has(&document.text, &["Lock permit.", "boat.name: Osprey"], &[]);
+    }
 }

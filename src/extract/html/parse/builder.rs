@@ -17,7 +17,6 @@ use crate::extract::html::page::{Anchor, Extent, Node, Page, hash_of, size_of_te
 use crate::extract::html::tag::Tag;
 
 // These bound memory. Past them the text still comes out, with less structure.
-const NODE_LIMIT: usize = 1 << 17;
 const ANCHOR_LIMIT: usize = 1 << 15;
 const STRINGS_LIMIT: usize = 3 << 20;
 
@@ -35,11 +34,15 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(input_length: usize, cloaks: Cloaks) -> Self {
+        // Growing would briefly hold the text twice.
+        let writer = Writer::new(input_length + 64);
+        let mut nodes = Vec::with_capacity(writer.blocks.capacity());
+        nodes.push(Node::default());
+        let strings = String::with_capacity(if writer.blocks.capacity() > 0 { STRINGS_LIMIT } else { 0 });
         Self {
-            page: Page { nodes: vec![Node::default()], ..Page::default() },
+            page: Page { nodes, strings, ..Page::default() },
             stack: Stack::new(),
-            // Growing would briefly hold the text twice.
-            writer: Writer::new(input_length + 64),
+            writer,
             appearances: Appearances::new(),
             cloaks,
             tables: Vec::new(),
@@ -52,8 +55,12 @@ impl Builder {
         self.end_raw_text();
         self.close_from(Some(1));
         self.writer.close_block();
-        let Writer { mut text, blocks, spans, .. } = self.writer;
+        let Writer { mut text, mut blocks, mut spans, .. } = self.writer;
         text.shrink_to_fit();
+        blocks.shrink_to_fit();
+        spans.shrink_to_fit();
+        self.page.nodes.shrink_to_fit();
+        self.page.strings.shrink_to_fit();
         let text =
             String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
         if let Some(root) = self.page.nodes.first_mut() {
@@ -303,7 +310,7 @@ impl Builder {
             }
             _ => {}
         }
-        if self.page.nodes.len() < NODE_LIMIT && !self.writer.is_full() {
+        if self.page.nodes.len() < self.writer.limit && !self.writer.is_full() {
             let first = self.writer.blocks.len();
             let node = Node {
                 parent: element.context.node,
@@ -365,7 +372,7 @@ impl Builder {
     fn store(&mut self, value: &[u8]) -> Extent {
         let strings = &mut self.page.strings;
         let start = strings.len();
-        if start < STRINGS_LIMIT {
+        if start + value.len() <= STRINGS_LIMIT {
             strings.push_str(str::from_utf8(value).unwrap_or_default());
         }
         Extent::new(start, strings.len())

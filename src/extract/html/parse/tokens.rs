@@ -8,6 +8,9 @@ use super::builder::Builder;
 use super::input::Input;
 use crate::extract::html::attributes::{Attribute, Attributes};
 
+/// No name that means anything is this long.
+const NAME_LIMIT: usize = 256;
+
 pub fn feed(html: &str, builder: &mut Builder) {
     let tokens = Tokens {
         builder,
@@ -137,7 +140,8 @@ impl Emitter for Tokens<'_> {
 #[inline(always)]
 fn append(buffer: &mut Vec<u8>, piece: &[u8]) {
     match piece {
+        _ if buffer.len() >= NAME_LIMIT => {}
         [byte] => buffer.push(*byte),
-        _ => buffer.extend_from_slice(piece),
+        _ => buffer.extend_from_slice(piece.get(..NAME_LIMIT).unwrap_or(piece)),
     }
 }

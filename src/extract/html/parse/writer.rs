@@ -5,15 +5,19 @@ use std::mem::take;
 use wide::i8x16;
 
 use super::stack::Context;
+use crate::extract::TEXT_LIMIT;
 use crate::extract::html::page::{Block, CELL, Extent, Kind, LeadIn, Mark, Span, size_of_text};
 
-/// Bounds memory on a page of tiny paragraphs. Later ones become lines of one last block.
-const BLOCK_LIMIT: usize = (1 << 17) - 1;
-/// Later links and code spans are left as plain text.
-const SPAN_LIMIT: usize = 1 << 17;
+/// Bounds memory on a page of tiny pieces. Later paragraphs become lines of one last block, and later links and
+/// code spans are left as plain text.
+const PIECE_LIMIT: usize = 100_000;
+/// A longer page is given all the room that it can need, because growing leaves holes in memory.
+const GROWN_BYTES: usize = 2 << 20;
 
 #[derive(Debug, Default)]
 pub struct Writer {
+    /// The most blocks, spans or nodes.
+    pub limit: usize,
     pub text: Vec<u8>,
     pub blocks: Vec<Block>,
     pub spans: Vec<Span>,
@@ -39,7 +43,11 @@ enum Seam {
 
 impl Writer {
     pub fn new(capacity: usize) -> Self {
-        Self { text: Vec::with_capacity(capacity), ..Self::default() }
+        // A page that has grown in decoding leaves less memory for them.
+        let limit = if capacity > TEXT_LIMIT + 1024 { PIECE_LIMIT / 3 } else { PIECE_LIMIT };
+        let room = if capacity > GROWN_BYTES { limit } else { 0 };
+        let (blocks, spans) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        Self { limit, text: Vec::with_capacity(capacity), blocks, spans, ..Self::default() }
     }
 
     pub fn is_between_blocks(&self) -> bool {
@@ -47,7 +55,7 @@ impl Writer {
     }
 
     pub fn is_full(&self) -> bool {
-        self.blocks.len() >= BLOCK_LIMIT
+        self.blocks.len() + 1 >= self.limit
     }
 
     pub fn space(&mut self) {
@@ -118,7 +126,7 @@ impl Writer {
         if block.text.is_empty() {
             return;
         }
-        if block.kind == Kind::Code && !self.language.is_empty() && self.spans.len() < SPAN_LIMIT {
+        if block.kind == Kind::Code && !self.language.is_empty() && self.spans.len() < self.limit {
             self.spans.push(Span { text: block.text, mark: Mark::Language(self.language) });
         }
         block.lead_in = take(&mut self.lead_in);
@@ -211,7 +219,7 @@ impl Writer {
         }
         self.previous_link = self.link;
         let Some(mark) = self.link.map(Mark::Link).or(context.code.then_some(Mark::Code)) else { return };
-        let (text, has_room) = (Extent::new(start, self.text.len()), self.spans.len() < SPAN_LIMIT);
+        let (text, has_room) = (Extent::new(start, self.text.len()), self.spans.len() < self.limit);
         match self.spans.last_mut() {
             Some(last)
                 if last.mark == mark

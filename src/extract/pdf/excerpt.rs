@@ -1,0 +1,350 @@
+//! Copies pages into a small PDF that holds only their text and fonts, and pays for the library's reading of it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
+
+use super::allowance::Cost;
+use super::file::{File, entry, is_name, items, weight};
+use super::font::Fonts;
+use super::operations::{Operation, Scanner, Settings};
+use super::syntax::{self, Token};
+use super::tree;
+
+const PAGE: Cost = Cost::new(60_000, 4000, 0);
+const OPERATION: Cost = Cost::new(1500, 0, 450);
+const SAVED_STATE: Cost = Cost::new(0, 0, 800);
+const OPERAND: Cost = Cost::new(400, 0, 130);
+const WRITTEN_BYTE: Cost = Cost::new(20, 3, 3);
+const TEXT_BYTE: Cost = Cost::new(300, 6, 0);
+const RUN: Cost = Cost::new(2500, 200, 400);
+/// The library compares each run of a page with every other.
+const PAIR_OF_RUNS: Cost = Cost::time(15);
+const RULE: Cost = Cost::new(10_000, 100, 0);
+const RESOURCE: Cost = Cost::new(5000, 400, 400);
+const FORM: Cost = Cost::new(20_000, 0, 0);
+/// The library follows no more forms than this within one another, or on one page.
+const FORM_DEPTH: usize = 6;
+const PAGE_FORMS: usize = 10_000;
+
+/// What a page or form holds, with the forms that it draws.
+#[derive(Clone, Copy, Default)]
+pub struct Contents {
+    pub has_image: bool,
+    /// Some of it is missing from the file, or cannot be decoded.
+    pub is_damaged: bool,
+    has_visible_text: bool,
+    /// What the library spends on it each time, apart from pairs of runs.
+    cost: Cost,
+    runs: usize,
+    forms: usize,
+    depth: usize,
+}
+
+/// An image or a form. One with no text is not copied.
+#[derive(Clone, Copy, Default)]
+struct Drawing {
+    copy: Option<ObjectId>,
+    contents: Contents,
+}
+
+#[derive(Default)]
+pub struct Excerpt {
+    document: Document,
+    pages: Vec<ObjectId>,
+    fields: Vec<Object>,
+    fonts: Fonts,
+    drawings: BTreeMap<u32, Drawing>,
+    page_runs: usize,
+    /// The forms that are being copied, outermost first.
+    open_forms: Vec<u32>,
+}
+
+impl Excerpt {
+    /// Copies as much of a page as the allowance gives.
+    pub fn add_page(&mut self, file: &mut File, number: u32, has_fields: bool) -> Contents {
+        let allowance = file.allowance;
+        allowance.spend(PAGE);
+        self.page_runs = 0;
+        let page = file.load(number);
+        let is_missing = page.is_null() && !allowance.is_spent();
+        let mut copy = dictionary! { "Type" => "Page" };
+        for key in [b"MediaBox".as_slice(), b"CropBox"] {
+            let edges = tree::inherited(file, &page, key);
+            let edges = items(&edges).iter().take(4).filter_map(|edge| file.resolve(edge).as_float().ok());
+            copy.set(key, edges.map(Object::Real).collect::<Vec<_>>());
+        }
+        let streams = match (entry(&page, b"Contents"), file.get(&page, b"Contents").as_ref()) {
+            (_, Object::Array(streams)) => streams.clone(),
+            (stream, _) => stream.into_iter().cloned().collect(),
+        };
+        let source = tree::inherited(file, &page, b"Resources");
+        let (text, resources, contents) = allowance.scoped(|| Sheet::copy(self, file, &source, &streams));
+        copy.set("Resources", resources);
+        copy.set("Contents", self.document.add_object(Stream::new(Dictionary::new(), text)));
+        let id = self.document.add_object(copy);
+        self.pages.push(id);
+        for mut field in if has_fields { tree::fields(file, &page) } else { Vec::new() } {
+            field.set("P", id);
+            let field = field.into();
+            if self.pay_for_runs(file, 1, weight(&field) * 4) {
+                self.fields.push(self.document.add_object(field).into());
+            }
+        }
+        Contents { is_damaged: contents.is_damaged || is_missing, ..contents }
+    }
+
+    /// Writes a PDF of the first `count` pages.
+    pub fn finish(mut self, count: usize) -> Vec<u8> {
+        let dropped = self.pages.split_off(count.min(self.pages.len()));
+        let document = &mut self.document;
+        self.fields.retain(|field| {
+            let page =
+                document.dereference(field).ok().and_then(|(_, it)| entry(it, b"P")?.as_reference().ok());
+            page.is_some_and(|page| !dropped.contains(&page))
+        });
+        let kids: Vec<Object> = self.pages.into_iter().map(Object::from).collect();
+        let pages =
+            document.add_object(dictionary! { "Type" => "Pages", "Count" => count as i64, "Kids" => kids });
+        let form = dictionary! { "Fields" => self.fields };
+        let root =
+            document.add_object(dictionary! { "Type" => "Catalog", "Pages" => pages, "AcroForm" => form });
+        document.trailer.set("Root", root);
+        let data = document.objects.values().map(|it| 256 + it.as_stream().map_or(0, |it| it.content.len()));
+        let mut bytes = Vec::with_capacity(data.sum());
+        // Writing to memory cannot fail.
+        document.save_to(&mut bytes).ok();
+        bytes
+    }
+
+    fn pay_for_runs(&mut self, file: &File, runs: usize, cost: Cost) -> bool {
+        self.page_runs += runs;
+        file.allowance.spend(cost + PAIR_OF_RUNS * runs * self.page_runs)
+    }
+
+    /// Also returns whether it was copied just now, and so is paid for once.
+    fn drawing(&mut self, file: &mut File, number: u32, outer_resources: &Object) -> (Drawing, bool) {
+        if let Some(&known) = self.drawings.get(&number) {
+            return (known, false);
+        }
+        // A form that draws itself adds nothing.
+        if self.open_forms.contains(&number)
+            || !file.allowance.require(self.open_forms.len() < 4 * FORM_DEPTH)
+        {
+            return (Drawing::default(), false);
+        }
+        file.allowance.spend(Cost { scratch: 0, ..RESOURCE });
+        let (object, mut drawing) = (file.load(number), Drawing::default());
+        if is_name(&file.get(&object, b"Subtype"), b"Form") {
+            let own = file.get(&object, b"Resources");
+            let source = if own.is_null() { outer_resources } else { &own };
+            let matrix = file.get(&object, b"Matrix");
+            let matrix = items(&matrix).iter().take(6).filter_map(|it| it.as_float().ok()).map(Object::Real);
+            self.open_forms.push(number);
+            let (text, resources, contents) =
+                file.allowance.scoped(|| Sheet::copy(self, file, source, &[(number, 0).into()]));
+            self.open_forms.pop();
+            let matrix: Vec<_> = matrix.collect();
+            let form = dictionary! { "Subtype" => "Form", "Resources" => resources, "Matrix" => matrix };
+            let copy = (contents.runs > 0).then(|| self.document.add_object(Stream::new(form, text)));
+            drawing = Drawing { copy, contents };
+        } else {
+            drawing.contents.has_image = object.as_stream().is_ok();
+        }
+        self.drawings.insert(number, drawing);
+        (drawing, true)
+    }
+}
+
+/// The copy of one page's or form's operations.
+struct Sheet<'a> {
+    excerpt: &'a mut Excerpt,
+    source: &'a Object,
+    /// The source's resources of each kind that has been asked for, and the copies of those that are used.
+    resources: BTreeMap<&'static str, (Rc<Object>, Dictionary)>,
+    text: Vec<u8>,
+    contents: Contents,
+    /// The most characters that one byte of a string can stand for in the fonts so far.
+    expansion: usize,
+    /// For each open span of marked content, whether it was copied.
+    marks: Vec<bool>,
+    is_invisible: bool,
+    saved_invisibility: Vec<bool>,
+    /// Where `text` turns invisible, and the forms whose text all is. OCR lays such text over a scan.
+    hiding_places: Vec<usize>,
+    hidden_forms: Vec<Vec<u8>>,
+}
+
+impl<'a> Sheet<'a> {
+    fn copy(
+        excerpt: &'a mut Excerpt,
+        file: &mut File,
+        source: &'a Object,
+        streams: &[Object],
+    ) -> (Vec<u8>, Dictionary, Contents) {
+        let mut sheet = Self {
+            excerpt,
+            source,
+            resources: BTreeMap::new(),
+            text: Vec::new(),
+            contents: Contents::default(),
+            expansion: 1,
+            marks: Vec::new(),
+            is_invisible: false,
+            saved_invisibility: Vec::new(),
+            hiding_places: Vec::new(),
+            hidden_forms: Vec::new(),
+        };
+        let mut settings =
+            if sheet.excerpt.open_forms.is_empty() { Settings::default() } else { Settings::of_form() };
+        let mut scanner = Scanner::default();
+        for (number, _) in streams.iter().filter_map(|stream| stream.as_reference().ok()) {
+            match file.reader(number) {
+                Some(reader) => scanner.scan(file, reader, |file, it| sheet.visit(file, it, &mut settings)),
+                None => sheet.contents.is_damaged |= !file.allowance.is_spent(),
+            }
+        }
+        sheet.finish()
+    }
+
+    /// Invisible text is read only where there is no other.
+    fn finish(mut self) -> (Vec<u8>, Dictionary, Contents) {
+        if !self.contents.has_visible_text {
+            for place in self.hiding_places {
+                self.text.get_mut(place).into_iter().for_each(|mode| *mode = b'0');
+            }
+        } else if let Some((_, forms)) = self.resources.get_mut("XObject") {
+            self.hidden_forms.iter().for_each(|name| drop(forms.remove(name)));
+        }
+        self.text.shrink_to_fit();
+        (
+            self.text,
+            self.resources.into_iter().map(|(kind, (_, used))| (kind, used.into())).collect(),
+            self.contents,
+        )
+    }
+
+    fn visit(&mut self, file: &mut File, operation: Operation, settings: &mut Settings) {
+        match operation.operator {
+            b"q" => self.saved_invisibility.push(self.is_invisible),
+            b"Q" => self.is_invisible = self.saved_invisibility.pop().unwrap_or(self.is_invisible),
+            // The library does so on a page, but not in a form.
+            b"BT" if self.excerpt.open_forms.is_empty() => self.is_invisible = false,
+            b"ID" => self.contents.has_image = true,
+            _ => {}
+        }
+        let is_needed = !settings.absorb(operation, file.allowance)
+            && match operation.operator {
+                b"BT" | b"ET" | b"Td" | b"TD" | b"Tm" | b"T*" | b"Tr" | b"Tj" | b"TJ" | b"'" | b"\"" => true,
+                b"BMC" | b"BDC" => {
+                    let replaces_text = operation.tokens().any(|token| token == Token::Name(b"ActualText"));
+                    self.marks.push(replaces_text);
+                    replaces_text
+                }
+                b"EMC" => self.marks.pop().unwrap_or(false),
+                b"Do" => return self.draw(file, operation, settings).unwrap_or_default(),
+                _ => false,
+            };
+        if is_needed || settings.must_release() {
+            settings.release(|setting| self.write(file, setting));
+        }
+        if is_needed {
+            self.write(file, operation);
+        }
+    }
+
+    fn write(&mut self, file: &mut File, operation: Operation) {
+        match operation.operator {
+            b"Tf" => self.copy_resource(file, "Font", operation),
+            b"gs" => self.copy_resource(file, "ExtGState", operation),
+            b"cs" | b"CS" => self.copy_resource(file, "ColorSpace", operation),
+            _ => None,
+        };
+        let runs = operation.runs();
+        let is_rule = matches!(operation.operator, b"re" | b"l");
+        let cost = OPERATION
+            + RULE * usize::from(is_rule)
+            + OPERAND * operation.operands
+            + WRITTEN_BYTE * operation.written.len()
+            + TEXT_BYTE * operation.string_bytes * self.expansion
+            + SAVED_STATE * usize::from(operation.operator == b"q")
+            + RUN * runs;
+        // The few settings that are held back still place a form that has ended the allowance.
+        if !self.excerpt.pay_for_runs(file, runs + usize::from(is_rule), cost)
+            && !matches!(operation.operator, b"q" | b"Q" | b"cm")
+        {
+            return;
+        }
+        self.contents.cost = self.contents.cost + cost;
+        self.contents.runs += runs;
+        self.contents.has_visible_text |= runs > 0 && operation.string_bytes > 0 && !self.is_invisible;
+        if operation.operator == b"Tr" {
+            self.is_invisible = operation.written.starts_with(b"3");
+            self.hiding_places.extend(self.is_invisible.then_some(self.text.len()));
+        }
+        self.text.extend(operation.written);
+        self.text.push(b'\n');
+    }
+
+    fn resources_of(&mut self, file: &mut File, kind: &'static str) -> &mut (Rc<Object>, Dictionary) {
+        self.resources
+            .entry(kind)
+            .or_insert_with(|| (file.get(self.source, kind.as_bytes()), Dictionary::new()))
+    }
+
+    fn copy_resource(&mut self, file: &mut File, kind: &'static str, operation: Operation) -> Option<()> {
+        let name = syntax::name(operation.name()?);
+        let (offered, used) = self.resources_of(file, kind);
+        let offered = (!used.has(&name)).then(|| offered.clone())?;
+        let original = entry(&offered, &name)?;
+        let Excerpt { fonts, document, .. } = self.excerpt;
+        let (copy, cost) = if kind == "Font" {
+            let font = fonts.copy(file, original, document)?;
+            self.expansion = self.expansion.max(font.expansion);
+            (font.copy.into(), font.cost)
+        } else {
+            let copy = fonts.copy_paint(file, original, document);
+            let cost = weight(&copy);
+            (copy, cost)
+        };
+        file.allowance.spend(RESOURCE + cost).then_some(())?;
+        self.contents.cost = self.contents.cost + RESOURCE + cost;
+        self.resources_of(file, kind).1.set(name, copy);
+        Some(())
+    }
+
+    fn draw(&mut self, file: &mut File, operation: Operation, settings: &mut Settings) -> Option<()> {
+        let name = syntax::name(operation.name()?);
+        file.allowance.spend(Cost::time(OPERAND.time));
+        let (number, _) = entry(&self.resources_of(file, "XObject").0, &name)?.as_reference().ok()?;
+        let (Drawing { copy, contents: inner }, is_paid) = self.excerpt.drawing(file, number, self.source);
+        self.contents.has_image |= inner.has_image;
+        self.contents.is_damaged |= inner.is_damaged;
+        let copy = copy?;
+        settings.release(|setting| self.write(file, setting));
+        let allowance = file.allowance;
+        let own = OPERATION + FORM + WRITTEN_BYTE * operation.written.len();
+        let forms = self.contents.forms + inner.forms + 1;
+        allowance.require(forms <= PAGE_FORMS && inner.depth < FORM_DEPTH);
+        allowance.spend(own);
+        (is_paid || allowance.scoped(|| self.excerpt.pay_for_runs(file, inner.runs, inner.cost)))
+            .then_some(())?;
+
+        let cost = self.contents.cost + own + Cost { scratch: 0, ..inner.cost };
+        self.contents = Contents {
+            has_visible_text: self.contents.has_visible_text
+                || (inner.has_visible_text && !self.is_invisible),
+            cost: Cost { scratch: cost.scratch.max(inner.cost.scratch), ..cost },
+            runs: self.contents.runs + inner.runs,
+            forms,
+            depth: self.contents.depth.max(inner.depth + 1),
+            ..self.contents
+        };
+        self.hidden_forms.extend((!inner.has_visible_text).then(|| name.clone()));
+        self.resources_of(file, "XObject").1.set(name, copy);
+        self.text.extend(operation.written);
+        self.text.push(b'\n');
+        Some(())
+    }
+}
