@@ -24,6 +24,22 @@ pub struct Document {
     pub anchors: Vec<(String, usize)>,
     /// What a reader should know about the text, such as that the site shows only part of a thread.
     pub notices: Vec<String>,
+    /// The pages of a PDF that `text` holds. The address's `#page=N` names the first.
+    pub pages: Option<PageRange>,
+}
+
+/// Pages `first` to `last` of `count`, numbered from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PageRange {
+    pub first: u32,
+    pub last: u32,
+    pub count: u32,
+}
+
+impl PageRange {
+    pub fn is_whole(self) -> bool {
+        self.first == 1 && self.last == self.count
+    }
 }
 
 /// A page that stands in front of the content. A browser may get past it.
@@ -52,6 +68,8 @@ pub enum Unreadable {
     ScannedPdf,
     #[error("the PDF needs a password")]
     LockedPdf,
+    #[error("the PDF has no page {page}; its last page is {count}")]
+    NoSuchPage { page: u32, count: u32 },
     #[error("the file is damaged: {0}")]
     Damaged(String),
     /// Names the limit.
