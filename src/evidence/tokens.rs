@@ -3,6 +3,8 @@
 //! Each character has a cost that depends on the one before it. The costs are set against real
 //! counts on prose, code, data and random text, so that the estimate errs on the high side.
 
+use super::language::is_han;
+
 /// Costs are in hundredths of a token.
 const TOKEN: u64 = 100;
 
@@ -21,10 +23,9 @@ const CYRILLIC_PAIRS: [u32; 32] = pair_masks(
      вейлмрстхчш езкмнстшюя клнрт бдзртчщ вдезлмнстхщюя",
 );
 
-const FIRST_HAN: usize = 0x4e00;
-const HAN_MASKS: usize = (0xa000 - FIRST_HAN) / 32;
-/// The file lists each character from U+4E00 to U+9FFF that o200k encodes as one token.
-static ONE_TOKEN_HAN: [u32; HAN_MASKS] = han_masks(include_bytes!("one_token_han.txt"));
+/// What each character up to U+FFFF costs by itself and after a space, from `tools/tokens/costs.js`.
+/// Merging with its neighbours can only make it cheaper, so no script is underestimated.
+static ALONE: &[u8] = include_bytes!("token_costs.bin");
 
 const fn set_bit(masks: &mut [u32], bit: usize) {
     if let Some((_, [mask, ..])) = masks.split_at_mut_checked(bit / 32) {
@@ -53,21 +54,6 @@ const fn pair_masks(followers: &str) -> [u32; 32] {
     masks
 }
 
-const fn han_masks(mut list: &[u8]) -> [u32; HAN_MASKS] {
-    let mut masks = [0; HAN_MASKS];
-    loop {
-        list = match list {
-            [a @ 0xe0..=0xef, b, c, rest @ ..] => {
-                let code = (*a as usize & 0xf) << 12 | (*b as usize & 0x3f) << 6 | (*c as usize & 0x3f);
-                set_bit(&mut masks, code - FIRST_HAN);
-                rest
-            }
-            [_, rest @ ..] => rest,
-            [] => return masks,
-        };
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Default)]
 enum Class {
     Latin,
@@ -77,7 +63,6 @@ enum Class {
     #[default]
     Newline,
     Punctuation,
-    Han,
     Other,
 }
 
@@ -99,7 +84,6 @@ impl Meter {
             '\n' | '\r' => Class::Newline,
             '!'..='~' | '\t' => Class::Punctuation,
             'А'..='я' => Class::Cyrillic,
-            '\u{4e00}'..='\u{9fff}' => Class::Han,
             _ => Class::Other,
         };
         self.run = if class == self.class { self.run + 1 } else { 0 };
@@ -128,9 +112,13 @@ impl Meter {
             Class::Punctuation if c == self.previous && "-=*#._/".contains(c) => 15,
             Class::Punctuation if self.run < 3 => 30,
             Class::Punctuation => 70,
-            Class::Han if has_bit(&ONE_TOKEN_HAN, c as usize - FIRST_HAN) => 90 + lone_space / 2,
-            Class::Han => 205 + lone_space / 2,
-            Class::Other => other_cost(c),
+            Class::Other => {
+                // Beyond the table, a character may take a token for each of its four bytes.
+                let costs = ALONE.get(c as usize).copied().unwrap_or(0x54);
+                let tokens = if self.class == Class::Space { costs >> 4 } else { costs & 0xf };
+                // Common Han characters often pair up.
+                if tokens == 1 && is_han(c) { 95 } else { u64::from(tokens) * TOKEN }
+            }
         }
     }
 
@@ -166,23 +154,6 @@ static LATIN: Alphabet =
     Alphabet { first_capital: 'A', pairs: LATIN_PAIRS, common_pair: 6, rare_pair: 85, capital: 25 };
 static CYRILLIC: Alphabet =
     Alphabet { first_capital: 'А', pairs: CYRILLIC_PAIRS, common_pair: 21, rare_pair: 100, capital: 75 };
-
-fn other_cost(c: char) -> u64 {
-    match c {
-        '，' | '。' | '、' | '：' | '；' | '！' | '？' | '（' | '）' | '《' | '》' | '「' | '」' | '【'
-        | '】' => TOKEN,
-        '“' | '”' | '‘' | '’' | '–' | '—' | '…' | '•' | '€' | '№' | '→' | '\u{3000}' => {
-            TOKEN
-        }
-        '\0'..='\u{17f}' | '\u{400}'..='\u{45f}' | '\u{3041}'..='\u{30ff}' => 115,
-        '\u{391}'..='\u{3ce}' | '\u{5d0}'..='\u{5ea}' | '\u{621}'..='\u{64a}' => 70,
-        '\u{900}'..='\u{97f}' | '\u{e01}'..='\u{e4f}' => 70,
-        '\u{180}'..='\u{7ff}' | '\u{2000}'..='\u{206f}' | '\u{ff00}'..='\u{ffef}' => 2 * TOKEN,
-        '\u{ac00}'..='\u{d7a3}' | '\u{2190}'..='\u{27bf}' => 240,
-        '\u{800}'..='\u{ffff}' | '\u{1f000}'..='\u{1faff}' => 3 * TOKEN,
-        _ => 4 * TOKEN,
-    }
-}
 
 /// The number of o200k tokens in `text`, or somewhat more.
 pub fn estimate_tokens(text: &str) -> usize {
