@@ -1,109 +1,153 @@
-//! The cache of searches and pages: memory first, then KV. A failure here is only ever a miss.
+//! Each owner's cache of searches and pages: memory first, then KV. A failure here is only ever a miss.
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures::future::{LocalBoxFuture, join_all};
+use futures::{StreamExt, stream};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
+use sha2::{Digest, Sha512};
 
 use crate::context::Context;
-use crate::ledger::{DEPLOYMENT, KvWrite, LedgerCall};
+use crate::ledger::{DEPLOYMENT, LedgerCall};
 use crate::ports::{Level, StoreError};
-use crate::text;
+use crate::room::Lease;
+use crate::seal::{self, Secret};
 
+/// Anything longer is stored in parts, or not at all.
+pub const LARGEST_VALUE: usize = 512 << 10;
 /// KV's shortest lifetime, and how far it may lag; so also how long memory may answer for it.
 const KV_MINUTE: Duration = Duration::from_secs(60);
 const READ_DEADLINE: Duration = Duration::from_millis(1500);
 const WRITE_DEADLINE: Duration = Duration::from_secs(4);
 const RECHECK_ALLOWANCE: Duration = Duration::from_secs(600);
+/// As many as the platform sends at once.
+const WRITES_AT_ONCE: usize = 6;
 
-pub type Write = LocalBoxFuture<'static, Result<(), StoreError>>;
+pub type Value = Rc<Vec<u8>>;
 
-#[derive(Serialize, Deserialize)]
-struct Entry<T> {
-    /// KV cannot expire an entry in under a minute, and the setting may have been lowered since.
-    stored: Duration,
-    ttl: Duration,
-    value: T,
+/// Where a value is, and what opens it. Neither tells anything of what was asked for.
+#[derive(Clone)]
+pub struct Key {
+    name: String,
+    secret: Secret,
 }
 
-/// A key for whatever `identity` describes. It is hashed, so it holds no query or secret.
-pub fn key(kind: &str, identity: &impl Serialize) -> String {
-    let identity = serde_json::to_string(identity).unwrap_or_default();
-    format!("{kind}:{}:{}", env!("CARGO_PKG_VERSION"), text::digest(&identity))
+/// A value on its way to KV.
+pub struct Row {
+    pub key: Key,
+    pub value: Value,
+    pub ttl: Duration,
 }
 
-pub async fn get<T: DeserializeOwned + 'static>(cx: &Context, key: &str) -> Option<Rc<T>> {
-    get_many(cx, &[key.to_owned()]).await.pop().flatten()
+/// The caller's own key for whatever `identity` describes.
+pub fn key(cx: &Context, kind: &str, identity: &impl Serialize) -> Key {
+    let digest = Sha512::digest(serde_json::to_vec(&(&cx.owner, kind, identity)).unwrap_or_default());
+    let (secret, name) = digest.split_first_chunk().unwrap_or((&[0; 32], &[]));
+    Key { name: format!("{kind}:{}:{}", env!("CARGO_PKG_VERSION"), hex::encode(name)), secret: *secret }
 }
 
-pub async fn get_many<T: DeserializeOwned + 'static>(cx: &Context, keys: &[String]) -> Vec<Option<Rc<T>>> {
+pub async fn get<T: DeserializeOwned>(cx: &Context, key: &Key) -> Option<T> {
+    serde_json::from_slice(&get_many(cx, std::slice::from_ref(key)).await.pop()??).ok()
+}
+
+pub async fn get_many(cx: &Context, keys: &[Key]) -> Vec<Option<Value>> {
     if cx.settings.cache_ttl.is_zero() {
         return vec![None; keys.len()];
     }
-    let mut found: Vec<_> = keys.iter().map(|key| cx.memory.cached.get(key, cx.clock.now())).collect();
-    let missing: Vec<_> =
-        keys.iter().zip(&found).filter(|(_, value)| value.is_none()).map(|(key, _)| key.clone()).collect();
+    let mut found: Vec<_> = keys.iter().map(|key| cx.memory.cached.get(&key.name, cx.clock.now())).collect();
+    let missing: Vec<_> = keys.iter().zip(&mut found).filter(|(_, value)| value.is_none()).collect();
     let Some(cache) = cx.cache.as_ref().filter(|_| !missing.is_empty()) else { return found };
-    let rows = match cx
-        .within(READ_DEADLINE, cache.get(&missing))
-        .await
-        .unwrap_or_else(|| Err(StoreError::no_answer()))
-    {
-        Ok(rows) => rows,
-        Err(error) => {
-            cx.log(Level::Warn, "cache_read_failed", json!({ "service": "KV", "error": error.0 }));
-            return found;
+    let names: Vec<_> = missing.iter().map(|(key, _)| key.name.as_str()).collect();
+    match cx.within(READ_DEADLINE, cache.get(&names)).await.unwrap_or_else(|| Err(StoreError::no_answer())) {
+        Ok(rows) => {
+            for ((key, slot), row) in missing.into_iter().zip(rows) {
+                *slot = row.and_then(|row| revive(cx, key, &row));
+            }
         }
-    };
-    for ((slot, key), row) in found.iter_mut().filter(|slot| slot.is_none()).zip(&missing).zip(rows) {
-        *slot = row.and_then(|row| revive(cx, key, &row));
+        Err(error) => cx.log(Level::Warn, "cache_read_failed", json!({ "service": "KV", "error": error.0 })),
     }
     found
 }
 
-fn revive<T: DeserializeOwned + 'static>(cx: &Context, key: &str, row: &str) -> Option<Rc<T>> {
-    let entry: Entry<Rc<T>> = serde_json::from_str(row).ok()?;
-    let left = cx.until(entry.stored.saturating_add(entry.ttl.min(cx.settings.cache_ttl)));
-    (!left.is_zero()).then(|| {
-        cx.memory.cached.put(key, entry.value.clone(), row.len(), cx.clock.now() + left.min(KV_MINUTE));
-        entry.value
-    })
-}
-
-/// Remembers `value` now, and leaves the KV write for [`flush`]. `bytes` is roughly its size.
-pub fn put<T: Serialize + 'static>(cx: &Context, key: &str, value: &Rc<T>, bytes: usize, ttl: Duration) {
-    let (stored, ttl) = (cx.clock.now(), ttl.min(cx.settings.cache_ttl));
-    if ttl.is_zero() {
-        return;
-    }
-    cx.memory.cached.put(key, value.clone(), bytes, stored + ttl.min(KV_MINUTE));
-    let Some(cache) = cx.cache.as_ref().filter(|_| stored >= cx.memory.cache_full_until.get()) else {
-        return;
+/// A row ends in when it was stored and for how long: KV cannot expire one in under a minute, and the
+/// setting may have been lowered since.
+fn revive(cx: &Context, key: &Key, row: &str) -> Option<Value> {
+    let mut value = seal::open(&key.secret, row)?;
+    let mut last_time = || {
+        let millis = u64::from_le_bytes(*value.last_chunk()?);
+        value.truncate(value.len() - size_of::<u64>());
+        Some(Duration::from_millis(millis))
     };
-    // Sized up front, because growing by doubling would hold a long page three times over.
-    let mut row = Vec::with_capacity(bytes + bytes / 16 + 1024);
-    if serde_json::to_writer(&mut row, &Entry { stored, ttl, value }).is_ok()
-        && let Ok(row) = str::from_utf8(&row)
-    {
-        cx.unwritten.borrow_mut().push(cache.put(key, row, ttl.max(KV_MINUTE)));
+    let (ttl, stored) = (last_time()?, last_time()?);
+    let left = cx.until(stored.saturating_add(ttl.min(cx.settings.cache_ttl)));
+    let row = Row { key: key.clone(), value: Rc::new(value), ttl: left };
+    remember(cx, &row).then_some(row.value)
+}
+
+/// Keeps a row in this instance's memory only. False if it has no time to live.
+pub fn remember(cx: &Context, Row { key, value, ttl }: &Row) -> bool {
+    let ttl = cx.settings.cache_ttl.min(*ttl).min(KV_MINUTE);
+    let is_kept = !ttl.is_zero() && value.len() <= LARGEST_VALUE;
+    if is_kept {
+        cx.memory.cached.put(&key.name, value.clone(), value.capacity(), cx.clock.now() + ttl);
+    }
+    is_kept
+}
+
+impl Row {
+    pub fn json(key: Key, value: &impl Serialize, ttl: Duration) -> Self {
+        Self { key, value: Rc::new(serde_json::to_vec(value).unwrap_or_default()), ttl }
     }
 }
 
-/// Makes the KV writes that are waiting, as far as the day's allowance goes.
-pub async fn flush(cx: &Context) {
-    let mut writes = cx.unwritten.take();
-    if writes.is_empty() {
-        return;
+/// Remembers a row now. Unless its site forbids that, or there is no room to wait, [`flush`] writes it to KV.
+pub fn put(cx: &Context, row: Row, is_no_store: bool) {
+    if remember(cx, &row) && !is_no_store && may_write(cx) {
+        let lease = cx.lease(None);
+        // While it is written it is there twice.
+        if lease.try_resize(row.value.len() * 2) {
+            cx.unwritten.borrow_mut().push((row, lease));
+        }
     }
-    let outcomes = cx.within(WRITE_DEADLINE, async {
-        writes.truncate(allowance(cx, writes.len()).await);
-        join_all(writes).await
-    });
-    let outcomes = outcomes.await.unwrap_or_else(|| vec![Err(StoreError::no_answer())]);
-    if let Some(error) = outcomes.into_iter().find_map(Result::err) {
+}
+
+fn may_write(cx: &Context) -> bool {
+    cx.cache.is_some()
+        && !cx.settings.cache_ttl.is_zero()
+        && cx.clock.now() >= cx.memory.cache_full_until.get()
+}
+
+/// Makes the KV writes that are waiting.
+pub async fn flush(cx: &Context) {
+    let (rows, _leases): (Vec<Row>, Vec<Lease>) = cx.unwritten.take().into_iter().unzip();
+    write(cx, rows.into_iter().map(Some)).await;
+}
+
+/// Writes rows as far as the day's allowance goes. Each is asked for only when its turn has come.
+pub async fn write(cx: &Context, rows: impl ExactSizeIterator<Item = Option<Row>>) {
+    let Some(cache) = cx.cache.as_ref().filter(|_| rows.len() > 0 && may_write(cx)) else { return };
+    let put = |Row { key, value, ttl }| {
+        let ttl = ttl.min(cx.settings.cache_ttl);
+        let [stored, lifetime] = [cx.clock.now(), ttl].map(|time| (time.as_millis() as u64).to_le_bytes());
+        Some(cache.put(
+            &key.name,
+            &seal::seal(&key.secret, &[&value, &stored, &lifetime])?,
+            ttl.max(KV_MINUTE),
+        ))
+    };
+    let Some(allowed) = cx.within(WRITE_DEADLINE, allowance(cx, rows.len())).await else { return };
+    let mut writes =
+        stream::iter(rows.take(allowed).flatten().filter_map(put)).buffer_unordered(WRITES_AT_ONCE);
+    let mut failure = None;
+    while let Some(outcome) = cx.within(WRITE_DEADLINE, writes.next()).await.unwrap_or_else(|| {
+        failure = Some(StoreError::no_answer());
+        None
+    }) {
+        failure = failure.or(outcome.err());
+    }
+    if let Some(error) = failure {
         cx.log(Level::Warn, "cache_write_failed", json!({ "service": "KV", "error": error.0 }));
     }
 }
@@ -113,11 +157,7 @@ async fn allowance(cx: &Context, wanted: usize) -> usize {
     if !cx.settings.is_shared() {
         return wanted;
     }
-    let call = LedgerCall::Allow {
-        kind: KvWrite::Cache,
-        wanted: wanted as u64,
-        limit: cx.settings.daily_cache_writes,
-    };
+    let call = LedgerCall::Allow { wanted: wanted as u64, limit: cx.settings.daily_cache_writes };
     let Ok(allowed) = cx.ask_account::<usize>(DEPLOYMENT, &call).await else { return 0 };
     if allowed < wanted {
         cx.memory.cache_full_until.set(cx.clock.now() + RECHECK_ALLOWANCE);

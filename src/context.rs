@@ -5,13 +5,15 @@ use std::ops::Deref;
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join, join_all};
 use tokio::sync::Semaphore;
 
-use crate::cache::{self, Write};
+use crate::cache::{self, Row};
 use crate::host::Host;
 use crate::meter::{self, Meter, Usage};
-use crate::ports::{HttpError, Request, Response};
+use crate::ports::{Buffer, HttpError, Request, Response};
+use crate::room::Lease;
 
 /// The free plan's limits, kept everywhere so that a local run behaves as production does.
 const MOST_REQUESTS: u32 = 50;
@@ -20,13 +22,18 @@ const MOST_WAITING_FOR_HEADERS: usize = 6;
 const YIELD_SLOT_AFTER: Duration = Duration::from_millis(4500);
 /// A Worker lives for 30 s after its reply, and the last cache writes need some of that.
 const AFTER_REPLY: Duration = Duration::from_secs(15);
+/// Ranges of PDFs after their first, each a second of CPU at most. The paid plan allows an invocation 30 s.
+const MOST_FURTHER_RANGES: u32 = 8;
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; Ibid/", env!("CARGO_PKG_VERSION"), ")");
 
 pub struct Context {
     pub host: Rc<Host>,
+    /// The name of the key that is being served.
+    pub owner: Rc<str>,
     pub meter: Rc<dyn Meter>,
     pub usage: Cell<Usage>,
-    pub unwritten: RefCell<Vec<Write>>,
+    pub unwritten: RefCell<Vec<(Row, Lease)>>,
+    further_ranges: Cell<u32>,
     requests: Cell<u32>,
     slots: Semaphore,
     /// Each request that waits for a slot holds a clone, which also counts right when it is dropped.
@@ -45,10 +52,16 @@ impl Deref for Context {
 }
 
 impl Context {
-    pub fn new(host: &Rc<Host>, meter: Rc<dyn Meter>) -> Rc<Self> {
+    pub fn new(host: &Rc<Host>, owner: &str) -> Rc<Self> {
+        Self::metered(host, owner, meter::for_owner(host, owner))
+    }
+
+    pub fn metered(host: &Rc<Host>, owner: &str, meter: Rc<dyn Meter>) -> Rc<Self> {
         Rc::new(Self {
             host: Rc::clone(host),
+            owner: owner.into(),
             meter,
+            further_ranges: Cell::default(),
             usage: Cell::default(),
             unwritten: RefCell::default(),
             requests: Cell::default(),
@@ -76,7 +89,11 @@ impl Context {
         request
             .headers
             .extend([("user-agent", USER_AGENT.to_owned()), ("accept-encoding", "gzip, br".to_owned())]);
-        let mut sending = self.http.send(request);
+        let mut sending = self.http.send(request).map(|sent| match sent {
+            // What Cloudflare answers in place of a host that it cannot resolve.
+            Ok(Response { status: 530, .. }) => Err(HttpError::unknown_host()),
+            other => other,
+        });
         if !may_yield {
             return sending.await;
         }
@@ -89,6 +106,19 @@ impl Context {
                 None => {}
             }
         }
+    }
+
+    /// An empty claim on the room, in the owner's name.
+    pub fn lease(&self, buffer: Option<Box<dyn Buffer>>) -> Lease {
+        Lease::new(&self.memory.room, &self.clock, &self.owner, buffer)
+    }
+
+    pub fn may_read_another_range(&self) -> bool {
+        self.further_ranges.get() < MOST_FURTHER_RANGES
+    }
+
+    pub fn count_range(&self) {
+        self.further_ranges.update(|count| count + 1);
     }
 
     pub fn record(&self, more: Usage) {

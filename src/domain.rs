@@ -59,14 +59,17 @@ pub fn site(url: &Url) -> &str {
     url.domain().and_then(|_| psl::domain_str(host(url))).unwrap_or(host(url))
 }
 
-/// Equal for addresses that differ only in scheme, `www.`, a final slash, tracking or a fragment.
+/// Equal for addresses that differ only in scheme, `www.`, a final slash, tracking or a place on the page.
 pub fn page_identity(url: &Url) -> String {
     let is_tracking =
         |name: &str| name.starts_with("utm_") || ["fbclid", "gclid", "yclid", "msclkid"].contains(&name);
     let mut query: Vec<_> = url.query_pairs().filter(|(name, _)| !is_tracking(name)).collect();
     query.sort();
     let path = percent_decode_str(url.path().trim_end_matches('/')).decode_utf8_lossy();
-    format!("{}:{}{path}?{query:?}", bare_host(url), url.port().unwrap_or_default())
+    // An app that a script draws has a page for each route.
+    let route =
+        url.fragment().filter(|route| route.starts_with(['/', '!']) && route.len() > 1).unwrap_or_default();
+    format!("{}:{}{path}?{query:?}{route}", bare_host(url), url.port().unwrap_or_default())
 }
 
 #[cfg(test)]
@@ -98,6 +101,7 @@ mod tests {
         let plain = page_identity(&url("https://example.com/a?id=1"));
         assert_eq!(page_identity(&url("http://www.example.com/a/?utm_source=x&id=1#top")), plain);
         assert_ne!(page_identity(&url("https://example.com/a?id=2")), plain);
+        assert_ne!(page_identity(&url("https://example.com/a?id=1#/api")), plain);
     }
 
     #[test]

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::failure::{Failure, failure};
 use crate::memory::Memory;
 use crate::objects;
-use crate::ports::{Cache, Class, Clock, Http, Level, Log, Objects, StoreError};
+use crate::ports::{Cache, Class, Clock, Http, Level, Log, Objects, Parser, StoreError};
 use crate::settings::Settings;
 
 const OBJECT_DEADLINE: Duration = Duration::from_secs(30);
@@ -21,6 +21,7 @@ pub struct Host {
     pub settings: Settings,
     pub http: Rc<dyn Http>,
     pub clock: Rc<dyn Clock>,
+    pub parser: Rc<dyn Parser>,
     pub memory: Rc<Memory>,
     pub cache: Option<Rc<dyn Cache>>,
     pub objects: Option<Rc<dyn Objects>>,

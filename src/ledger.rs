@@ -23,12 +23,6 @@ pub struct Receipt {
     pub reserved: Spend,
 }
 
-/// KV writes that must leave room for sign-in's tokens.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum KvWrite {
-    Cache,
-}
-
 #[derive(Serialize, Deserialize)]
 pub enum LedgerCall {
     /// Answers with a [`Receipt`].
@@ -40,9 +34,8 @@ pub enum LedgerCall {
         receipt: Receipt,
         used: Spend,
     },
-    /// Answers with how many of the `wanted` writes may be made.
+    /// Answers with how many of the `wanted` cache writes may be made.
     Allow {
-        kind: KvWrite,
         wanted: u64,
         limit: u64,
     },
@@ -71,7 +64,7 @@ impl Ledger<'_> {
                 }
                 Ok(())
             })),
-            LedgerCall::Allow { kind: KvWrite::Cache, wanted, limit } => answer(self.update(|today| {
+            LedgerCall::Allow { wanted, limit } => answer(self.update(|today| {
                 let allowed = wanted.min(limit.saturating_sub(today.cache_writes));
                 today.cache_writes += allowed;
                 Ok(allowed)

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::context::Context;
@@ -9,12 +10,13 @@ use crate::crawl::{guard, read_page};
 use crate::extract::Document;
 use crate::failure::Failure;
 use crate::host::Host;
-use crate::meter::{self, Usage};
-use crate::ports::{Clock, Http, Store, StoreError};
+use crate::meter::Usage;
+use crate::ports::{Buffer, Clock, Http, Parser, Store, StoreError};
 use crate::research::{Record, Report, Request, Runner, Status, client};
 use crate::search::{Findings, WebSearch, web_search};
 use crate::services::Filters;
 use crate::settings::{LOCAL, Settings, catalog};
+use crate::task;
 use crate::tools::{DEFAULT_LENGTH, DEFAULT_RESULTS, DEFAULT_TURNS, REPLY_TOKENS};
 
 /// Searches, reads and researches with each tool's default arguments. Its futures are not `Send`.
@@ -45,6 +47,7 @@ impl Ibid {
             settings,
             http: Rc::new(http),
             clock: Rc::new(clock),
+            parser: Rc::new(Unguarded),
             memory: Rc::default(),
             cache: None,
             objects: None,
@@ -72,7 +75,7 @@ impl Ibid {
 
     /// The whole main content of a page or file.
     pub async fn read_url(&self, url: &str) -> Result<Document, Failure> {
-        Ok(read_page(&self.context(), &guard::parse_address(url)?).await?.document.clone())
+        read_page(&self.context(), &guard::parse_address(url)?).await?.document()
     }
 
     /// Runs the job in `store` to its end. If the store holds a job already, that one goes on and `topic` is not used.
@@ -98,7 +101,46 @@ impl Ibid {
     }
 
     fn context(&self) -> Rc<Context> {
-        Context::new(&self.host, meter::for_owner(&self.host, LOCAL))
+        Context::new(&self.host, LOCAL)
+    }
+}
+
+/// A [`Parser`] in the caller's own process, with no sandbox.
+pub(crate) struct Unguarded;
+
+#[derive(Default)]
+struct Bytes {
+    held: Vec<u8>,
+    written: Vec<Vec<u8>>,
+}
+
+impl Parser for Unguarded {
+    fn buffer(&self) -> Box<dyn Buffer> {
+        Box::<Bytes>::default()
+    }
+}
+
+impl Buffer for Bytes {
+    fn push(&mut self, bytes: &[u8]) {
+        self.held.extend(bytes);
+    }
+
+    fn read(&self, range: Range<usize>) -> Vec<u8> {
+        self.held.get(range).unwrap_or_default().to_vec()
+    }
+
+    fn discard(&mut self, count: usize) {
+        self.held.drain(..count.min(self.held.len()));
+    }
+
+    fn run(&mut self, task: &[u8], input: usize) -> Option<(Vec<u8>, usize)> {
+        let answer;
+        (answer, self.written) = task::perform(task, self.held.get(..input)?)?;
+        Some((answer, self.written.iter().map(Vec::len).sum()))
+    }
+
+    fn push_written(&mut self) {
+        self.written.drain(..).for_each(|piece| self.held.extend(piece));
     }
 }
 

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::room::Room;
 use crate::spend::Spend;
 
-/// Enough to page through the longest document without fetching it from KV for every page.
-const MOST_BYTES: usize = 12 << 20;
+const MOST_BYTES: usize = 6 << 20;
 const MOST_ENTRIES: usize = 512;
 
 struct Entry {
@@ -62,6 +62,7 @@ fn take(entries: &mut VecDeque<Entry>, key: &str) -> Option<Entry> {
 
 #[derive(Default)]
 pub struct Memory {
+    pub room: Rc<Room>,
     /// In front of KV, which lags behind its own writes.
     pub cached: Recent,
     /// What services have taught us: when to try again, and which fields they refuse.

@@ -6,8 +6,11 @@ use serde_json::Value;
 
 pub enum Content {
     Text(String),
-    /// Dropped when the client disconnects.
-    Stream(LocalBoxStream<'static, String>),
+    /// The frames are dropped when the client disconnects. The last words take their place after a crash.
+    Stream {
+        frames: LocalBoxStream<'static, String>,
+        last_words: String,
+    },
     /// The request belongs to the OAuth library, which is to answer it.
     SignIn,
 }
@@ -40,9 +43,9 @@ impl Outgoing {
         Self::typed(status, "application/json", serde_json::to_string(value).unwrap_or_default())
     }
 
-    pub fn events(frames: LocalBoxStream<'static, String>) -> Self {
-        let response =
-            Self::new(StatusCode::OK, Content::Stream(frames)).with("content-type", "text/event-stream");
+    pub fn events(frames: LocalBoxStream<'static, String>, last_words: String) -> Self {
+        let response = Self::new(StatusCode::OK, Content::Stream { frames, last_words })
+            .with("content-type", "text/event-stream");
         // Compressing or buffering would hold events back.
         response
             .with("cache-control", "no-store, no-transform")

@@ -1,5 +1,6 @@
 //! The traits through which the logic sees the world. `platform` implements them for Workers.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -8,7 +9,8 @@ use http::{HeaderMap, Method};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::extract::{self, Document, Source, Unreadable};
+/// The most that a host reads of a body at once.
+pub(crate) const LARGEST_CHUNK: usize = 64 << 10;
 
 /// An outside request.
 #[derive(Clone, Debug)]
@@ -42,16 +44,17 @@ pub enum HttpError {
     Exhausted,
 }
 
+impl HttpError {
+    pub(crate) fn unknown_host() -> Self {
+        Self::Connection("the host was not found".to_owned())
+    }
+}
+
 /// Sends requests. Dropping a future or a body must abandon its request.
 #[async_trait(?Send)]
 pub trait Http {
     /// Sends one request and follows no redirect, since each hop has to pass the address guard.
     async fn send(&self, request: Request) -> Result<Response, HttpError>;
-
-    /// Parses text that came inside another reply. A host overrides this along with [`Body::document`].
-    fn parse(&self, source: Source) -> Parsed {
-        extract::extract(source)
-    }
 }
 
 /// The unread, decompressed body of a [`Response`].
@@ -72,22 +75,11 @@ pub trait Body {
         Ok(bytes)
     }
 
-    /// Reads and parses the body. A host that can contain a parser's crash overrides this.
-    async fn document(&mut self, url: &str, content_type: &str) -> Result<Parsed, HttpError> {
-        let mut bytes = Vec::new();
-        while let Some(chunk) = self.chunk().await? {
-            bytes.extend(chunk);
-            let limit = extract::size_limit(content_type, &bytes);
-            if bytes.len() > limit {
-                return Err(HttpError::TooLarge(limit));
-            }
-        }
-        Ok(extract::extract(Source { url, content_type, bytes: &bytes }))
+    /// Like [`Body::chunk`], for a reader who would rather wait than be given a few bytes at a time.
+    async fn large_chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
+        self.chunk().await
     }
 }
-
-/// What parsing a body gave.
-pub type Parsed = Result<Document, Unreadable>;
 
 /// A body that is already in memory.
 #[async_trait(?Send)]
@@ -95,6 +87,23 @@ impl Body for Vec<u8> {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
         Ok(Some(std::mem::take(self)).filter(|bytes| !bytes.is_empty()))
     }
+}
+
+/// Works on bodies and texts of any size. In a Worker it does so in a sandbox, where a crash harms nothing else.
+pub(crate) trait Parser {
+    fn buffer(&self) -> Box<dyn Buffer>;
+}
+
+/// Bytes that a [`Parser`] holds until this is dropped.
+pub(crate) trait Buffer {
+    fn push(&mut self, bytes: &[u8]);
+    fn read(&self, range: Range<usize>) -> Vec<u8>;
+    /// Drops the first `count` bytes, which were pushed as whole pieces.
+    fn discard(&mut self, count: usize);
+    /// Runs a task on the first `input` bytes. Gives its answer and how much it wrote, or `None` after a crash.
+    fn run(&mut self, task: &[u8], input: usize) -> Option<(Vec<u8>, usize)>;
+    /// Appends what the task wrote, which lasts only until the next await.
+    fn push_written(&mut self);
 }
 
 /// Tells the time and waits.
@@ -137,7 +146,7 @@ pub(crate) trait Alarm {
 #[async_trait(?Send)]
 pub(crate) trait Cache {
     /// One entry for each key, fetched in one round trip.
-    async fn get(&self, keys: &[String]) -> Result<Vec<Option<String>>, StoreError>;
+    async fn get(&self, keys: &[&str]) -> Result<Vec<Option<String>>, StoreError>;
     /// Copies `value` now and writes it when the future is polled.
     fn put(&self, key: &str, value: &str, ttl: Duration) -> LocalBoxFuture<'static, Result<(), StoreError>>;
 }

@@ -8,10 +8,11 @@ use serde_json::{Value, json};
 use crate::access::{Denial, Gate, Incoming, LOCKOUT, SignIn};
 use crate::context::Context;
 use crate::host::Host;
+use crate::json;
 use crate::mcp::{self, Session};
-use crate::meter;
 use crate::outgoing::{Content, Outgoing};
-use crate::ports::{Body, HttpError};
+use crate::ports::Body;
+use crate::room::{Lease, busy};
 use crate::web::{self, Visit};
 
 const LARGEST_BODY: usize = 1 << 20;
@@ -76,10 +77,11 @@ impl Server<'_> {
                 .with("access-control-max-age", "600")),
             (&Method::POST, "/mcp") => {
                 let owner = gate.caller().await.map_err(|denial| denied(request, denial))?;
-                let body = read_body(request, body).await?;
-                let cx = self.context.insert(Context::new(self.host, meter::for_owner(self.host, &owner)));
+                let cx = self.context.insert(Context::new(self.host, &owner));
+                let room = cx.lease(None);
+                let body = read_body(request, body, LARGEST_BODY, Some(&room)).await?;
                 Ok(mcp::serve(
-                    Session { cx: Rc::clone(cx), owner, origin: request.origin() },
+                    Session { cx: Rc::clone(cx), owner, origin: request.origin(), _room: room },
                     &request.headers,
                     &body,
                 )
@@ -96,43 +98,51 @@ impl Server<'_> {
             (_, "/.well-known/oauth-authorization-server" | "/oauth/register" | "/oauth/token")
                 if has_oauth =>
             {
-                self.sign_in.hand_over(&read_form(request, body).await?);
+                self.sign_in.hand_over(&read_body(request, body, LARGEST_FORM, None).await?);
                 Ok(Outgoing::new(StatusCode::OK, Content::SignIn))
             }
             _ => {
-                let form = read_form(request, body).await?;
+                let form = read_body(request, body, LARGEST_FORM, None).await?;
                 Ok(web::serve(&Visit { host: self.host, gate, form: &form, has_oauth }).await)
             }
         }
     }
 }
 
-async fn read_form(request: &Incoming, body: &mut dyn Body) -> Result<Vec<u8>, Outgoing> {
-    if request.method != Method::POST {
-        return Ok(Vec::new());
-    }
-    body.bytes(LARGEST_FORM).await.map_err(|error| match error {
-        HttpError::TooLarge(_) => refusal(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            &format!("The request body is larger than this address's limit of {} KiB.", LARGEST_FORM >> 10),
-        ),
-        _ => refusal(StatusCode::BAD_REQUEST, "The request body was cut off."),
-    })
-}
-
-async fn read_body(request: &Incoming, body: &mut dyn Body) -> Result<Vec<u8>, Outgoing> {
-    let declared = request.header("content-length").and_then(|length| length.parse::<u64>().ok());
-    let read = if declared > Some(LARGEST_BODY as u64) {
-        Err(HttpError::TooLarge(LARGEST_BODY))
-    } else {
-        body.bytes(LARGEST_BODY).await
+/// The body of a POST. A large one claims `room` for as long as its call holds it.
+async fn read_body(
+    request: &Incoming,
+    body: &mut dyn Body,
+    limit: usize,
+    room: Option<&Lease>,
+) -> Result<Vec<u8>, Outgoing> {
+    let declared = request.header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0_u64);
+    let claim = |bytes: usize| {
+        let fits = bytes <= LARGEST_FORM || room.is_none_or(|room| room.try_resize(bytes.min(2 * limit)));
+        let busy = || refusal(StatusCode::SERVICE_UNAVAILABLE, &busy().0).with("retry-after", "2");
+        fits.then_some(()).ok_or_else(busy)
     };
-    read.map_err(|error| match error {
-        HttpError::TooLarge(_) => {
-            refusal(StatusCode::PAYLOAD_TOO_LARGE, "The request body is larger than the limit of 1 MiB.")
+    let mut bytes = Vec::new();
+    if request.method != Method::POST {
+        return Ok(bytes);
+    }
+    while declared.max(bytes.len() as u64) <= limit as u64 {
+        claim(bytes.len())?;
+        match body
+            .chunk()
+            .await
+            .map_err(|_| refusal(StatusCode::BAD_REQUEST, "The request body was cut off."))?
+        {
+            Some(chunk) => bytes.extend(chunk),
+            None => return claim(json::footprint(&bytes)).map(|()| bytes),
         }
-        _ => refusal(StatusCode::BAD_REQUEST, "The request body was cut off."),
-    })
+    }
+    let limit =
+        if limit >= 1 << 20 { format!("{} MiB", limit >> 20) } else { format!("{} KiB", limit >> 10) };
+    Err(refusal(
+        StatusCode::PAYLOAD_TOO_LARGE,
+        &format!("The request body is larger than the limit of {limit}."),
+    ))
 }
 
 fn resource_metadata(origin: &str) -> Outgoing {

@@ -5,6 +5,10 @@ export default class Worker {
   fetch(request: Request): Promise<Response>;
 }
 
-export class Account {}
+export class Job {
+  constructor(state: DurableObjectState, env: object);
+  fetch(request: Request): Promise<Response>;
+  alarm(): Promise<void>;
+}
 
-export class Job {}
+export class Account extends Job {}

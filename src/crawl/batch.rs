@@ -10,7 +10,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use url::Url;
 
-use super::page::{Page, cached_pages, read_page};
+use super::{Page, read_page, stored};
 use crate::context::Context;
 use crate::failure::{Failure, failure};
 
@@ -20,7 +20,7 @@ const LEADERS: usize = 3;
 /// While pages keep arriving, those behind them have only just been asked for.
 const LULL: Duration = Duration::from_millis(300);
 
-type Arrival = (Url, Result<Rc<Page>, Failure>);
+type Arrival = (Url, Result<Page, Failure>);
 
 /// How long to wait for pages that are still loading.
 #[derive(Clone, Copy)]
@@ -65,14 +65,14 @@ impl Batch {
 
     async fn start(&mut self, urls: &[Url]) {
         let urls: Vec<_> = urls.iter().filter(|url| !self.started.contains(url)).cloned().collect();
-        for (url, cached) in urls.iter().cloned().zip(cached_pages(&self.cx, &urls).await) {
+        for (url, listed) in urls.iter().cloned().zip(stored::look_up(&self.cx, &urls).await) {
             let cx = Rc::clone(&self.cx);
-            match cached {
-                Some(page) => self.arrived.push_back((url, Ok(page))),
-                None => {
-                    self.loading.push(async move { (url.clone(), read_page(&cx, &url).await) }.boxed_local())
-                }
-            }
+            let load = async move {
+                let cached = stored::load_whole(&cx, listed).await;
+                let page = if let Some(page) = cached { Ok(page) } else { read_page(&cx, &url).await };
+                (url, page)
+            };
+            self.loading.push(load.boxed_local());
         }
         self.started.extend(urls);
     }
@@ -85,7 +85,7 @@ impl Batch {
         mut self,
         urls: &[Url],
         patience: Patience,
-        mut keep: impl FnMut(&Url, Rc<Page>) -> Result<T, Failure>,
+        mut keep: impl FnMut(&Url, Page) -> Result<T, Failure>,
         useful: impl Fn(&T) -> bool,
     ) -> Vec<Result<T, Failure>> {
         self.start(urls).await;

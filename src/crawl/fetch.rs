@@ -1,4 +1,4 @@
-//! Fetches one address: each redirect through the guard, and a browser for pages behind a wall.
+//! Fetches one address, with each redirect going through the guard.
 
 use std::time::Duration;
 
@@ -6,68 +6,86 @@ use http::{Method, StatusCode};
 use url::Url;
 
 use super::guard::{self, Reach};
+use super::page::{Origin, Page};
+use super::parse::{Spooled, parse};
+use super::{browser, stored};
 use crate::context::Context;
 use crate::domain;
-use crate::extract::{Document, Source, Unreadable, Wall};
+use crate::extract::{self, Unreadable, Wall};
 use crate::failure::{Failure, failure};
+use crate::meter::Usage;
 use crate::ports::{HttpError, Request, Response};
-use crate::services::{header, renderer, retry_after, tavily};
+use crate::services::{header, retry_after};
+use crate::spool::Spool;
 
 const MOST_REDIRECTS: usize = 10;
 const DEADLINE: Duration = Duration::from_secs(20);
+/// For a browser as well, and within the minute that clients wait.
+const DEADLINE_WITH_BROWSER: Duration = Duration::from_secs(45);
 const ACCEPT: &str = "text/markdown, text/html;q=0.9, application/pdf;q=0.8, text/plain;q=0.8, */*;q=0.5";
 
 enum Found {
-    Document(Document),
     Redirect(String),
-    Wall(Wall),
+    Page(Origin, Result<Spooled, Wall>),
 }
 
-/// The document, and the address where it was found.
-pub async fn fetch(cx: &Context, url: &Url) -> Result<(Url, Document), Failure> {
+/// Fetches the page and caches it.
+pub async fn read_page(cx: &Context, url: &Url) -> Result<Page, Failure> {
     let late =
         || failure!("{} did not answer within {} s. Try again later.", domain::host(url), DEADLINE.as_secs());
-    cx.within(DEADLINE + DEADLINE, async {
-        match cx.within(DEADLINE, follow(cx, url.clone())).await.ok_or_else(late)?? {
-            (url, Ok(document)) => Ok((url, document)),
-            (url, Err(wall)) => past_wall(cx, &url, wall).await.map(|document| (url, document)),
-        }
-    })
-    .await
-    .ok_or_else(|| {
-        failure!(
-            "The page needs a browser, and the renderer or Tavily did not answer in time. Try again later."
-        )
-    })?
+    let deadline = cx.clock.now() + DEADLINE_WITH_BROWSER;
+    let (mut origin, found) = cx.within(DEADLINE, follow(cx, url.clone())).await.ok_or_else(late)??;
+    let Spooled { about, spool, text_bytes } = match found {
+        Ok(spooled) => spooled,
+        Err(wall) => cx.within(cx.until(deadline), browser::past_wall(cx, &mut origin, wall)).await.ok_or_else(|| {
+            failure!("The page needs a browser, and the renderer or Tavily did not answer in time. Try again later.")
+        })??,
+    };
+    origin.follows_fragment |= about.pages.is_some();
+    let page = Page::new(origin, about, spool, text_bytes, cx.clock.now())?;
+    cx.record(Usage { pages_read: 1, ..Usage::default() });
+    stored::store(cx, url, &page);
+    Ok(page)
 }
 
-async fn follow(cx: &Context, mut url: Url) -> Result<(Url, Result<Document, Wall>), Failure> {
+async fn follow(cx: &Context, mut url: Url) -> Result<(Origin, Result<Spooled, Wall>), Failure> {
     for hop in 0..=MOST_REDIRECTS {
-        let reach = guard::check(&url, &cx.settings).map_err(|refusal| {
+        let checked = guard::check(&url, &cx.settings).and_then(|reach| match raw_file(&url) {
+            Some(file) => guard::check(&file, &cx.settings).map(|reach| (file, reach)),
+            None => Ok((url.clone(), reach)),
+        });
+        let (target, reach) = checked.map_err(|refusal| {
             if hop == 0 { refusal } else { failure!("The page redirects to a refused address. {refusal}") }
         })?;
-        match visit(cx, &url, reach).await? {
-            Found::Document(document) => return Ok((url, Ok(document))),
-            Found::Wall(wall) => return Ok((url, Err(wall))),
+        match visit(cx, &url, target, reach).await? {
+            Found::Page(origin, found) => return Ok((origin, found)),
             Found::Redirect(target) => {
-                url = url
+                let mut next = url
                     .join(&target)
                     .map_err(|error| failure!("The page redirects to a broken address ({error})."))?;
+                // As in a browser, the fragment goes along unless the redirect has its own.
+                if next.fragment().is_none() {
+                    next.set_fragment(url.fragment());
+                }
+                url = next;
             }
         }
     }
     Err(failure!("The page redirects more than the limit of {MOST_REDIRECTS} times. Try its final address."))
 }
 
-async fn visit(cx: &Context, url: &Url, reach: Reach) -> Result<Found, Failure> {
+/// Asks `target` for the page at `url`.
+async fn visit(cx: &Context, url: &Url, mut target: Url, reach: Reach) -> Result<Found, Failure> {
     let host = domain::host(url);
     let broken = |error: HttpError| match error {
+        _ if error == HttpError::unknown_host() => {
+            failure!("{host} was not found. Check how its name is spelt.")
+        }
         HttpError::Connection(_) => {
             failure!("{host} could not be read: {error}. Check the address, or try again later.")
         }
         _ => failure!("{host} was not read: {error}."),
     };
-    let mut target = raw_file(url).unwrap_or_else(|| url.clone());
     target.set_fragment(None);
     let headers = vec![("accept", ACCEPT.to_owned())];
     let request = Request {
@@ -87,14 +105,28 @@ async fn visit(cx: &Context, url: &Url, reach: Reach) -> Result<Found, Failure> 
         return Err(error_status(cx, host, &response));
     }
     let content_type = header(&response.headers, "content-type").unwrap_or_default();
-    match response.body.document(url.as_str(), content_type).await {
-        Ok(Err(Unreadable::Wall(wall))) => Ok(Found::Wall(wall)),
+    let limit = |opening: &[u8]| extract::size_limit(content_type, opening);
+    let parsed = match Spool::download(cx, &mut *response.body, limit).await? {
+        Ok(spool) => Ok(parse(cx, spool, url, content_type).await?),
+        Err(error) => Err(error),
+    };
+    // A bot check's own headers say nothing about the page behind it.
+    let is_no_store = succeeded && forbids_storing(&response);
+    let origin = Origin { url: url.clone(), follows_fragment: false, is_no_store };
+    match parsed {
+        Ok(Err(Unreadable::Wall(wall))) => Ok(Found::Page(origin, Err(wall))),
         _ if !succeeded => Err(error_status(cx, host, &response)),
-        Ok(Ok(document)) => Ok(Found::Document(document)),
+        Ok(Ok(spooled)) => Ok(Found::Page(origin, Ok(spooled))),
         Ok(Err(Unreadable::Moved(target))) => Ok(Found::Redirect(target)),
         Ok(Err(reason)) => Err(failure!("Nothing could be read: {reason}. Try another source.")),
         Err(error) => Err(broken(error)),
     }
+}
+
+fn forbids_storing(response: &Response) -> bool {
+    let values =
+        response.headers.get_all("cache-control").into_iter().filter_map(|value| value.to_str().ok());
+    values.flat_map(|value| value.split([',', ';'])).any(|rule| rule.trim().eq_ignore_ascii_case("no-store"))
 }
 
 fn error_status(cx: &Context, host: &str, response: &Response) -> Failure {
@@ -116,36 +148,4 @@ fn raw_file(url: &Url) -> Option<Url> {
     let path = segments.collect::<Vec<_>>().join("/");
     (view == "blob")
         .then(|| Url::parse(&format!("https://raw.githubusercontent.com/{owner}/{repository}/{path}")).ok())?
-}
-
-async fn past_wall(cx: &Context, url: &Url, wall: Wall) -> Result<Document, Failure> {
-    let outcome = if guard::check(url, &cx.settings)? == Reach::Private {
-        Err(failure!("A private host is never sent to RENDER_URL or to Tavily (TAVILY_API_KEY)."))
-    } else {
-        through_browser(cx, url).await
-    };
-    outcome.map_err(|reason| failure!("The page is {wall}, not content. {reason}"))
-}
-
-async fn through_browser(cx: &Context, url: &Url) -> Result<Document, Failure> {
-    let parse = |content_type, text: &str| {
-        let parsed = cx.http.parse(Source { url: url.as_str(), content_type, bytes: text.as_bytes() });
-        parsed.map_err(|reason| failure!("In a browser too, {reason}. Try another source."))
-    };
-    if let Some(endpoint) = &cx.settings.renderer {
-        let rendered = renderer::render(cx, endpoint, url).await?;
-        if let Some(status) = rendered.status.filter(|status| *status >= 400) {
-            return Err(failure!("The renderer got HTTP {status} from it. Try another source."));
-        }
-        if rendered.final_url.is_some_and(|url| guard::check(&url, &cx.settings) != Ok(Reach::Public)) {
-            return Err(failure!("In the renderer it redirects to a refused address."));
-        }
-        parse("text/html; charset=utf-8", &rendered.html)
-    } else if let Some(endpoint) = cx.settings.paid_tavily() {
-        let (title, markdown) = tavily::extract(cx, endpoint, url).await?;
-        let document = parse("text/markdown; charset=utf-8", &markdown)?;
-        Ok(if title.is_empty() { document } else { Document { title, ..document } })
-    } else {
-        Err(failure!("To read such pages through a browser, set RENDER_URL or TAVILY_API_KEY."))
-    }
 }

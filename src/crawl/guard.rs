@@ -7,9 +7,12 @@ use url::{Host, Url};
 use crate::domain;
 use crate::failure::{Failure, failure};
 use crate::settings::Settings;
+use crate::text::one_line;
 
 /// The platform's limit on an address.
 const LONGEST_URL: usize = 16_000;
+/// The longest name that DNS has.
+const LONGEST_HOST: usize = 253;
 const PRIVATE_SUFFIXES: [&str; 6] =
     [".localhost", ".local", ".localdomain", ".internal", ".lan", ".home.arpa"];
 
@@ -23,9 +26,6 @@ pub enum Reach {
 /// Reads an address as models send it: perhaps with no scheme, or in brackets or quotes.
 pub fn parse_address(text: &str) -> Result<Url, Failure> {
     let text = text.trim().trim_start_matches(['<', '"', '\'']).trim_end_matches(['>', '"']).trim();
-    if text.len() > LONGEST_URL {
-        return Err(failure!("The url is longer than the limit of {LONGEST_URL} bytes."));
-    }
     // `host:8080/path` would otherwise parse as a scheme.
     let has_scheme = text.split_once(':').is_some_and(|(scheme, rest)| {
         let is_port = rest.split(['/', '?', '#']).next().is_some_and(|port| port.parse::<u16>().is_ok());
@@ -49,8 +49,12 @@ pub fn parse_address(text: &str) -> Result<Url, Failure> {
 
 pub fn check(url: &Url, settings: &Settings) -> Result<Reach, Failure> {
     let host = domain::host(url);
-    if !matches!(url.scheme(), "http" | "https") {
-        Err(failure!("Only http and https addresses can be read, not {}:.", url.scheme()))
+    if url.as_str().len() > LONGEST_URL || host.len() > LONGEST_HOST {
+        Err(failure!(
+            "The address is longer than the limit of {LONGEST_URL} bytes, or its host than {LONGEST_HOST}."
+        ))
+    } else if !matches!(url.scheme(), "http" | "https") {
+        Err(failure!("Only http and https addresses can be read, not {}:.", one_line(url.scheme(), 40)))
     } else if !url.username().is_empty() || url.password().is_some() {
         Err(failure!(
             "An address with a user name or password in it is not read. Remove the part before the @."

@@ -1,9 +1,13 @@
 //! Reading pages: the address guard, fetching, the page cache, and many pages under one deadline.
 
 mod batch;
+mod browser;
 mod fetch;
 pub mod guard;
 mod page;
+mod parse;
+pub mod stored;
 
 pub use batch::{Batch, Patience};
-pub use page::{Page, cached_pages, read_page};
+pub use fetch::read_page;
+pub use page::Page;

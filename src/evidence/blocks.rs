@@ -6,6 +6,8 @@
 use std::iter;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::boundary::{pieces, sentences};
 use super::inline::{visible, without_targets};
 use super::text::{CharOffsets, bytes_of, slice, trimmed};
@@ -55,7 +57,7 @@ impl Block {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Heading {
     pub level: usize,
     pub text: String,

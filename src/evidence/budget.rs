@@ -1,12 +1,14 @@
 //! Limits on a reply's size, and the longest well-ended prefix that keeps to them.
 
+use serde::{Deserialize, Serialize};
+
 use super::blocks::code_block_around;
 use super::boundary::cut;
 use super::text::{bytes_of, slice};
 use super::tokens::{bytes_within, estimate_tokens};
 
 /// Two hard caps. `usize::MAX` is no cap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Budget {
     pub chars: usize,
     pub tokens: usize,

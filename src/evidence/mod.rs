@@ -36,7 +36,7 @@ pub use duplicate::{conflicts, near_duplicate};
 pub use fragment::quote_link;
 pub use inert::strip_links;
 pub use language::{Language, count_words};
-pub use passages::{Passage, best_passages, render};
+pub use passages::{Passage, best_passages, is_like_a_head, render};
 pub use quotable::{Quotable, best_sentences};
 pub use support::supported;
 pub use terms::{leans_on_previous, overlap};

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::blocks::Kind;
 use super::boundary::outside_links;
 use super::budget::{Budget, prefix};
@@ -25,7 +27,7 @@ const SHORTEST_SELF_CONTAINED: usize = 40;
 const CUT_MARK: &str = " (cut)";
 const SEPARATOR: &str = "\n\n";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
     /// An index into the documents that were searched.
     pub document: usize,
@@ -39,6 +41,14 @@ pub struct Passage {
     pub score: f32,
     /// It begins or ends inside a sentence, row or line, for lack of room.
     pub is_cut: bool,
+}
+
+impl Passage {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.headings.iter().chain(&self.header).chain([&self.text]).map(String::len).sum::<usize>()
+    }
 }
 
 /// The passages that best answer `query`, by document and then best first. Rendered, they fit `budget`.
@@ -85,6 +95,11 @@ pub fn render(passages: &[Passage]) -> String {
     rendered.join(SEPARATOR)
 }
 
+/// Whether a line of a page would read as the head of a passage, unless it is indented.
+pub fn is_like_a_head(line: &str) -> bool {
+    line.strip_prefix('@').is_some_and(|rest| rest.starts_with(char::is_numeric))
+}
+
 fn cut_mark(passage: &Passage) -> &'static str {
     if passage.is_cut { CUT_MARK } else { "" }
 }
@@ -96,7 +111,9 @@ fn render_one(passage: &Passage, headings: &[String]) -> String {
         shown.extend([if index == 0 { " " } else { " > " }, short, if short == heading { "" } else { "…" }]);
     }
     for part in passage.header.iter().chain([&passage.text]) {
-        shown.extend(["\n", part]);
+        for line in part.split('\n') {
+            shown.extend([if is_like_a_head(line) { "\n " } else { "\n" }, line]);
+        }
     }
     Fence::closed(shown)
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use crate::failure::Failure;
 use crate::research::no_such_job;
 use crate::services::header;
+use crate::text::one_line;
 
 pub const MODERN: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 pub const LEGACY: [ProtocolVersion; 3] =
@@ -149,7 +150,9 @@ impl Envelope {
         if version != Some(MODERN.as_str()) {
             let refusal =
                 Refusal::bad(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION, "Unsupported protocol version.");
-            return Err(refusal.with_data(json!({ "supported": [MODERN], "requested": version })));
+            return Err(refusal.with_data(
+                json!({ "supported": [MODERN], "requested": version.map(|version| one_line(version, 100)) }),
+            ));
         }
         mirrors("mcp-method", Some(&self.method))?;
         let name = match self.method.as_str() {

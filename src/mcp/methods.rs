@@ -4,9 +4,8 @@ use std::cell::LazyCell;
 
 use http::StatusCode;
 use rmcp::model::{
-    CallToolResult, ContentBlock, DiscoverResult, ErrorCode, Implementation, InitializeResult,
-    ListToolsResult, MetaObject, ProtocolVersion, ServerCapabilities, TASKS_EXTENSION_ID, Tool,
-    ToolAnnotations,
+    CallToolResult, DiscoverResult, ErrorCode, Implementation, InitializeResult, ListToolsResult,
+    ProtocolVersion, ServerCapabilities, TASKS_EXTENSION_ID, Tool, ToolAnnotations,
 };
 use serde_json::{Map, Value, json};
 
@@ -127,9 +126,18 @@ async fn call_tool(call: &Call<'_>, request: &Envelope) -> Result<Value, Refusal
 }
 
 pub fn tool_result(reply: Reply) -> Value {
-    let content = vec![ContentBlock::text(reply.text)];
-    let mut result =
-        if reply.is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
-    result.structured_content = reply.structured;
-    json!(result.with_meta(reply.job.map(|job| MetaObject(Map::from_iter([("ibid/job".to_owned(), job)])))))
+    let mut result = json!(if reply.is_error {
+        CallToolResult::error(Vec::new())
+    } else {
+        CallToolResult::success(Vec::new())
+    });
+    // Moved into place, since serializing would copy a long reply.
+    let text = Value::from_iter([("type", "text".to_owned()), ("text", reply.text)]);
+    let meta = reply.job.map(|job| Value::from_iter([("ibid/job", job)]));
+    let fields =
+        [("content", Some(vec![text].into())), ("structuredContent", reply.structured), ("_meta", meta)];
+    if let Some(result) = result.as_object_mut() {
+        result.extend(fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
+    }
+    result
 }

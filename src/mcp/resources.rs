@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::envelope::{Envelope, Refusal};
 use crate::research::{Listed, Status, client, no_such_job};
+use crate::text::one_line;
 use crate::tools::Call;
 use crate::tools::research_reply::{self, View};
 
@@ -45,7 +46,8 @@ pub fn templates() -> Value {
 pub async fn read(call: &Call<'_>, request: &Envelope) -> Result<Value, Refusal> {
     let uri = request.text("uri").unwrap_or_default();
     let not_found = if request.is_modern { ErrorCode::INVALID_PARAMS } else { ErrorCode::RESOURCE_NOT_FOUND };
-    let refuse = |failure| Refusal::about_job(failure, not_found).with_data(json!({ "uri": uri }));
+    let refuse =
+        |failure| Refusal::about_job(failure, not_found).with_data(json!({ "uri": one_line(uri, 300) }));
     let id = uri.strip_prefix(PREFIX).ok_or_else(no_such_job).and_then(client::parse_id).map_err(refuse)?;
     let record = client::record(call.cx, Some(call.owner), &id).await.map_err(refuse)?;
     let text = research_reply::job(call, &record, &View { max_length: Some(WHOLE), ..View::default() }).text;

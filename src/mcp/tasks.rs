@@ -14,7 +14,7 @@ use crate::failure::Failure;
 use crate::research::{Progress, Record, Status, client};
 use crate::text::timestamp;
 use crate::tools::research_reply::{self, Format, View};
-use crate::tools::{Call, research};
+use crate::tools::{Call, REPLY_TOKENS, research};
 
 const POLL_INTERVAL_MS: u64 = 1500;
 
@@ -55,11 +55,14 @@ pub async fn answer(call: &Call<'_>, request: &Envelope) -> Result<Value, Refusa
         Status::Cancelled => TaskPayload::Cancelled,
         Status::Done | Status::Partial | Status::Failed => {
             let format = task_id.rsplit_once('.').map(|(_, name)| Format::named(name)).unwrap_or_default();
-            let result = tool_result(research_reply::job(
-                call,
-                &record,
-                &View { format, warnings: record.state.request.warnings.clone(), ..View::default() },
-            ));
+            let result = tool_result(
+                research_reply::job(
+                    call,
+                    &record,
+                    &View { format, warnings: record.state.request.warnings.clone(), ..View::default() },
+                )
+                .capped(REPLY_TOKENS),
+            );
             TaskPayload::Completed { result: result.as_object().cloned().unwrap_or_default() }
         }
     };

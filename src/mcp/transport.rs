@@ -8,7 +8,7 @@ use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::stream::{self, LocalBoxStream};
 use futures::{FutureExt, StreamExt};
 use http::{HeaderMap, StatusCode};
-use rmcp::model::{ErrorCode, ProgressNotificationParam};
+use rmcp::model::{ErrorCode, ProgressNotificationParam, RequestId};
 use serde_json::{Value, json};
 
 use super::envelope::{Envelope, Refusal, SERVER_ERROR};
@@ -16,6 +16,7 @@ use super::methods;
 use crate::context::Context;
 use crate::json;
 use crate::outgoing::Outgoing;
+use crate::room::Lease;
 use crate::services::header;
 use crate::tools::Call;
 
@@ -32,6 +33,8 @@ pub struct Session {
     pub cx: Rc<Context>,
     pub owner: String,
     pub origin: String,
+    /// For the request itself.
+    pub _room: Lease,
 }
 
 enum Event {
@@ -57,11 +60,15 @@ pub async fn serve(session: Session, headers: &HeaderMap, body: &[u8]) -> Outgoi
             if is_batch { format!("[{}]", messages.join(",")) } else { messages.into_iter().collect() };
         Outgoing::typed(status, "application/json", body)
     };
+    let ids: Vec<_> = requests.iter().map(|request| request.id.clone()).collect();
     let mut events = events(session, requests);
     if may_stream {
         match cx.within(STREAM_AFTER, events.next()).await.flatten() {
             Some(Event::Answer(status, messages)) => return whole(status, messages),
-            first => return Outgoing::events(frames(cx, stream::iter(first).chain(events).boxed_local())),
+            first => {
+                let frames = frames(cx, stream::iter(first).chain(events).boxed_local());
+                return Outgoing::events(frames, ids.into_iter().map(crashed).collect());
+            }
         }
     }
     while let Some(event) = events.next().await {
@@ -154,10 +161,21 @@ fn refuse(request: &Envelope, refusal: Refusal) -> (StatusCode, Value) {
     (refusal.status, Refusal { id: Some(request.id.clone()), ..refusal }.message())
 }
 
+fn frame(mut message: String) -> String {
+    message.insert_str(0, "event: message\ndata: ");
+    message + "\n\n"
+}
+
+fn crashed(id: RequestId) -> String {
+    let said = "Ibid crashed during this call, and has restarted. Try again; research jobs go on.";
+    let refusal = Refusal::new(StatusCode::OK, ErrorCode::INTERNAL_ERROR, said);
+    // The crash may have cut a frame short.
+    format!("\n\n{}", frame(Refusal { id: Some(id), ..refusal }.message().to_string()))
+}
+
 /// Server-sent events, with a comment at the start and in every silence so that no proxy holds or drops the stream.
 fn frames(cx: Rc<Context>, events: LocalBoxStream<'static, Event>) -> LocalBoxStream<'static, String> {
     let comment = || ": keep-alive\n\n".to_owned();
-    let frame = |message: String| format!("event: message\ndata: {message}\n\n");
     let began = cx.clock.now();
     let rest = stream::unfold((cx, events), move |(cx, mut events)| async move {
         let silence = (cx.clock.now().saturating_sub(began) / 10).clamp(FIRST_KEEP_ALIVE, LONGEST_SILENCE);

@@ -5,21 +5,29 @@ use std::pin::pin;
 use futures::StreamExt;
 use futures::channel::oneshot;
 use futures::future::{Either, select};
-use futures::stream::LocalBoxStream;
+use futures::stream::{self, LocalBoxStream};
 use http::StatusCode;
 use wasm_bindgen::prelude::*;
 use worker::js_sys::Uint8Array;
 use worker::wasm_bindgen_futures::JsFuture;
-use worker::web_sys::{self, AbortSignal, ReadableStream, ResponseInit, WritableStream};
-use worker::{Context, Env, event};
+use worker::web_sys::{
+    self, AbortSignal, ReadableStream, ResponseInit, WritableStream, WritableStreamDefaultWriter,
+};
+use worker::{Env, event};
 
 use super::fetch::Stream;
 use super::sign_in::Library;
+use super::traps::StreamGuard;
 use super::{headers, host, object, sandbox};
 use crate::access::Incoming;
+use crate::context::Context;
 use crate::outgoing::{Content, Outgoing};
+use crate::ports::LARGEST_CHUNK;
 use crate::server::Server;
+use crate::spool::Spool;
 
+/// A longer reply waits for its client in a spool, where it counts against the room.
+const LONG_REPLY: usize = 128 << 10;
 const READ_HEADERS: [&str; 11] = [
     "accept",
     "authorization",
@@ -50,7 +58,11 @@ type Responder = oneshot::Sender<Result<web_sys::Response, JsValue>>;
 /// All the work is one task under `waitUntil`. It outlives the reply and a disconnect, so its futures
 /// are always dropped; ones that the runtime merely stopped polling would leak.
 #[event(fetch)]
-async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker::Result<web_sys::Response> {
+async fn fetch(
+    request: web_sys::Request,
+    env: Env,
+    context: worker::Context,
+) -> worker::Result<web_sys::Response> {
     let (responder, response) = oneshot::channel();
     context.wait_until(handle(request, env, responder));
     Ok(response.await.map_err(|_| "The request was abandoned.")??)
@@ -63,17 +75,17 @@ async fn handle(request: web_sys::Request, env: Env, responder: Responder) {
         let outgoing = match (request.method().parse(), request.url().parse()) {
             (Ok(method), Ok(url)) => {
                 let incoming = Incoming { method, url, headers: headers(&request.headers(), &READ_HEADERS) };
-                server.serve(&incoming, &mut Stream::new(request.body())).await
+                server.serve(&incoming, &mut Stream::new(request.body(), None)).await
             }
             _ => Outgoing::empty(StatusCode::BAD_REQUEST),
         };
         if !matches!(outgoing.content, Content::SignIn) {
-            return send(outgoing, responder).await;
+            return send(outgoing, responder, server.context.as_deref()).await;
         }
         match sign_in.serve(host.settings.access_keys.as_deref().unwrap_or_default()).await {
             Ok(response) => responder.send(Ok(response)).is_ok(),
             Err(failure) => {
-                send(Outgoing::text(StatusCode::SERVICE_UNAVAILABLE, &failure.0), responder).await
+                send(Outgoing::text(StatusCode::SERVICE_UNAVAILABLE, &failure.0), responder, None).await
             }
         }
     };
@@ -103,33 +115,52 @@ async fn aborted(signal: AbortSignal) {
 }
 
 /// Whether the client took all of it.
-async fn send(outgoing: Outgoing, responder: Responder) -> bool {
+async fn send(outgoing: Outgoing, responder: Responder, cx: Option<&Context>) -> bool {
     let init = ResponseInit::new();
     init.set_status(outgoing.status.as_u16());
     let named: Vec<_> = outgoing.headers.iter().map(|(name, value)| (*name, value.into())).collect();
     init.set_headers(&object(&named));
-    match outgoing.content {
-        Content::Stream(frames) => {
-            let pipe = IdentityTransformStream::new();
-            let response =
-                web_sys::Response::new_with_opt_readable_stream_and_init(Some(&pipe.readable()), &init);
-            responder.send(response).is_ok() && pump(frames, &pipe.writable()).await.is_ok()
-        }
+    let (frames, last_words) = match outgoing.content {
+        Content::Stream { frames, last_words } => (frames, last_words),
+        Content::Text(text) if text.len() > LONG_REPLY => (stream::iter([text]).boxed_local(), String::new()),
         Content::Text(text) if !text.is_empty() => {
             let body = Uint8Array::from(text.as_bytes());
-            responder.send(web_sys::Response::new_with_opt_buffer_source_and_init(Some(&body), &init)).is_ok()
+            return responder
+                .send(web_sys::Response::new_with_opt_buffer_source_and_init(Some(&body), &init))
+                .is_ok();
         }
-        _ => responder.send(web_sys::Response::new_with_opt_str_and_init(None, &init)).is_ok(),
-    }
+        _ => return responder.send(web_sys::Response::new_with_opt_str_and_init(None, &init)).is_ok(),
+    };
+    let pipe = IdentityTransformStream::new();
+    let Ok(writer) = pipe.writable().get_writer() else { return false };
+    let _guard = StreamGuard::new(&writer, &last_words);
+    let response = web_sys::Response::new_with_opt_readable_stream_and_init(Some(&pipe.readable()), &init);
+    let is_delivered = responder.send(response).is_ok() && pump(frames, &writer, cx).await.is_some();
+    JsFuture::from(if is_delivered { writer.close() } else { writer.abort() }).await.is_ok() && is_delivered
 }
 
-async fn pump(mut frames: LocalBoxStream<'static, String>, sink: &WritableStream) -> Result<(), JsValue> {
-    let writer = sink.get_writer()?;
+async fn pump(
+    mut frames: LocalBoxStream<'static, String>,
+    writer: &WritableStreamDefaultWriter,
+    cx: Option<&Context>,
+) -> Option<()> {
+    // Takes the bytes by value, since a slow client must not hold them in wasm memory.
+    let write = async |bytes: Vec<u8>| {
+        let chunk = Uint8Array::from(bytes.as_slice());
+        drop(bytes);
+        JsFuture::from(writer.write_with_chunk(&chunk)).await.ok().map(|_| sandbox::release(&chunk))
+    };
     while let Some(frame) = frames.next().await {
-        let written = writer.write_with_chunk(&Uint8Array::from(frame.as_bytes()));
-        // A slow client must not hold a long reply in wasm memory.
-        drop(frame);
-        JsFuture::from(written).await?;
+        match cx.filter(|_| frame.len() > LONG_REPLY) {
+            Some(cx) => {
+                let spool = Spool::holding(cx, frame.as_bytes()).ok()?;
+                drop(frame);
+                for start in (0..spool.len()).step_by(LARGEST_CHUNK) {
+                    write(spool.read(start..spool.len().min(start + LARGEST_CHUNK)).ok()?).await?;
+                }
+            }
+            None => write(frame.into_bytes()).await?,
+        }
     }
-    JsFuture::from(writer.close()).await.map(drop)
+    Some(())
 }

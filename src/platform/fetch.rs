@@ -1,24 +1,19 @@
-//! `Http` on the runtime's `fetch`. A page's bytes stay in JavaScript until the sandbox takes them, in one copy.
+//! `Http` on the runtime's `fetch`.
 
 use async_trait::async_trait;
 use wasm_bindgen::prelude::*;
-use worker::js_sys::{self, Array, Promise, Uint8Array};
+use worker::js_sys::{self, Promise, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::web_sys::{self, AbortController, ReadableStream};
 
-use super::backlog::Share;
 use super::{headers, message, object, sandbox};
-use crate::extract::{self, Source};
-use crate::ports::{Body, Http, HttpError, Parsed, Request, Response};
+use crate::ports::{Body, Http, HttpError, LARGEST_CHUNK, Request, Response};
 
-/// Each read fills its buffer, and the next is larger, so a body takes few trips through the event loop.
-const FIRST_READ: u32 = 32 << 10;
-const LARGEST_READ: u32 = 1 << 20;
 /// A few events of a streamed reply, so that its reader can tell a slow stream from a silent one.
 const LEAST_CHUNK: u32 = 2 << 10;
-const LARGEST_CHUNK: u32 = 16 << 10;
-/// Enough of a body to tell a PDF from text.
-const OPENING: u32 = 1024;
+/// For a service's reply, for which nobody reserves room.
+const SMALL_CHUNK: u32 = 16 << 10;
+const READ_HEADERS: [&str; 4] = ["cache-control", "content-type", "location", "retry-after"];
 
 #[wasm_bindgen]
 extern "C" {
@@ -46,7 +41,7 @@ pub struct Fetch {
 }
 
 /// Abandons its request when dropped.
-struct Abort {
+pub struct Abort {
     controller: AbortController,
     /// Aborting builds an exception, which is not worth its cost once the body has been read.
     is_over: bool,
@@ -64,9 +59,7 @@ fn broken(error: JsValue) -> HttpError {
     match message(&error) {
         said if said.contains("connecting to") && said.ends_with("is not allowed") => HttpError::Private,
         // All that the runtime says of a name that does not resolve.
-        said if said.starts_with("internal error") => {
-            HttpError::Connection("the host was not found".to_owned())
-        }
+        said if said.starts_with("internal error") => HttpError::unknown_host(),
         said => HttpError::Connection(said.trim_end_matches('.').to_owned()),
     }
 }
@@ -93,50 +86,39 @@ impl Http for Fetch {
         let response: web_sys::Response = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
         Ok(Response {
             status: response.status(),
-            headers: headers(&response.headers(), &["content-type", "location", "retry-after"]),
-            body: Box::new(Stream { abort: Some(abort), ..Stream::new(response.body()) }),
+            headers: headers(&response.headers(), &READ_HEADERS),
+            body: Box::new(Stream::new(response.body(), Some(abort))),
         })
-    }
-
-    fn parse(&self, source: Source) -> Parsed {
-        sandbox::parse(source.url, source.content_type, &Array::of1(&Uint8Array::from(source.bytes)))
     }
 }
 
 pub struct Stream {
     unread: Option<ReadableStream>,
     reader: Option<ByteReader>,
-    next_read: u32,
+    /// Every read goes into the same memory, which the reader hands back each time.
+    spare: Option<Uint8Array>,
     abort: Option<Abort>,
 }
 
 impl Stream {
-    pub fn new(stream: Option<ReadableStream>) -> Self {
-        Self { unread: stream, reader: None, next_read: FIRST_READ, abort: None }
+    pub fn new(stream: Option<ReadableStream>, abort: Option<Abort>) -> Self {
+        Self { unread: stream, reader: None, spare: None, abort }
     }
 
-    /// Waits for `least` bytes, or for a full buffer.
-    async fn read(&mut self, least: Option<u32>) -> Result<Option<Uint8Array>, HttpError> {
+    /// Waits for `least` bytes, and gives `most` at most.
+    async fn read(&mut self, least: u32, most: u32) -> Result<Option<Vec<u8>>, HttpError> {
         if let Some(stream) = self.unread.take() {
-            self.reader = Some(
-                stream
-                    .unchecked_ref::<ByteStream>()
-                    .reader(&object(&[("mode", "byob".into())]))
-                    .map_err(broken)?,
-            );
+            let options = object(&[("mode", "byob".into())]);
+            self.reader = Some(stream.unchecked_ref::<ByteStream>().reader(&options).map_err(broken)?);
         }
         let Some(reader) = &self.reader else { return Ok(None) };
-        let size = if least.is_some() { LARGEST_CHUNK } else { self.next_read };
-        let pending = reader
-            .read_at_least(least.unwrap_or(size), &Uint8Array::new_with_length(size))
-            .map_err(broken)?;
-        let read: Read = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
-        let bytes = read.value().filter(|bytes| bytes.length() > 0);
-        if least.is_none() {
-            // A buffer that was not filled means that only the end is left to read.
-            let is_full = bytes.as_ref().is_some_and(|bytes| bytes.length() == size);
-            self.next_read = if is_full { (size * 2).min(LARGEST_READ) } else { LEAST_CHUNK };
-        }
+        let spare = self.spare.take().filter(|spare| spare.length() == most);
+        let pending =
+            reader.read_at_least(least, &spare.unwrap_or_else(|| Uint8Array::new_with_length(most)));
+        let read: Read = JsFuture::from(pending.map_err(broken)?).await.map_err(broken)?.unchecked_into();
+        let bytes = read.value();
+        self.spare = bytes.as_ref().map(|bytes| Uint8Array::new(&bytes.buffer()));
+        let bytes = bytes.map(|bytes| bytes.to_vec()).filter(|bytes| !bytes.is_empty());
         if let Some(abort) = &mut self.abort {
             abort.is_over = bytes.is_none();
         }
@@ -144,24 +126,19 @@ impl Stream {
     }
 }
 
+impl Drop for Stream {
+    fn drop(&mut self) {
+        self.spare.iter().for_each(sandbox::release);
+    }
+}
+
 #[async_trait(?Send)]
 impl Body for Stream {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
-        Ok(self.read(Some(LEAST_CHUNK)).await?.map(|bytes| bytes.to_vec()))
+        self.read(LEAST_CHUNK, SMALL_CHUNK).await
     }
 
-    async fn document(&mut self, url: &str, content_type: &str) -> Result<Parsed, HttpError> {
-        let (chunks, mut share, mut limit) = (Array::new(), Share::default(), None);
-        while let Some(chunk) = self.read(None).await? {
-            let limit = *limit.get_or_insert_with(|| {
-                extract::size_limit(content_type, &chunk.subarray(0, OPENING).to_vec())
-            });
-            share.grow(chunk.length() as usize).await;
-            if share.bytes > limit {
-                return Err(HttpError::TooLarge(limit));
-            }
-            chunks.push(&chunk);
-        }
-        Ok(sandbox::parse(url, content_type, &chunks))
+    async fn large_chunk(&mut self) -> Result<Option<Vec<u8>>, HttpError> {
+        self.read(LARGEST_CHUNK as u32, LARGEST_CHUNK as u32).await
     }
 }

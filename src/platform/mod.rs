@@ -1,12 +1,12 @@
 //! The only code that knows Workers: it implements the ports, and hands requests and alarms to the logic.
 
-mod backlog;
 mod durable;
 mod entry;
 mod fetch;
 mod kv;
 mod sandbox;
 mod sign_in;
+mod traps;
 
 use std::rc::Rc;
 use std::time::Duration;
@@ -29,6 +29,7 @@ thread_local! {
 }
 
 fn host(env: &Env) -> Rc<Host> {
+    traps::watch();
     // `[vars]` in wrangler.toml may hold numbers and booleans.
     let setting = |name: &str| {
         binding(env, name)
@@ -38,6 +39,7 @@ fn host(env: &Env) -> Rc<Host> {
         settings: Settings::read(&setting),
         http: Rc::new(fetch::Fetch { public_network: binding(env, "PUBLIC_NETWORK") }),
         clock: Rc::new(Runtime),
+        parser: Rc::new(sandbox::Sandbox),
         memory: MEMORY.with(Rc::clone),
         cache: binding(env, "CACHE").map(|namespace| Rc::new(kv::Kv(namespace.unchecked_into())) as _),
         objects: Some(Rc::new(durable::Namespaces(env.clone()))),

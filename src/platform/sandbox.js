@@ -1,23 +1,25 @@
-// Instantiates the Worker's own module a second time and calls the parser in it. See sandbox.rs.
+// Holds bodies and long texts, and runs tasks on them in a second instance of the Worker's module. See sandbox.rs.
 
 import module from "../../build/index_bg.wasm";
 
 /**
- * @typedef {object} Sandbox
+ * @typedef {object} Instance
  * @property {WebAssembly.Memory} memory
  * @property {(length: number) => number} sandbox_input
- * @property {(labelLength: number) => number} sandbox_parse
+ * @property {(taskLength: number) => number} sandbox_perform
  */
 
-/** Wasm memory never shrinks, so an instance that has grown past this is let go. */
-const LARGEST_KEPT = 40 << 20;
+/** More than any task's answer, which goes into the main instance. */
+const LARGEST_ANSWER = 6 << 20;
 
-/** @type {Sandbox | undefined} */
+/** @type {Instance | undefined} */
 let kept;
+/** Views of what the last task wrote. @type {Uint8Array[]} */
+let written = [];
 
 /**
- * The parsers need nothing from outside, so every import does nothing.
- * @returns {Sandbox}
+ * The tasks need nothing from outside, so every import does nothing.
+ * @returns {Instance}
  */
 function instantiate() {
   /** @type {Record<string, Record<string, WebAssembly.ImportValue>>} */
@@ -26,46 +28,97 @@ function instantiate() {
     imports[from] ??= {};
     imports[from][name] = kind === "function" ? () => 0 : Reflect.get(WebAssembly, "JSTag");
   }
-  return /** @type {Sandbox} */ (/** @type {unknown} */ (new WebAssembly.Instance(module, imports).exports));
+  return /** @type {Instance} */ (/** @type {unknown} */ (new WebAssembly.Instance(module, imports).exports));
 }
 
 /**
- * A trap has to be caught here: wasm cannot catch one, so it would go on through the main instance.
- * @param {Uint8Array} label
- * @param {Uint8Array[]} chunks
- * @returns {Uint8Array[] | undefined}
+ * Frees the bytes now. Left to the collector, dead buffers would pile up to several times the budget.
+ * @param {Uint8Array} bytes
  */
-export function run(label, chunks) {
-  try {
-    return parse(label, chunks);
-  } catch {
-    return undefined;
-  }
+export function release(bytes) {
+  /** @type {ArrayBuffer} */ (bytes.buffer).transfer(0);
 }
 
-/**
- * @param {Uint8Array} label
- * @param {Uint8Array[]} chunks
- * @returns {Uint8Array[]}
- */
-function parse(label, chunks) {
-  const sandbox = kept ?? instantiate();
-  // Not kept while it runs, so that one which traps is never used again.
-  kept = undefined;
-  const parts = [label, ...chunks];
-  let address = sandbox.sandbox_input(parts.reduce((total, part) => total + part.length, 0));
-  for (const part of parts) {
-    new Uint8Array(sandbox.memory.buffer).set(part, address);
-    address += part.length;
-  }
-  const directory = sandbox.sandbox_parse(label.length);
-  const { buffer } = sandbox.memory;
-  const [outcome, outcomeLength, text, textLength] = new Uint32Array(buffer, directory, 4);
-  kept = buffer.byteLength <= LARGEST_KEPT ? sandbox : undefined;
-  return [new Uint8Array(buffer, outcome, outcomeLength), new Uint8Array(buffer, text, textLength)];
-}
-
-/** @returns {number} */
-export function bytes() {
+/** @returns {number} The bytes of the sandbox's memory. */
+export function size() {
   return kept?.memory.buffer.byteLength ?? 0;
+}
+
+/**
+ * Wasm memory never shrinks, so an instance that has grown too large is let go.
+ * @param {number} largest
+ */
+export function keepWithin(largest) {
+  if (size() > largest) kept = undefined;
+}
+
+export class Pieces {
+  /** @type {Uint8Array[]} */
+  #pieces = [];
+
+  /** @param {Uint8Array} bytes */
+  push(bytes) {
+    this.#pieces.push(bytes.slice());
+  }
+
+  /**
+   * Fills `target` with the bytes from `start` on.
+   * @param {number} start
+   * @param {Uint8Array} target
+   */
+  read(start, target) {
+    let at = -start;
+    for (const piece of this.#pieces) {
+      if (at >= target.length) break;
+      if (at + piece.length > 0) target.set(piece.subarray(Math.max(0, -at), target.length - at), Math.max(0, at));
+      at += piece.length;
+    }
+  }
+
+  /** @param {number} count */
+  discard(count) {
+    let left = count;
+    while (this.#pieces.length > 0 && this.#pieces[0].length <= left) {
+      const [piece] = this.#pieces.splice(0, 1);
+      left -= piece.length;
+      release(piece);
+    }
+  }
+
+  /**
+   * A trap has to be caught here: wasm cannot catch one, so it would go on through the main instance.
+   * @param {Uint8Array} task
+   * @param {number} input
+   * @returns {Uint8Array | undefined} A view of the answer.
+   */
+  run(task, input) {
+    const isReused = kept !== undefined;
+    written = [];
+    try {
+      const instance = kept ?? instantiate();
+      // Not kept while it runs, so that one which traps is never used again.
+      kept = undefined;
+      const address = instance.sandbox_input(task.length + input);
+      new Uint8Array(instance.memory.buffer).set(task, address);
+      this.read(0, new Uint8Array(instance.memory.buffer, address + task.length, input));
+      const directory = instance.sandbox_perform(task.length);
+      const { buffer } = instance.memory;
+      const places = new Uint32Array(buffer, directory, 6);
+      const [answer, ...rest] = [0, 2, 4].map((index) => new Uint8Array(buffer, places[index], places[index + 1]));
+      [kept, written] = [instance, rest];
+      return answer.length > 0 && answer.length <= LARGEST_ANSWER ? answer : undefined;
+    } catch {
+      // Earlier tasks may have left its memory in pieces too small for this one.
+      return isReused ? this.run(task, input) : undefined;
+    }
+  }
+
+  /** @returns {number} */
+  writtenLength() {
+    return written.reduce((total, piece) => total + piece.length, 0);
+  }
+
+  pushWritten() {
+    for (const piece of written.splice(0)) this.push(piece);
+  }
 }

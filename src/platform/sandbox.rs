@@ -1,55 +1,112 @@
-//! Parsing in a second instance of this module, where a panic or a failed allocation ends one page and nothing else.
+//! `Parser` on a second instance of this module, where a panic or a failed allocation ends one task and nothing else.
 //!
-//! `parse` runs in the main instance. The `extern "C"` functions run in the sandbox, called by `sandbox.js`.
+//! The trait's methods run in the main instance. The exported functions run in the sandbox, called by `sandbox.js`.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
-use worker::js_sys::{Array, Uint8Array};
+use worker::js_sys::Uint8Array;
 
-use crate::extract::{self, Document, Source, Unreadable};
-use crate::ports::Parsed;
+use crate::ports::{Buffer, Parser};
+use crate::task;
+
+/// What is left of 100 MiB for the two instances when the room is full.
+const INSTANCES: usize = 68 << 20;
 
 // `entry.js` puts this object in the global scope, where Durable Objects find it too.
-#[wasm_bindgen]
+#[wasm_bindgen(js_namespace = ibidSandbox)]
 extern "C" {
-    /// Returns views of the two outputs, which are valid until the next call; nothing after a trap.
-    #[wasm_bindgen(js_namespace = ibidSandbox, js_name = run)]
-    fn run_in_sandbox(label: &[u8], chunks: &Array) -> Option<Array>;
+    pub fn release(bytes: &Uint8Array);
+    fn size() -> usize;
+    #[wasm_bindgen(js_name = keepWithin)]
+    fn keep_within(largest: usize);
 
-    #[wasm_bindgen(js_namespace = ibidSandbox, js_name = bytes)]
-    fn sandbox_bytes() -> f64;
+    type Pieces;
+    #[wasm_bindgen(constructor)]
+    fn new() -> Pieces;
 }
 
-pub fn parse(url: &str, content_type: &str, chunks: &Array) -> Parsed {
-    let crashed =
-        || Unreadable::Damaged("its parser crashed, or ran past the memory limit of 80 MiB".to_owned());
-    let outputs = run_in_sandbox(format!("{url}\n{content_type}").as_bytes(), chunks).ok_or_else(crashed)?;
-    let output = |index| outputs.get(index).unchecked_into::<Uint8Array>().to_vec();
-    let document = serde_json::from_slice::<Parsed>(&output(0)).map_err(|_| crashed())??;
-    Ok(Document { text: String::from_utf8(output(1)).map_err(|_| crashed())?, ..document })
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(method)]
+    fn push(this: &Pieces, bytes: &[u8]);
+    #[wasm_bindgen(method)]
+    fn read(this: &Pieces, start: usize, target: &mut [u8]);
+    #[wasm_bindgen(method)]
+    fn discard(this: &Pieces, count: usize);
+    #[wasm_bindgen(method)]
+    fn run(this: &Pieces, task: &[u8], input: usize) -> Option<Uint8Array>;
+    #[wasm_bindgen(method, js_name = writtenLength)]
+    fn written_length(this: &Pieces) -> usize;
+    #[wasm_bindgen(method, js_name = pushWritten)]
+    fn push_written(this: &Pieces);
+}
+
+pub struct Sandbox;
+
+struct Held(Pieces);
+
+impl Parser for Sandbox {
+    fn buffer(&self) -> Box<dyn Buffer> {
+        Box::new(Held(Pieces::new()))
+    }
+}
+
+impl Buffer for Held {
+    fn push(&mut self, bytes: &[u8]) {
+        self.0.push(bytes);
+    }
+
+    fn read(&self, range: Range<usize>) -> Vec<u8> {
+        let mut bytes = vec![0; range.len()];
+        self.0.read(range.start, &mut bytes);
+        bytes
+    }
+
+    fn discard(&mut self, count: usize) {
+        self.0.discard(count);
+    }
+
+    fn run(&mut self, task: &[u8], input: usize) -> Option<(Vec<u8>, usize)> {
+        Some((self.0.run(task, input)?.to_vec(), self.0.written_length()))
+    }
+
+    fn push_written(&mut self) {
+        self.0.push_written();
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        self.0.discard(usize::MAX);
+        keep_within(INSTANCES.saturating_sub(main_size()));
+    }
+}
+
+fn main_size() -> usize {
+    core::arch::wasm32::memory_size::<0>() << 16
 }
 
 /// Bytes of memory in each instance.
 pub fn memory() -> Value {
-    json!({ "main": core::arch::wasm32::memory_size::<0>() << 16, "sandbox": sandbox_bytes() as u64 })
+    json!({ "main": main_size(), "sandbox": size() })
 }
 
 #[derive(Default)]
 struct Exchange {
     input: Vec<u8>,
-    /// The outcome as JSON, and beside it the text, which is too long to be worth escaping.
-    outputs: [Vec<u8>; 2],
-    /// The address and length of each output.
-    directory: [usize; 4],
+    outcome: task::Outcome,
+    /// The address and length of the answer, and of each piece that was written.
+    directory: [[usize; 2]; 3],
 }
 
 thread_local! {
     static EXCHANGE: RefCell<Exchange> = RefCell::default();
 }
 
-/// Makes room for the input: a label, then the body.
+/// Makes room for the input: a task, then its bytes.
 #[unsafe(no_mangle)]
 extern "C" fn sandbox_input(length: usize) -> *mut u8 {
     EXCHANGE.with_borrow_mut(|exchange| {
@@ -59,19 +116,16 @@ extern "C" fn sandbox_input(length: usize) -> *mut u8 {
     })
 }
 
-/// Parses the input, and returns the address of the directory.
+/// Performs the task, and returns the address of the directory.
 #[unsafe(no_mangle)]
-extern "C" fn sandbox_parse(label_length: usize) -> *const usize {
-    EXCHANGE.with_borrow_mut(|exchange| {
-        let input = std::mem::take(&mut exchange.input);
-        let (label, bytes) = input.split_at_checked(label_length).unwrap_or_default();
-        let (url, content_type) =
-            str::from_utf8(label).ok().and_then(|label| label.split_once('\n')).unwrap_or_default();
-        let mut parsed = extract::extract(Source { url, content_type, bytes });
-        let text = parsed.as_mut().map(|document| std::mem::take(&mut document.text)).unwrap_or_default();
-        exchange.outputs = [serde_json::to_vec(&parsed).unwrap_or_default(), text.into_bytes()];
-        let [outcome, text] = &exchange.outputs;
-        exchange.directory = [outcome.as_ptr().addr(), outcome.len(), text.as_ptr().addr(), text.len()];
-        exchange.directory.as_ptr()
+extern "C" fn sandbox_perform(task_length: usize) -> *const [usize; 2] {
+    EXCHANGE.with_borrow_mut(|Exchange { input, outcome, directory }| {
+        let input = std::mem::take(input);
+        let (task, bytes) = input.split_at_checked(task_length).unwrap_or_default();
+        *outcome = task::perform(task, bytes).unwrap_or_default();
+        for (place, piece) in directory.iter_mut().zip([&outcome.0].into_iter().chain(&outcome.1)) {
+            *place = [piece.as_ptr().addr(), piece.len()];
+        }
+        directory.as_ptr()
     })
 }

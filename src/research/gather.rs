@@ -1,6 +1,5 @@
 //! The steps that go out to the web: searching for the open questions, and reading the best results.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
@@ -10,7 +9,7 @@ use super::record::{PAGES, Phase, Record, Source, row};
 use super::step::Step;
 use crate::crawl::{Batch, Page, Patience};
 use crate::domain::{page_identity, site};
-use crate::evidence::{Budget, Language, best_sentences};
+use crate::evidence::{Budget, Language};
 use crate::failure::{Failure, failure};
 use crate::search::{self, Provider, Search};
 use crate::text::one_line;
@@ -170,9 +169,10 @@ pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
     }
     let filters = step.read(|record| record.state.request.filters.clone())?;
     let mut stored = Ok(());
-    let keep = |url: &Url, page: Rc<Page>| {
-        page.check_not_excluded(&filters)?;
-        stored = stored.clone().and_then(|()| add_source(step, url, &page));
+    let keep = |url: &Url, page: Page| {
+        page.check_still_admitted(url, &filters)?;
+        let text = text_to_store(step, &page)?;
+        stored = stored.clone().and_then(|()| add_source(step, url, &page, &text));
         Ok(())
     };
     let outcomes = Batch::new(&step.cx).collect(&fresh, PATIENCE, keep, |()| true).await;
@@ -204,20 +204,21 @@ fn needs_reading(step: &Step, url: &Url) -> Result<bool, Failure> {
     Ok(may_be_inherited && page_text(step, source)?.is_none())
 }
 
-fn add_source(step: &Step, url: &Url, page: &Page) -> Result<(), Failure> {
+fn add_source(step: &Step, url: &Url, page: &Page, text: &str) -> Result<(), Failure> {
+    let store_text = |source| Ok(step.runner.store.put(&row(PAGES, source), text)?);
     if let Some(inherited) =
         step.read(|record| record.sources.iter().position(|source| source.url == *url))?
     {
-        return store_text(step, inherited, page);
+        return store_text(inherited);
     }
     let (index, is_known) = step.read(|record| {
-        (record.sources.len(), page.url != *url && source_index(record, &page.url).is_some())
+        (record.sources.len(), page.origin.url != *url && source_index(record, &page.origin.url).is_some())
     })?;
     // Another address led to the same page already, and its words must not count twice.
     if is_known {
         step.runner.store.remove(&row(PAGES, index))?;
     } else {
-        store_text(step, index, page)?;
+        store_text(index)?;
     }
     step.save(|record| {
         let mut hits = record
@@ -227,40 +228,34 @@ fn add_source(step: &Step, url: &Url, page: &Page) -> Result<(), Failure> {
             .flat_map(|question| &question.searches)
             .flat_map(|search| search.hits.iter().flatten());
         let listed = || hits.find(|(hit, _)| hit == url).map(|(_, title)| title.clone()).unwrap_or_default();
-        let title =
-            Some(page.document.title.clone()).filter(|title| !title.is_empty()).unwrap_or_else(listed);
+        let title = Some(page.about.title.clone()).filter(|title| !title.is_empty()).unwrap_or_else(listed);
         record.state.usage.pages_read += u64::from(!is_known);
-        let destination = Some(page.url.clone()).filter(|destination| destination != url);
+        page.warnings(site(url)).for_each(|warning| record.state.warn(warning));
+        let destination = Some(page.origin.url.clone()).filter(|destination| destination != url);
         record.sources.push(Source {
             url: url.clone(),
             title,
-            published: page.document.published.clone(),
+            published: page.about.published.clone(),
             problem: None,
             destination,
         });
     })
 }
 
-fn store_text(step: &Step, source: usize, page: &Page) -> Result<(), Failure> {
-    let (key, text) = (row(PAGES, source), &page.document.text);
-    if text.len() <= LARGEST_STORED_PAGE {
-        return Ok(step.runner.store.put(&key, text)?);
+fn text_to_store(step: &Step, page: &Page) -> Result<String, Failure> {
+    if page.text_bytes <= LARGEST_STORED_PAGE {
+        return page.text(0..page.index.length);
     }
-    let sentences = step.read(|record| {
-        let searches = record
-            .state
-            .questions
-            .iter()
-            .flat_map(|question| &question.searches)
-            .map(|search| search.query.as_str());
-        let queries: Vec<_> = searches.chain([record.state.request.topic.as_str()]).collect();
-        best_sentences(&[text], &queries, Budget::chars(LARGEST_STORED_PAGE / 8))
+    let queries = step.read(|record| {
+        let searches = record.state.questions.iter().flat_map(|question| &question.searches);
+        searches.map(|search| &search.query).chain([&record.state.request.topic]).cloned().collect()
     })?;
-    let blocks = sentences.iter().map(|sentence| &sentence.passage).map(|sentence| match &sentence.header {
+    let sentences = page.sentences(queries, Budget::chars(LARGEST_STORED_PAGE / 8))?;
+    let blocks = sentences.iter().map(|sentence| match &sentence.header {
         Some(header) if sentence.text.starts_with('|') => format!("{header}\n{}\n\n", sentence.text),
         _ => format!("{}\n\n", sentence.text),
     });
-    Ok(step.runner.store.put(&key, &blocks.collect::<String>())?)
+    Ok(blocks.collect())
 }
 
 pub fn page_text(step: &Step, source: usize) -> Result<Option<String>, Failure> {

@@ -100,7 +100,7 @@ impl Runner {
             runner: Rc::clone(self),
             account: meter::for_owner(&self.host, &owner),
         });
-        Ok(Step { cx: Context::new(&self.host, meter), runner: Rc::clone(self) })
+        Ok(Step { cx: Context::metered(&self.host, &owner, meter), runner: Rc::clone(self) })
     }
 }
 

@@ -28,6 +28,9 @@ pub struct Findings {
     pub topic: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<String>,
+    /// The search engine's own short answers, which have no source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<String>,
     pub results: Vec<Finding>,
     pub unread: Vec<Unread>,
     pub usage: Usage,

@@ -10,7 +10,7 @@ use super::provider::SEARCH_TTL;
 use super::reading::{Reading, choose_passages};
 use super::summary::{self, Sources};
 use super::{Finding, Findings, Mode, Provider, Search, Unread, keep_within, relevance, search};
-use crate::cache;
+use crate::cache::{self, Key, Row};
 use crate::context::Context;
 use crate::crawl::{Batch, Page, Patience};
 use crate::evidence::{Budget, Passage, estimate_tokens, prefix, render};
@@ -49,12 +49,14 @@ struct Run<'a> {
     findings: Findings,
     /// A service failed, so the next call should try again instead of repeating this reply.
     degraded: bool,
+    /// The site of some page asks that it is not stored.
+    is_no_store: bool,
 }
 
 pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Findings, Failure> {
     let key = cache_key(cx, request);
     if let Some(earlier) = cache::get::<Findings>(cx, &key).await {
-        return Ok(Findings { usage: Usage::default(), ..Findings::clone(&earlier) });
+        return Ok(Findings { usage: Usage::default(), ..earlier });
     }
     let WebSearch { query, filters, max_results, .. } = *request;
     let found =
@@ -65,6 +67,7 @@ pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Fin
         mode: Mode::Pages,
         topic: None,
         summary: None,
+        answers: found.answers,
         results: Vec::new(),
         unread: Vec::new(),
         usage: Usage::default(),
@@ -72,30 +75,30 @@ pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Fin
     };
     let degraded =
         found.hits.is_empty() || found.provider == Provider::Tavily && cx.settings.searxng.is_some();
-    let mut run = Run { cx, request, findings, degraded };
+    let mut run = Run { cx, request, findings, degraded, is_no_store: false };
     let mut batch = Batch::new(cx);
     let hits = run.relevant(found.hits, &mut batch).await;
     let readings = run.read(&hits, batch).await;
     run.present(&hits, &readings).await;
 
-    let Run { mut findings, degraded, .. } = run;
+    let Run { mut findings, degraded, is_no_store, .. } = run;
     findings.usage = cx.usage.get();
     if !degraded && findings.unread.len() < findings.results.len() {
-        let bytes = findings.results.iter().map(|result| result.content.len() + 500).sum();
         let ttl = if findings.unread.is_empty() { SEARCH_TTL } else { INCOMPLETE_TTL };
-        cache::put(cx, &key, &Rc::new(findings.clone()), bytes, ttl);
+        cache::put(cx, Row::json(key, &findings, ttl), is_no_store);
     }
     Ok(findings)
 }
 
 /// Holds each setting that shapes the reply, so that changing one takes effect at once.
-fn cache_key(cx: &Context, request: &WebSearch) -> String {
+fn cache_key(cx: &Context, request: &WebSearch) -> Key {
     let settings = &cx.settings;
     let providers = [&settings.searxng, &settings.tavily]
         .map(|endpoint| endpoint.as_ref().map(|endpoint| &endpoint.base));
     let models = [&settings.models.summary, &settings.models.filter]
         .map(|model| model.as_ref().map(|model| &model.name));
     cache::key(
+        cx,
         "reply",
         &(
             request,
@@ -104,6 +107,7 @@ fn cache_key(cx: &Context, request: &WebSearch) -> String {
             &settings.blocked_domains,
             &settings.private_hosts,
             settings.max_content_length,
+            settings.context_tokens,
         ),
     )
 }
@@ -125,6 +129,7 @@ impl Run<'_> {
             match batch.head_start(&likely, relevance::judge(cx, model, self.request.query, &hits)).await {
                 Ok(verdict) => {
                     self.findings.topic = verdict.topic.map(str::to_owned);
+                    self.findings.warnings.extend(verdict.warning);
                     if verdict.kept.is_empty() {
                         self.warn("The LLM filter dropped every result, so it was ignored.");
                     } else {
@@ -145,13 +150,15 @@ impl Run<'_> {
 
     async fn read(&mut self, hits: &[Hit], batch: Batch) -> Vec<Option<Reading>> {
         let WebSearch { query, filters, max_length, .. } = *self.request;
-        let keep = |_: &Url, page: Rc<Page>| {
-            page.check_not_excluded(filters)?;
-            Ok(Reading::new(page, query, max_length.max(summary::INPUT)))
+        let keep = |url: &Url, page: Page| {
+            page.check_still_admitted(url, filters)?;
+            self.is_no_store |= page.origin.is_no_store;
+            Reading::new(self.cx, page, query, max_length.max(summary::INPUT))
         };
         let outcomes = batch.collect(&urls(hits), PATIENCE, keep, |reading| reading.answers(query)).await;
         for (hit, outcome) in hits.iter().zip(&outcomes) {
             let reading = outcome.as_ref().ok();
+            self.findings.warnings.extend(reading.iter().flat_map(|reading| &reading.warnings).cloned());
             let titles = [Some(&hit.title), reading.map(|reading| &reading.title)];
             self.findings.results.push(Finding {
                 title: titles

@@ -1,7 +1,6 @@
 //! One search, by whichever provider can answer it, with the rule filter applied.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -61,7 +60,6 @@ pub struct Results {
     /// Best first; there may be more than were wanted.
     pub hits: Vec<Hit>,
     /// The provider's own short answers that have no address.
-    #[expect(dead_code, reason = "no reply shows them yet")]
     pub answers: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -143,20 +141,18 @@ async fn fetch(
     Search { query, filters, .. }: &Search<'_>,
     page: u32,
     limit: Duration,
-) -> Result<Rc<Hits>, Failure> {
-    let key = cache::key("search", &(provider, &endpoint.base, query, filters, page));
+) -> Result<Hits, Failure> {
+    let key = cache::key(cx, "search", &(provider, &endpoint.base, query, filters, page));
     if let Some(hits) = cache::get(cx, &key).await {
         return Ok(hits);
     }
-    let found = Rc::new(match provider {
+    let found = match provider {
         Provider::Searxng => searxng::search(cx, endpoint, query, filters, page, limit).await?,
         Provider::Tavily => tavily::search(cx, endpoint, query, filters, limit).await?,
-    });
+    };
     cx.record(Usage { searches: u64::from(page == 1), ..Usage::default() });
     if !found.hits.is_empty() {
-        let bytes =
-            found.hits.iter().map(|hit| hit.title.len() + hit.url.as_str().len() + hit.snippet.len()).sum();
-        cache::put(cx, &key, &found, bytes, SEARCH_TTL);
+        cache::put(cx, cache::Row::json(key, &found, SEARCH_TTL), false);
     }
     Ok(found)
 }

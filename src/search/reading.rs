@@ -1,14 +1,18 @@
 //! The pages of one search, and the choice of passages among them.
 
-use std::rc::Rc;
-
+use crate::context::Context;
 use crate::crawl::Page;
 use crate::evidence::{Budget, Passage, best_passages, overlap, prefix, render, strip_links};
+use crate::failure::Failure;
+use crate::room::{Lease, busy};
+use crate::text;
 
-/// Bytes above which a page is cut down to its passages as it arrives, so that many calls fit in memory at once.
+/// Bytes above which a page is cut down to its passages as it arrives, unless the reply may hold all of it.
 const LONG_PAGE: usize = 300_000;
 /// The share of the query's terms in a page that is taken to answer it.
 const GOOD_MATCH: f32 = 0.5;
+/// Characters of passages that are kept of a page however short of room Ibid is.
+const SHORTEST_KEPT: usize = 4000;
 const LONGEST_OPENING: usize = 600;
 
 /// A passage of a long page.
@@ -37,7 +41,7 @@ impl Kept {
 }
 
 enum Text {
-    Whole(Rc<Page>),
+    Whole(String),
     Long { passages: Vec<Kept>, opening: String },
 }
 
@@ -46,41 +50,53 @@ pub struct Reading {
     pub published: Option<String>,
     /// Of the whole page, in characters.
     pub length: usize,
+    pub warnings: Vec<String>,
     text: Text,
+    _room: Lease,
 }
 
 impl Reading {
-    /// `most` is the largest budget that passages will be asked for.
-    pub fn new(page: Rc<Page>, query: &str, most: usize) -> Self {
-        let document = &page.document;
-        let (title, published, length) = (document.title.clone(), document.published.clone(), page.length);
-        let text = if document.text.len() > LONG_PAGE && length > most {
-            let keep = |passage: Passage| Kept {
-                is_verbatim: page.text_from(passage.offset).starts_with(&passage.text),
-                passage,
-            };
-            let passages =
-                best_passages(&[&document.text], query, Budget::chars(most)).into_iter().map(keep).collect();
-            Text::Long {
-                passages,
-                opening: prefix(&document.text, Budget::chars(LONGEST_OPENING)).to_owned(),
-            }
+    /// `most` is the largest budget that passages will be asked for. Short of room, it keeps less of the page.
+    pub fn new(cx: &Context, page: Page, query: &str, most: usize) -> Result<Self, Failure> {
+        let (room, length) = (cx.lease(None), page.index.length);
+        let spare = room.spare();
+        let (text, bytes) = if page.text_bytes <= spare && (page.text_bytes <= LONG_PAGE || length <= most) {
+            (Text::Whole(page.text(0..length)?), page.text_bytes)
         } else {
-            Text::Whole(page)
+            let keep = |passage: Passage| {
+                let source = page.text(passage.offset..passage.offset + text::length(&passage.text))?;
+                Ok(Kept { is_verbatim: source.starts_with(&passage.text), passage })
+            };
+            let passages = page.passages(query, Budget::chars(most.min(SHORTEST_KEPT.max(spare / 4))))?;
+            let bytes = passages.iter().map(Passage::bytes).sum();
+            let opening =
+                prefix(&page.text(0..LONGEST_OPENING * 4)?, Budget::chars(LONGEST_OPENING)).to_owned();
+            (
+                Text::Long {
+                    passages: passages.into_iter().map(keep).collect::<Result<_, Failure>>()?,
+                    opening,
+                },
+                bytes,
+            )
         };
-        Self { title, published, length, text }
+        let warnings = page.warnings(page.origin.url.authority()).collect();
+        let about = page.into_about();
+        if !room.try_resize(bytes) {
+            return Err(busy());
+        }
+        Ok(Self { title: about.title, published: about.published, length, warnings, text, _room: room })
     }
 
     pub fn whole(&self) -> Option<&str> {
         match &self.text {
-            Text::Whole(page) => Some(&page.document.text),
+            Text::Whole(text) => Some(text),
             Text::Long { .. } => None,
         }
     }
 
     pub fn opening(&self, budget: Budget) -> &str {
         let text = match &self.text {
-            Text::Whole(page) => &page.document.text,
+            Text::Whole(text) => text,
             Text::Long { opening, .. } => opening,
         };
         prefix(text, Budget { chars: budget.chars.min(LONGEST_OPENING), ..budget }).trim_end()
@@ -101,7 +117,7 @@ impl Reading {
 
     pub fn answers(&self, query: &str) -> bool {
         match &self.text {
-            Text::Whole(page) => overlap(query, &page.document.text) >= GOOD_MATCH,
+            Text::Whole(text) => overlap(query, text) >= GOOD_MATCH,
             Text::Long { passages, .. } => {
                 passages.iter().any(|kept| overlap(query, &kept.passage.text) >= GOOD_MATCH)
             }
@@ -115,7 +131,7 @@ pub fn choose_passages(readings: &[Option<&Reading>], query: &str, budget: Budge
     let mut documents = Vec::new();
     for (index, reading) in readings.iter().enumerate() {
         match reading.map(|reading| &reading.text) {
-            Some(Text::Whole(page)) => documents.push((index, page.document.text.as_str(), None)),
+            Some(Text::Whole(text)) => documents.push((index, text.as_str(), None)),
             Some(Text::Long { passages, .. }) => {
                 documents.extend(passages.iter().map(|kept| (index, kept.passage.text.as_str(), Some(kept))))
             }

@@ -16,7 +16,6 @@ const DEADLINE: Duration = Duration::from_secs(8);
 pub struct Verdict {
     pub topic: Option<&'static str>,
     pub kept: Vec<Hit>,
-    #[expect(dead_code, reason = "no reply shows it yet")]
     pub warning: Option<String>,
 }
 

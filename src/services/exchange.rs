@@ -17,6 +17,8 @@ use crate::meter::{self, Usage};
 use crate::ports::{Body, HttpError, Level, Request, Response};
 use crate::settings::Endpoint;
 use crate::spend::Spend;
+use crate::spool::Spool;
+use crate::task::Task;
 use crate::text::one_line;
 
 const MOST_ATTEMPTS: u32 = 3;
@@ -28,8 +30,8 @@ const PAUSE_AFTER_GIVING_UP: Duration = Duration::from_secs(3);
 const LARGEST_REFUSAL: usize = 128 << 10;
 /// For a list of results or a completion. All callers share one small heap.
 pub const LARGEST_REPLY: usize = 1 << 20;
-/// For a reply that carries a whole page.
-pub const LARGEST_PAGE_REPLY: usize = 10 << 20;
+/// For a reply that carries a whole page, which goes to the sandbox.
+const LARGEST_PAGE_REPLY: usize = 10 << 20;
 
 /// Whether another attempt can succeed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -224,10 +226,22 @@ impl Service<'_> {
         Request { method, url: url.clone(), headers, body: body.map(Value::to_string), public_only: false }
     }
 
-    /// Reads a body of `limit` bytes at most as JSON.
-    pub async fn json(&self, mut body: Box<dyn Body>, limit: usize) -> Result<Value, Trouble> {
-        let bytes = body.bytes(limit).await.map_err(|error| self.broken(error))?;
+    pub async fn json(&self, mut body: Box<dyn Body>) -> Result<Value, Trouble> {
+        let bytes = body.bytes(LARGEST_REPLY).await.map_err(|error| self.broken(error))?;
         json::parse(String::from_utf8_lossy(&bytes).as_bytes()).map_err(|_| self.wrong_shape())
+    }
+
+    /// Reads JSON that has a whole page at `pointer`. Gives the page, if it is there, and the rest.
+    pub async fn page_in_json(
+        &self,
+        mut body: Box<dyn Body>,
+        pointer: &str,
+    ) -> Result<(Option<Spool>, Value), Trouble> {
+        let download = Spool::download(self.cx, &mut *body, |_| LARGEST_PAGE_REPLY).await?;
+        let mut spool = download.map_err(|error| self.broken(error))?;
+        let (is_there, rest): (bool, _) =
+            spool.convert(&Task::Unwrap { pointer: pointer.into() }, spool.len(), |_| true).await?;
+        Ok((is_there.then_some(spool), rest))
     }
 
     /// A request or a body that did not get through.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::exchange::{LARGEST_REPLY, Message, Service, Trouble};
+use super::exchange::{Message, Service, Trouble};
 use super::{Filters, Hit, Hits, LONGEST_SNIPPET, text};
 use crate::context::Context;
 use crate::domain::page_identity;
@@ -44,7 +44,7 @@ pub async fn search(
         let message = Message { headers: &headers, ..Message::new(url.clone(), None) };
         let accepted =
             service.send(message, |refusal| service.refusal(refusal, advice(refusal.status))).await?;
-        read(&service, &service.json(accepted.body, LARGEST_REPLY).await?)
+        read(&service, &service.json(accepted.body).await?)
     };
     service.persist(limit, attempt).await
 }

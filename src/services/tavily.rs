@@ -5,14 +5,16 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::exchange::{LARGEST_PAGE_REPLY, LARGEST_REPLY, Message, Refusal, Retry, Service, Trouble};
+use super::exchange::{Message, Refusal, Retry, Service, Trouble};
 use super::{Filters, Hit, Hits};
 use crate::context::Context;
 use crate::domain::Domain;
 use crate::evidence::{Budget, prefix};
 use crate::failure::{Failure, failure};
+use crate::ports::Body;
 use crate::settings::Endpoint;
 use crate::spend::Spend;
+use crate::spool::Spool;
 use crate::text::one_line;
 
 const LONGEST_QUERY: usize = 400;
@@ -42,11 +44,13 @@ pub async fn search(
     if let Some(fields) = body.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    let results = call(cx, endpoint, "/search", &body, LARGEST_REPLY, limit).await?.0;
+    let read = async |service: &Service, reply| service.json(reply).await.map(|reply| ((), reply));
+    let ((), reply) = call(cx, endpoint, "/search", &body, limit, read).await?;
+    let results = reply.get("results").and_then(Value::as_array).into_iter().flatten();
     let shortened =
         format!("Tavily takes {LONGEST_QUERY} characters at most, so it searched for the query's opening.");
     Ok(Hits {
-        hits: results.iter().filter_map(|result| Hit::read(result, "published_date")).collect(),
+        hits: results.filter_map(|result| Hit::read(result, "published_date")).collect(),
         warnings: (sent.len() < query.len()).then_some(shortened).into_iter().collect(),
         answers: Vec::new(),
     })
@@ -66,27 +70,27 @@ fn hosts<'a>(domains: impl Iterator<Item = &'a Domain>) -> Option<Vec<&'a str>> 
 }
 
 /// The page's title and Markdown.
-pub async fn extract(cx: &Context, endpoint: &Endpoint, url: &Url) -> Result<(String, String), Failure> {
+pub async fn extract(cx: &Context, endpoint: &Endpoint, url: &Url) -> Result<(String, Spool), Failure> {
     let request = json!({ "urls": [url], "format": "markdown", "extract_depth": "advanced", "timeout": 15 });
-    let (results, body) =
-        call(cx, endpoint, "/extract", &request, LARGEST_PAGE_REPLY, EXTRACT_DEADLINE).await?;
-    let field = |name| Some(results.first()?.get(name)?.as_str()?.to_owned());
-    let text = field("raw_content").ok_or_else(|| {
-        let reason = body.pointer("/failed_results/0/error").and_then(Value::as_str).unwrap_or("no text");
+    let read = async |service: &Service, reply| service.page_in_json(reply, "/results/0/raw_content").await;
+    let (markdown, rest) = call(cx, endpoint, "/extract", &request, EXTRACT_DEADLINE, read).await?;
+    let field = |pointer| rest.pointer(pointer).and_then(Value::as_str);
+    let markdown = markdown.ok_or_else(|| {
+        let reason = field("/failed_results/0/error").unwrap_or("no text");
         failure!("Tavily could not read it either ({}).", one_line(&cx.settings.redact(reason), 200))
     })?;
-    Ok((field("title").unwrap_or_default(), text))
+    Ok((field("/results/0/title").unwrap_or_default().to_owned(), markdown))
 }
 
-/// The reply's results, and the rest of it.
-async fn call(
+/// What `read` takes out of the reply, and the rest of it, which has a list of results.
+async fn call<T>(
     cx: &Context,
     endpoint: &Endpoint,
     path: &str,
     body: &Value,
-    largest: usize,
     limit: Duration,
-) -> Result<(Vec<Value>, Value), Failure> {
+    read: impl AsyncFn(&Service, Box<dyn Body>) -> Result<(T, Value), Trouble>,
+) -> Result<(T, Value), Failure> {
     let keyless = endpoint.authorization.is_none();
     let headers: &[_] = if keyless { &[("x-tavily-access-mode", "keyless")] } else { &[] };
     let service = Service { cx, endpoint, name: "Tavily", url_setting: "TAVILY_BASE_URL" };
@@ -94,10 +98,11 @@ async fn call(
         let price = (!keyless).then_some(Spend::SEARCH);
         let message = Message { headers, price, ..Message::new(endpoint.url(path), Some(body)) };
         let accepted = service.send(message, |reply| refusal(&service, reply, keyless)).await?;
-        let mut body = service.json(accepted.body, largest).await?;
-        match body.get_mut("results").map(Value::take) {
-            Some(Value::Array(results)) => Ok((results, body)),
-            _ => Err(service.wrong_shape()),
+        let (taken, rest) = read(&service, accepted.body).await?;
+        if rest.get("results").is_some_and(Value::is_array) {
+            Ok((taken, rest))
+        } else {
+            Err(service.wrong_shape())
         }
     };
     service.persist(limit, attempt).await

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use super::{VirtualClock, Web, settings};
 use crate::access::Account;
 use crate::host::Host;
-use crate::library::MemoryStore;
+use crate::library::{MemoryStore, Unguarded};
 use crate::ports::{Alarm, Class, Clock, Objects, Store, StoreError};
 use crate::research::Job;
 
@@ -105,6 +105,7 @@ impl World {
                 settings: settings(&[values, &Web::SETTINGS].concat()),
                 http: web.clone(),
                 clock: Rc::new(VirtualClock::default()),
+                parser: Rc::new(Unguarded),
                 memory: Rc::default(),
                 cache: None,
                 objects: Some(Rc::new(Link(world.clone()))),

@@ -42,7 +42,7 @@ pub const FORMAT: Parameter = Parameter {
 pub const LANGUAGE: Parameter = Parameter {
     name: "language",
     kind: Kind::Text { longest: 40, required: false },
-    description: "Such as en, zh-CN or ru; automatic if absent",
+    description: "Of the results and of what Ibid writes: en, zh-CN, ru and so on",
 };
 pub const TIME_RANGE: Parameter = Parameter {
     name: "timeRange",

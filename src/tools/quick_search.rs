@@ -13,8 +13,6 @@ use crate::search::{Provider, Search, keep_within, search};
 use crate::services::Hit;
 use crate::text::dated;
 
-pub const NO_RESULTS: &str = "No results. Try other words, or loosen the filters.";
-
 pub const TOOL: Tool = Tool {
     name: "quick_search",
     title: "Quick search",
@@ -23,6 +21,13 @@ pub const TOOL: Tool = Tool {
     parameters: &[&QUERY, &MAX_RESULTS, &LANGUAGE, &TIME_RANGE, &INCLUDE_DOMAINS, &EXCLUDE_DOMAINS, &FORMAT],
     run: |call, arguments| Box::pin(run(call, arguments)),
 };
+
+/// What a Markdown reply says before its results.
+pub fn opening(answers: &[String], has_results: bool) -> String {
+    let line = |answer| format!("The search engine's own answer, which names no source:\n> {answer}\n\n");
+    let none = if has_results { "" } else { "No results. Try other words, or loosen the filters." };
+    answers.iter().map(line).collect::<String>() + none
+}
 
 async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
     let (query, filters) = (arguments.text(&QUERY).unwrap_or_default(), &common::filters(&arguments)?);
@@ -44,13 +49,16 @@ async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
                 .then(|| "Snippets were shortened. Lower maxResults to see them whole.".to_owned()),
         );
         if common::wants_json(&arguments) {
-            return Reply::json(
-                json!({ "query": query, "provider": found.provider, "results": hits, "warnings": warnings }),
-            );
+            let mut object =
+                json!({ "query": query, "provider": found.provider, "results": hits, "warnings": warnings });
+            if let Some(fields) = object.as_object_mut().filter(|_| !found.answers.is_empty()) {
+                fields.insert("answers".to_owned(), json!(found.answers));
+            }
+            return Reply::json(object);
         }
         let entry = |(number, hit): (usize, &Hit)| {
             format!(
-                "[{number}] {}{}\n{}\n{}\n\n",
+                "[{number}] {}{}\n{}\n> {}\n\n",
                 hit.title,
                 dated(hit.published.as_ref()),
                 hit.url,
@@ -58,6 +66,6 @@ async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
             )
         };
         let entries: String = (1..).zip(&hits).map(entry).collect();
-        Reply::markdown(if hits.is_empty() { NO_RESULTS } else { &entries }, &warnings)
+        Reply::markdown(&(opening(&found.answers, !hits.is_empty()) + &entries), &warnings)
     }))
 }

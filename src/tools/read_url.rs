@@ -1,7 +1,6 @@
 //! `read_url`: one page of a document, or the passages of it that answer a query.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
@@ -9,14 +8,15 @@ use url::Url;
 
 use super::arguments::{Arguments, Kind, Parameter};
 use super::common::{self, FORMAT, LONGEST_QUERY, MAX_LENGTH, OFFSET};
-use super::{Call, Effect, Reply, Tool};
+use super::{Call, Effect, Reply, Tool, frame};
 use crate::cache;
-use crate::crawl::{Page, cached_pages, guard, read_page};
-use crate::evidence::{Budget, Heading, best_passages, outline, prefix, render};
+use crate::crawl::{Page, guard, read_page, stored};
+use crate::evidence::{Budget, Heading, prefix, render};
 use crate::failure::{Failure, failure};
 use crate::text::{self, dated, one_line};
 
-const MOST_HEADINGS: usize = 40;
+/// Characters past the end of a reply that decide where it is best cut.
+const LOOK_AHEAD: usize = 40_000;
 /// A longer address, which a redirect can lead to, is shown cut.
 const LONGEST_SHOWN_URL: usize = 2000;
 
@@ -73,52 +73,68 @@ struct Located {
 async fn run(call: &Call<'_>, mut arguments: Arguments) -> Result<Reply, Failure> {
     let url = guard::parse_address(arguments.text(&URL).unwrap_or_default())?;
     call.charge().await?;
-    let (page, cached) = load(call, &url, &arguments).await?;
-    let offset = start(&page, &url, &mut arguments)?;
-    arguments.warnings.extend(page.document.notices.iter().cloned());
-
     let budget = common::budget(arguments.integer(&MAX_LENGTH));
-    let has_more = Cell::new(false);
-    let reply = Reply::fit(budget, |budget| {
+    let (page, cached) = load(call, &url, &arguments, budget).await?;
+    let offset = start(&page, &url, &mut arguments)?;
+    arguments.warnings.extend(page.about.notices.iter().cloned());
+    if !cached {
+        stored::store_long(call.cx, &url, &page, offset).await;
+    }
+    let mut has_more = false;
+    let reply = Reply::try_fit(budget, |budget| {
         let mut excerpt = Excerpt::of(&page, cached, arguments.warnings.clone());
-        if !arguments.text(&QUERY).is_some_and(|query| excerpt.answer(&page, query, budget)) {
-            excerpt.turn_to(&page, offset, budget);
+        if !arguments.text(&QUERY).map_or(Ok(false), |query| excerpt.answer(&page, query, budget))? {
+            excerpt.turn_to(&page, offset, budget)?;
         }
-        has_more.set(excerpt.next_offset.is_some());
-        if common::wants_json(&arguments) {
-            Reply::json(serde_json::to_value(excerpt).unwrap_or_default())
+        has_more = excerpt.next_offset.is_some();
+        Ok::<_, Failure>(if common::wants_json(&arguments) {
+            Reply::json(serde_json::to_value(excerpt)?)
         } else {
             Reply::markdown(&excerpt.markdown(), &excerpt.warnings)
-        }
-    });
-    // Let go before the wait, or many calls at once would each hold a long text.
+        })
+    })?;
     drop(page);
-    if has_more.get() {
+    if has_more {
         // The next page may be asked of another instance, which has only KV to find it in.
         cache::flush(call.cx).await;
     }
     Ok(reply)
 }
 
+fn window(offset: usize, budget: Budget) -> Range<usize> {
+    offset..offset.saturating_add(budget.chars).saturating_add(LOOK_AHEAD)
+}
+
 /// The page, and whether it came from the cache.
-async fn load(call: &Call<'_>, url: &Url, arguments: &Arguments) -> Result<(Rc<Page>, bool), Failure> {
-    let cached = if arguments.switch(&FRESH) {
+async fn load(
+    call: &Call<'_>,
+    url: &Url,
+    arguments: &Arguments,
+    budget: Budget,
+) -> Result<(Page, bool), Failure> {
+    let listed = if arguments.switch(&FRESH) {
         None
     } else {
-        cached_pages(call.cx, std::slice::from_ref(url)).await.pop().flatten()
+        stored::look_up(call.cx, std::slice::from_ref(url)).await.pop().flatten()
     };
+    let offset = arguments.integer(&OFFSET).unwrap_or_default();
+    let is_searched = arguments.text(&QUERY).is_some() || offset == 0 && url.fragment().is_some();
     // The caller may hold a newer version than this cache does.
-    match cached.filter(|page| arguments.text(&VERSION).is_none_or(|version| version == page.version)) {
-        Some(page) => Ok((page, true)),
-        None => Ok((read_page(call.cx, url).await?, false)),
+    if let Some(listed) =
+        listed.filter(|page| arguments.text(&VERSION).is_none_or(|held| held == page.version()))
+        && let Some(page) = listed.load(call.cx, (!is_searched).then(|| window(offset, budget))).await
+    {
+        return Ok((page, true));
     }
+    Ok((read_page(call.cx, url).await?, false))
 }
 
 /// Where the reply begins.
 fn start(page: &Page, url: &Url, arguments: &mut Arguments) -> Result<usize, Failure> {
     let offset = arguments.integer(&OFFSET).unwrap_or_default();
-    if arguments.text(&VERSION).is_some_and(|version| version != page.version) {
-        let changed = format!("The page changed since that version; it is now version {}.", page.version);
+    if arguments.text(&VERSION).is_some_and(|version| version != page.index.version) {
+        let changed =
+            format!("The page changed since that version; it is now version {}.", page.index.version);
         if offset > 0 {
             return Err(failure!("{changed} Its offsets have moved, so read it again from offset 0."));
         }
@@ -130,49 +146,36 @@ fn start(page: &Page, url: &Url, arguments: &mut Arguments) -> Result<usize, Fai
             .extend((offset > 0).then(|| "offset was ignored: query searches the whole text.".to_owned()));
         return Ok(0);
     }
-    if offset > page.length {
+    if offset > page.index.length {
         arguments
             .warnings
-            .push(format!("offset is past the end of the text, which has {} characters.", page.length));
-        return Ok(page.length);
+            .push(format!("offset is past the end of the text, which has {} characters.", page.index.length));
+        return Ok(page.index.length);
     }
     let Some(fragment) = url.fragment().filter(|fragment| offset == 0 && !fragment.is_empty()) else {
         return Ok(offset);
     };
-    let section = section(page, &percent_decode_str(fragment).decode_utf8_lossy());
+    let section = page.section(&percent_decode_str(fragment).decode_utf8_lossy())?;
+    // A route, or a PDF's page number, has been followed already.
+    let is_route = page.origin.follows_fragment && (page.about.pages.is_none() || fragment.contains("page="));
     arguments.warnings.extend(
-        section
-            .is_none()
+        (section.is_none() && !is_route)
             .then(|| "The #fragment names no section, so the text starts at the top.".to_owned()),
     );
     Ok(section.unwrap_or_default())
 }
 
-/// The offset of the anchor with this name or, as in Markdown files, of the heading that it is made from.
-fn section(page: &Page, name: &str) -> Option<usize> {
-    let document = &page.document;
-    let anchor = document.anchors.iter().find(|(anchor, _)| anchor == name);
-    anchor.and_then(|(_, byte)| document.text.get(..*byte)).map(text::length).or_else(|| {
-        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let wanted = letters(name);
-        outline(&document.text)
-            .into_iter()
-            .find(|heading| letters(&heading.text) == wanted)
-            .map(|heading| heading.offset)
-    })
-}
-
 impl<'a> Excerpt<'a> {
     fn of(page: &'a Page, cached: bool, warnings: Vec<String>) -> Self {
         Self {
-            url: one_line(page.url.as_str(), LONGEST_SHOWN_URL),
-            title: &page.document.title,
-            published: page.document.published.as_ref(),
+            url: one_line(page.origin.url.as_str(), LONGEST_SHOWN_URL),
+            title: &page.about.title,
+            published: page.about.published.as_ref(),
             content: String::new(),
             offset: 0,
             next_offset: None,
-            total_length: page.length,
-            version: &page.version,
+            total_length: page.index.length,
+            version: &page.index.version,
             fetched_at: text::timestamp(page.fetched_at),
             passages: None,
             outline: Vec::new(),
@@ -182,8 +185,8 @@ impl<'a> Excerpt<'a> {
     }
 
     /// Whether anything matched.
-    fn answer(&mut self, page: &Page, query: &str, budget: Budget) -> bool {
-        let passages = best_passages(&[&page.document.text], query, budget);
+    fn answer(&mut self, page: &Page, query: &str, budget: Budget) -> Result<bool, Failure> {
+        let passages = page.passages(query, budget)?;
         self.content = render(&passages);
         self.passages = Some(
             passages
@@ -196,34 +199,45 @@ impl<'a> Excerpt<'a> {
                 .is_empty()
                 .then(|| "Nothing on the page matches the query, so its opening is given.".to_owned()),
         );
-        !self.content.is_empty()
+        Ok(!self.content.is_empty())
     }
 
-    fn turn_to(&mut self, page: &Page, offset: usize, budget: Budget) {
-        self.content = prefix(page.text_from(offset), budget).to_owned();
+    fn turn_to(&mut self, page: &Page, offset: usize, budget: Budget) -> Result<(), Failure> {
+        self.content = page.text(window(offset, budget))?;
+        self.content.truncate(prefix(&self.content, budget).len());
         self.offset = offset;
-        self.next_offset = Some(offset + text::length(&self.content)).filter(|end| *end < page.length);
+        self.next_offset = Some(offset + text::length(&self.content)).filter(|end| *end < page.index.length);
         if offset == 0 && self.next_offset.is_some() {
             // In proportion, so that the outline never dwarfs a short reply.
-            self.outline =
-                main_headings(outline(&page.document.text), (budget.chars / 100).min(MOST_HEADINGS));
+            let headings = Some(page.outline(budget.chars / 100)?).filter(|headings| headings.len() > 1);
+            let located = |Heading { level, text, offset }| Located {
+                text: format!("{} {text}", "#".repeat(level)),
+                offset,
+            };
+            self.outline = headings.into_iter().flatten().map(located).collect();
         }
+        Ok(())
     }
 
     fn markdown(&self) -> String {
         let repeats_title =
             self.content.strip_prefix("# ").is_some_and(|content| content.starts_with(self.title));
-        let title =
-            if self.title.is_empty() || repeats_title { String::new() } else { format!("{}\n", self.title) };
-        let mut text = format!("{title}{}{}\n\n{}", self.url, dated(self.published), self.content.trim_end());
+        let title = if self.title.is_empty() || repeats_title {
+            String::new()
+        } else {
+            format!("{}\n\n", self.title)
+        };
+        let mut text = format!("{}{}\n", self.url, dated(self.published));
+        let has_passages = self.passages.as_ref().is_some_and(|passages| !passages.is_empty());
+        frame::push_page_text(&mut text, &[&title, &self.content], has_passages);
         let Self { total_length, version, offset, .. } = self;
         if let Some(next) = self.next_offset {
             text += &format!(
-                "\n\n---\nCharacters {offset} to {next} of {total_length}. For more, call read_url with offset={next} and version=\"{version}\"."
+                "\nCharacters {offset} to {next} of {total_length}. For more, call read_url with offset={next} and version=\"{version}\"."
             );
-        } else if self.passages.as_ref().is_some_and(|passages| !passages.is_empty()) {
+        } else if has_passages {
             text += &format!(
-                "\n\n---\nPassages from {total_length} characters. To read on from one, pass its @offset and no query."
+                "\nPassages from {total_length} characters. To read on from one, pass its @offset and no query."
             );
         }
         if !self.outline.is_empty() {
@@ -232,20 +246,4 @@ impl<'a> Excerpt<'a> {
         }
         text
     }
-}
-
-/// The highest levels that fit in `most`; if even the top one is too long, an even sample of it.
-fn main_headings(mut headings: Vec<Heading>, most: usize) -> Vec<Located> {
-    for level in (2..=6).rev() {
-        if headings.len() > most && headings.iter().filter(|heading| heading.level < level).count() > 1 {
-            headings.retain(|heading| heading.level < level);
-        }
-    }
-    let stride = headings.len().div_ceil(most.max(1)).max(1);
-    let located = |heading: Heading| Located {
-        text: format!("{} {}", "#".repeat(heading.level), one_line(&heading.text, 60)),
-        offset: heading.offset,
-    };
-    let listed: Vec<_> = headings.into_iter().step_by(stride).map(located).collect();
-    if listed.len() > 1 { listed } else { Vec::new() }
 }

@@ -1,12 +1,18 @@
 //! A tool's reply, and keeping it within its budget.
 
+use std::convert::Infallible;
+
 use serde_json::Value;
 
-use crate::evidence::{Budget, estimate_tokens};
+use super::frame;
+use crate::evidence::{Budget, estimate_tokens, prefix};
+use crate::json;
 
 /// Each try shrinks the content by as much as the last one was over, so a few are enough.
 const MOST_TRIES: usize = 8;
 const LEAST_TOKENS: usize = 50;
+const ERROR_TOKENS: usize = 1500;
+const CUT: &str = "This reply was cut to its token limit, so parts are missing. Ask for less at a time.";
 
 #[derive(Default)]
 pub struct Reply {
@@ -34,7 +40,7 @@ impl Reply {
     }
 
     pub fn error(text: &str) -> Self {
-        Self { text: text.trim_end().to_owned(), is_error: true, ..Self::default() }
+        Self { text: text.trim_end().to_owned(), is_error: true, ..Self::default() }.capped(ERROR_TOKENS)
     }
 
     /// The tokens that the reply has beyond `cap`.
@@ -46,19 +52,74 @@ impl Reply {
     }
 
     /// Builds a reply around content of `budget`, and again around less if the whole of it has too many tokens.
-    pub fn fit(mut budget: Budget, build: impl Fn(Budget) -> Self) -> Self {
+    pub fn try_fit<E>(
+        mut budget: Budget,
+        mut build: impl FnMut(Budget) -> Result<Self, E>,
+    ) -> Result<Self, E> {
         let cap = budget.tokens;
-        let mut reply = build(budget);
+        let mut reply = build(budget)?;
         for _ in 0..MOST_TRIES {
             let Some(excess) = reply.excess(cap) else { break };
             budget.tokens = (shrunk(budget.tokens, cap, excess)).max(LEAST_TOKENS);
-            reply = build(budget);
+            reply = build(budget)?;
         }
+        Ok(reply)
+    }
+
+    pub fn fit(budget: Budget, build: impl Fn(Budget) -> Self) -> Self {
+        let Ok(reply) = Self::try_fit(budget, |budget| Ok::<_, Infallible>(build(budget)));
         reply
+    }
+
+    /// The last cap, for whatever a tool's own budget did not cover. It says that it has cut.
+    pub fn capped(mut self, cap: usize) -> Self {
+        if self.excess(cap).is_none() {
+            return self;
+        }
+        let Some(mut object) = self.structured.take() else {
+            let kept = prefix(&self.text, Budget { chars: usize::MAX, tokens: cap - LEAST_TOKENS });
+            return Self { text: format!("{}\n\nWarning: {CUT}", frame::closed(kept)), ..self };
+        };
+        if let Some(warnings) = object.get_mut("warnings").and_then(Value::as_array_mut) {
+            warnings.insert(0, CUT.into());
+        }
+        let mut longest = cap;
+        while estimate_tokens(&object.to_string()) > cap && longest > 1 {
+            longest = longest * 3 / 4;
+            json::shorten(&mut object, longest);
+        }
+        Self { is_error: self.is_error, job: self.job, ..Self::json(object) }
     }
 }
 
 /// `tokens` scaled down by the share that a reply was over `cap`, and by a margin.
 pub fn shrunk(tokens: usize, cap: usize, excess: usize) -> usize {
     (tokens as f64 * 0.9 * cap as f64 / (cap + excess) as f64) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_last_cap_holds_for_every_shape_and_says_so() {
+        let long = "龘 z9 ".repeat(20_000);
+        let results: Vec<_> = (0..900).map(|id| json!({ "id": id, "title": &long[..700] })).collect();
+        for reply in [
+            Reply::markdown(&long, &[]),
+            Reply::error(&long),
+            Reply::json(json!({ "content": long, "warnings": [] })),
+            Reply::json(json!({ "results": results, "warnings": [long] })),
+        ] {
+            let reply = reply.capped(9400);
+            assert!(estimate_tokens(&reply.text) <= 9400 && reply.text.contains(CUT));
+            assert!(
+                reply
+                    .structured
+                    .is_none_or(|object| serde_json::from_str::<Value>(&reply.text).unwrap() == object)
+            );
+        }
+    }
 }

@@ -3,7 +3,6 @@ use std::time::Duration;
 
 use super::arguments::Kind;
 use super::*;
-use crate::meter;
 use crate::settings::LOCAL;
 use crate::testing::World;
 
@@ -48,7 +47,7 @@ fn the_reference_matches_the_code() {
 /// The unread pages of a search whose results take as long as their names say, and the virtual time that it took.
 async fn stragglers(query: &str) -> (Vec<String>, Duration) {
     let world = World::new(&[]);
-    let cx = Context::new(&world.host, meter::for_owner(&world.host, LOCAL));
+    let cx = Context::new(&world.host, LOCAL);
     let call = Call { cx: &cx, owner: LOCAL, origin: "", progress: &|_| () };
     let began = cx.clock.now();
     let reply =

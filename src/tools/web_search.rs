@@ -4,8 +4,8 @@ use super::arguments::{Arguments, Kind, Parameter};
 use super::common::{
     self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TIME_RANGE,
 };
-use super::quick_search::NO_RESULTS;
-use super::{Call, Effect, Reply, Tool};
+use super::quick_search::opening;
+use super::{Call, Effect, Reply, Tool, frame};
 use crate::evidence::{Budget, prefix};
 use crate::failure::Failure;
 use crate::search::{Finding, Findings, Mode, WebSearch, web_search};
@@ -79,18 +79,18 @@ fn shortened(findings: &Findings, mut budget: Budget) -> Findings {
 }
 
 fn markdown(findings: &Findings) -> String {
-    if findings.results.is_empty() {
-        return NO_RESULTS.to_owned();
-    }
-    let mut text = findings.summary.iter().map(|summary| format!("{summary}\n\n")).collect::<String>();
+    let mut text = opening(&findings.answers, !findings.results.is_empty());
+    text.extend(findings.summary.iter().map(|summary| frame::defused(summary) + "\n\n"));
     for (number, Finding { title, url, content, published }) in (1..).zip(&findings.results) {
         text += &format!("[{number}] {title}{}\n{url}\n", dated(published.as_ref()));
-        if let Some(unread) = findings.unread.iter().find(|unread| unread.url == *url) {
+        let unread = findings.unread.iter().find(|unread| unread.url == *url);
+        if let Some(unread) = unread {
             text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);
         }
-        text += &if content.is_empty() { "\n".to_owned() } else { format!("{}\n\n", content.trim_end()) };
+        frame::push_page_text(&mut text, &[content], findings.mode != Mode::Pages && unread.is_none());
+        text += "\n";
     }
-    if findings.mode != Mode::Pages {
+    if findings.mode != Mode::Pages && !findings.results.is_empty() {
         text += "These are excerpts. For more, call read_url with a url and the @offset.";
     }
     text

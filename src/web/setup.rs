@@ -9,7 +9,6 @@ use super::{Visit, page};
 use crate::access::{Denial, session};
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::meter;
 use crate::outgoing::Outgoing;
 use crate::research::{Listing, client};
 use crate::spend::Spend;
@@ -63,7 +62,7 @@ fn set_cookie(visit: &Visit, cookie: Result<String, Failure>) -> Outgoing {
 }
 
 async fn service_checks(visit: &Visit<'_>, owner: &str, live: bool) -> Result<Vec<Check>, Failure> {
-    let cx = Context::new(visit.host, meter::for_owner(visit.host, owner));
+    let cx = Context::new(visit.host, owner);
     if live {
         cx.meter.reserve(Spend::CALL).await?;
     }

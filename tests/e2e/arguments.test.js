@@ -1,7 +1,9 @@
 // Arguments as models really send them, the limits on them, and the forms and size of replies.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
+import { TABLE, tokenCosts } from "../../tools/tokens/costs.js";
 import { assertHas, assertWarns, characters, urlsOf } from "../support/assertions.js";
 import { startJob } from "../support/research.js";
 import { messagesOf, modernRequest, post } from "../support/rpc.js";
@@ -171,5 +173,53 @@ describe("no default reply passes 10,000 tokens", () => {
     await assertBothFit("quick_search", { query: "Rarest" });
     await assertBothFit("web_search", { query: "Rarest", mode: "passages" });
     await assertBothFit("read_url", { url: pages[0] });
+  });
+
+  const scripts = {
+    Devanagari: [0x900, 0x80],
+    Thai: [0xe01, 0x5a],
+    Arabic: [0x621, 0xd0],
+    Greek: [0x391, 0x3d],
+    Hangul: [0xac00, 11_172],
+    "rare Han": [0x9200, 0xd00],
+    "extended Han": [0x20000, 0xa000],
+    symbols: [0x2190, 0x630],
+    emoji: [0x1f300, 0x700],
+  };
+  for (const [script, [first, count]] of Object.entries(scripts)) {
+    test(`with ${script} that forms no words`, async () => {
+      let state = first;
+      const next = () => {
+        state = (state * 48_271) % 0x7fffffff;
+        return state % 7 === 0 ? " " : String.fromCodePoint(first + ((state >> 3) % count));
+      };
+      const noise = (length) => Array.from({ length }, next).join("");
+      const keyword = `Noise${first}x`;
+      const urls = Array.from({ length: 20 }, (_, index) =>
+        web.page(`https://noise-${first}-${index}.example/`, {
+          keyword,
+          title: noise(200),
+          snippet: noise(500),
+          paragraphs: Array.from({ length: index ? 2 : 60 }, () => `${keyword} ${noise(300)}`),
+        }),
+      );
+      await assertBothFit("quick_search", { query: keyword, maxResults: 20 });
+      await assertBothFit("web_search", { query: keyword, maxResults: 20 });
+      await assertBothFit("read_url", { url: urls[0] });
+      await assertBothFit("read_url", { url: urls[0], query: keyword });
+    });
+  }
+
+  test("nor does an error, whatever a site or the caller puts in it", async () => {
+    const long = "z9".repeat(60_000);
+    for (const location of [`${long}:x`, `https://${long}.example/`, `https://far.example/${long}`]) {
+      const url = web.page(`https://lure.example/${location.length}`, { status: 302, body: "", headers: { location } });
+      assertFits(await ibid.error("read_url", { url }), 200);
+    }
+    assertFits(JSON.stringify(await ibid.request("resources/read", { uri: long.slice(0, 10_000) })), 500);
+  });
+
+  test("the estimator's table is the vocabulary's", () => {
+    assert.ok(readFileSync(TABLE).equals(tokenCosts()), "run node tools/tokens/costs.js");
   });
 });

@@ -151,7 +151,7 @@ describe("a 429", () => {
 });
 
 describe("a broken KV never fails a call", () => {
-  for (const fault of ["refused", "hang", "cutBody", "tooManyRequests", "serverError", "wrongShape"]) {
+  for (const fault of ["refused", "hang", "cutBody", "tooManyRequests", "serverError", "wrongShape", "hugeRow"]) {
     test(fault, CLIENT_PATIENCE, async () => {
       await ibid.breakKv(fault);
       const url = web.page(`https://kv.example/${fault}`, { title: "Long", paragraphs: paragraphs(10) });

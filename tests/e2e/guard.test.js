@@ -2,8 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertHas, assertLacks } from "../support/assertions.js";
+import { assertHas, assertLacks, urlsOf } from "../support/assertions.js";
+import { research } from "../support/research.js";
 import { suite } from "../support/suite.js";
+import { use } from "../support/web/addresses.js";
 
 const { web, serve } = await suite();
 const ibid = await serve({ BLOCKED_DOMAINS: "banned.example, mixed.example/private" });
@@ -66,4 +68,40 @@ test("BLOCKED_DOMAINS are never read", async () => {
 test("a password in an address is not repeated", async () => {
   const { text } = await ibid.call("read_url", { url: "https://reader:open-sesame@login.example/" });
   assertLacks(text + ibid.logs.join(), "open-sesame");
+});
+
+test("BLOCKED_DOMAINS holds for the address that a GitHub file is really read from", async (t) => {
+  const worker = await serve({ BLOCKED_DOMAINS: "raw.githubusercontent.com" }, { t });
+  const raw = web.page("https://raw.githubusercontent.com/owner/repo/main/a.md", article);
+  const url = "https://github.com/owner/repo/blob/main/a.md";
+  for (const way of [url, redirect(url)]) assertHas(await worker.error("read_url", { url: way }), "BLOCKED_DOMAINS");
+  assert.deepEqual(web.requests({ containing: raw }), []);
+});
+
+test("includeDomains holds after a redirect, in a search and in a job", async (t) => {
+  const worker = await serve(use.searxng, { t });
+  const say = (text) => ({ title: "Strayed", paragraphs: [`The Strayed weir is ${text}.`] });
+  const moved = (url, location) =>
+    web.page(url, { keyword: "Strayed", title: "Strayed", status: 302, body: "", headers: { location } });
+  const away = moved(
+    "https://trusted.example/a",
+    web.page("https://elsewhere.example/", { ...say("unsafe"), keyword: "-" }),
+  );
+  moved("https://trusted.example/b", web.page("https://docs.trusted.example/", { ...say("sound"), keyword: "-" }));
+  const includeDomains = ["trusted.example"];
+  const found = await worker.json("web_search", { query: "Strayed weir", includeDomains });
+  assert.deepEqual(urlsOf(found.unread), [away]);
+  assertHas(found.unread[0].reason, "elsewhere.example", "includeDomains");
+  for (const reply of [found, await research(worker, "Strayed weir", { includeDomains })]) {
+    assertHas(JSON.stringify(reply), "weir is sound");
+    assertLacks(JSON.stringify(reply), "unsafe");
+  }
+});
+
+test("a host that does not exist is called that, and not an outage", async (t) => {
+  const error = await ibid.error("read_url", { url: "https://mistyped.invalid/" });
+  assertHas(error, "mistyped.invalid was not found");
+  assertLacks(error, "later");
+  const worker = await serve({ SEARXNG_BASE_URL: "https://searx.invalid" }, { t });
+  assertHas(await worker.error("quick_search", { query: "weir" }), "was not found", "SEARXNG_BASE_URL");
 });

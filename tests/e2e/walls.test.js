@@ -7,6 +7,7 @@ import { suite } from "../support/suite.js";
 import { paragraphs } from "../support/topics.js";
 import { WALLS } from "../support/walls.js";
 import { use } from "../support/web/addresses.js";
+import { answer } from "../support/web/faults.js";
 
 const { web, serve } = await suite();
 const plain = await serve({});
@@ -58,4 +59,50 @@ test("a private host is sent to neither", async () => {
   const url = web.page("/private-shell", WALLS.shell);
   for (const ibid of [rendering, extracting]) assert.match(await ibid.error("read_url", { url }), /private/);
   assert.deepEqual([...sent("renderer", url), ...sent("tavily", url)], []);
+});
+
+test("each route of an app is a page of its own", async () => {
+  const [text] = paragraphs(1);
+  const script = `document.title = "At " + location.hash; document.getElementById("root").innerHTML = "<p>${text}</p>"`;
+  web.page("https://routed.example/app.js", { body: script, headers: { "content-type": "text/javascript" } });
+  const app = web.page("https://routed.example/", WALLS.shell);
+  for (const cached of [false, true]) {
+    for (const route of ["#/install", "", "#/api", "#tab=2"]) {
+      const page = await rendering.json("read_url", { url: app + route });
+      assert.deepEqual(
+        [page.title, page.url, page.cached, page.warnings],
+        [`At ${route}`.trim(), app + route, cached, []],
+      );
+    }
+  }
+});
+
+test("while the renderer's free plan is at its limit, Tavily reads the page", async (t) => {
+  web.renderer.isOnFreePlan = true;
+  t.after(() => {
+    web.renderer.isOnFreePlan = false;
+  });
+  await rendering.call("read_url", { url: add(WALLS.shell) });
+  const url = add({ ...WALLS.shell, extracted: "# Tides\n\nLow water is at six." });
+  assertHas(await rendering.text("read_url", { url }), "Low water is at six.");
+  assert.deepEqual([sent("renderer", url).length, sent("tavily", url).length], [1, 1]);
+});
+
+test("with no Tavily, the renderer's limit is named, and not its address", async (t) => {
+  const url = add(WALLS.shell);
+  const spent = { success: false, errors: [{ code: 2001, message: "Browser time limit exceeded for today" }] };
+  web.intercept({ service: "renderer", containing: url }, answer(429, spent, { "retry-after": "7200" }));
+  const error = await (await serve(use.renderer, { t })).error("read_url", { url });
+  assertHas(error, "10 minutes a day", "TAVILY_API_KEY");
+  assertLacks(error, "RENDER_URL");
+});
+
+test("a rendered page of 9 MB stays out of the main instance", async (t) => {
+  const url = add(WALLS.shell);
+  const result = `<title>Ж</title>${`<p>${paragraphs(100).join("<p>")}`.repeat(180)}`;
+  web.intercept({ service: "renderer", containing: url }, answer(200, { success: true, result }));
+  const worker = await serve(use.renderer, { t });
+  assert.ok((await worker.json("read_url", { url })).totalLength > 8e6);
+  const { memory } = await (await fetch(`${worker.origin}/health`)).json();
+  assert.ok(memory.main < 16 << 20, `${memory.main} bytes`);
 });

@@ -22,6 +22,7 @@ export interface Worker {
   origin: string;
   endpoint: string;
   logs: string[];
+  inspectorUrl(): string;
   stop(): Promise<void>;
 }
 
@@ -41,6 +42,18 @@ export interface Caller {
   json(tool: string, values?: Values): Promise<Values>;
 }
 
+export interface Inspector {
+  send<Result>(method: string, params?: object): Promise<Result>;
+  close(): void;
+}
+
+export type MemorySample = Record<"main" | "sandbox" | "buffers" | "heap" | "total", number>;
+
+export function openInspector(url: URL | string): Promise<Inspector>;
+export function memoryOf(worker: {
+  origin: string;
+  inspectorUrl(): string | Promise<URL>;
+}): Promise<{ sample(): Promise<MemorySample>; close(): void }>;
 export const use: Record<"searxng" | "tavily" | "deepseek" | "openrouter" | "llm" | "renderer", Settings>;
 export const faults: Record<string, Handler>;
 export function caller(endpoint: string, key?: string): Caller;

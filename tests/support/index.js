@@ -7,4 +7,6 @@ export { faults } from "./web/faults.js";
 export { numbered } from "./web/prompts.js";
 export { startWeb } from "./web/server.js";
 export { roughTokens } from "./web/words.js";
+export { openInspector } from "./worker/inspector.js";
+export { memoryOf } from "./worker/memory.js";
 export { startKillableWorker, startWorker } from "./worker/start.js";

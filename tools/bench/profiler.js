@@ -1,6 +1,6 @@
-// Samples the Worker's isolate through the inspector. The local KV and Miniflare's router are other isolates.
+// Samples the Worker's isolate through the inspector.
 
-import { once } from "node:events";
+import { openInspector } from "../../tests/support/index.js";
 import { median, sum } from "./stats.js";
 
 const INTERVAL_MICROSECONDS = 250;
@@ -8,28 +8,6 @@ const NOT_THE_WORKER = ["(root)", "(program)", "(idle)"];
 
 /** @typedef {import("node:inspector").Profiler.Profile} Profile */
 /** @typedef {{name: string, self: number, total: number}} Frame Milliseconds in a function, and under it. */
-
-/** @param {URL} url */
-async function openInspector(url) {
-  const socket = new WebSocket(url);
-  await once(socket, "open", { signal: AbortSignal.timeout(10_000) });
-  /** @type {((reply: {result: {profile: Profile}, error?: {message: string}}) => void)[]} */
-  const waiting = [];
-  socket.addEventListener("message", ({ data }) => {
-    const reply = JSON.parse(data);
-    waiting[reply.id]?.(reply);
-  });
-  return {
-    close: () => socket.close(),
-    /** @type {(method: string, params?: object) => Promise<{profile: Profile}>} */
-    send: (method, params = {}) =>
-      new Promise((resolve, reject) => {
-        const id =
-          waiting.push(({ result, error }) => (error ? reject(new Error(error.message)) : resolve(result))) - 1;
-        socket.send(JSON.stringify({ id, method, params }));
-      }),
-  };
-}
 
 /** @param {Profile} profile */
 function framesOf({ nodes, samples = [], timeDeltas = [] }) {
@@ -63,6 +41,7 @@ export async function profile(worker, work) {
     await inspector.send("Profiler.setSamplingInterval", { interval: INTERVAL_MICROSECONDS });
     await inspector.send("Profiler.start");
     await work();
+    /** @type {{profile: Profile}} */
     const { profile: raw } = await inspector.send("Profiler.stop");
     const frames = framesOf(raw);
     return { raw, frames, cpu: sum(frames.map(({ self }) => self)) };

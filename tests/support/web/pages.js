@@ -50,6 +50,8 @@ export class Pages {
 
   serve(request, response) {
     const page = this.get(request.url);
+    // Cloudflare answers for a host that it cannot resolve.
+    if (request.url.hostname.endsWith(".invalid")) return send(response, 530, "error code: 1016");
     if (!page) return send(response, 404, "<h1>Not found</h1>");
     if (page.handler) return page.handler(request, response);
     return send(response, page.status ?? 200, page.body ?? articleHtml(page), page.headers);

@@ -11,7 +11,12 @@ const WAITS = {
   networkidle2: "networkidle",
 };
 
+const FREE_PLAN_GAP_MS = 10_000;
+
 export class Renderer {
+  /** Allows one request in ten seconds. */
+  isOnFreePlan = false;
+  #lastAt = Number.NEGATIVE_INFINITY;
   #browser;
   #origin;
 
@@ -25,6 +30,12 @@ export class Renderer {
     if (bearer(request) !== secrets.renderer) return refuse(401, `Authentication error: ${bearer(request)}`);
     const { url, html, gotoOptions: { waitUntil = "load", timeout = 30_000 } = {} } = request.json ?? {};
     if (!url === !html || !WAITS[waitUntil] || timeout > 60_000) return refuse(400, "Invalid request body");
+    if (this.isOnFreePlan) {
+      const wait = Math.ceil((this.#lastAt + FREE_PLAN_GAP_MS - request.at) / 1000);
+      const limited = { success: false, errors: [{ code: 2001, message: "Rate limit exceeded" }] };
+      if (wait > 0) return sendJson(response, 429, limited, { "retry-after": String(wait) });
+      this.#lastAt = request.at;
+    }
     if (html) return sendJson(response, 200, { success: true, result: html, meta: { status: 200, title: "" } });
     try {
       return sendJson(response, 200, await this.#render(url, { waitUntil: WAITS[waitUntil], timeout }));

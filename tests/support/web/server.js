@@ -41,14 +41,13 @@ class Web {
   #invocations = new Map();
   #interceptors = [];
   #errors = [];
-  #renderer;
   #server;
 
   constructor(server) {
     this.#server = server;
     this.port = server.address().port;
     this.origin = `http://127.0.0.1:${this.port}`;
-    this.#renderer = new Renderer(this.origin);
+    this.renderer = new Renderer(this.origin);
     server.on("request", (incoming, response) =>
       this.#handle(incoming, response).catch((error) => {
         if (incoming.complete) this.#errors.push(error);
@@ -103,7 +102,7 @@ class Web {
   async close() {
     this.#server.close();
     this.#server.closeAllConnections();
-    await this.#renderer.close();
+    await this.renderer.close();
     assert.ifError(this.#errors[0]);
     assert.ok(this.busiestInvocation <= MOST_REQUESTS, `one invocation made ${this.busiestInvocation} requests`);
   }
@@ -152,7 +151,7 @@ class Web {
       searxng: () => searxng(this.#pages, request, response),
       tavily: () => tavily(this.#pages, request, response),
       model: () => this.model.serve(request, response),
-      renderer: () => this.#renderer.serve(request, response),
+      renderer: () => this.renderer.serve(request, response),
       page: () => this.#pages.serve(request, response),
     };
     if (!request.dropped) await serve[request.service]();

@@ -2,6 +2,6 @@
 
 import { startRuntime } from "./runtime.js";
 
-const { origin, stop } = await startRuntime(JSON.parse(process.argv[2]), (log) => process.send({ log }));
+const { stop, ...addresses } = await startRuntime(JSON.parse(process.argv[2]), (log) => process.send({ log }));
 process.on("disconnect", () => stop().finally(() => process.exit()));
-process.send({ origin });
+process.send(addresses);

@@ -1,6 +1,8 @@
-// Runs in workerd around the built Worker. It marks each outside request with its invocation, and breaks KV on demand.
+// Runs in workerd around the built Worker. It marks each outside request with its invocation,
+// and on demand breaks KV or exhausts a wasm instance.
 
 import { AsyncLocalStorage } from "node:async_hooks";
+import { exhaust } from "./instances.js";
 import * as ibid from "./worker.js";
 
 const invocation = new AsyncLocalStorage();
@@ -15,6 +17,7 @@ globalThis.fetch = (input, init) => {
 
 const kv = { fault: null, faulted: 0 };
 const refuse = (message) => Promise.reject(new Error(message));
+const hugeRow = () => "я".padEnd(24 << 20, "0");
 const KV_FAULTS = {
   refused: () => refuse("Network connection lost."),
   hang: () => scheduler.wait(120_000),
@@ -22,6 +25,7 @@ const KV_FAULTS = {
   serverError: () => refuse("KV request failed: 500 Internal Server Error"),
   cutBody: async (key) => (Array.isArray(key) ? new Map(key.map((name) => [name, '{"sto'])) : '{"sto'),
   wrongShape: async () => 7,
+  hugeRow: async (key) => (Array.isArray(key) ? new Map(key.map((name) => [name, hugeRow()])) : hugeRow()),
 };
 
 function breakable(cache) {
@@ -44,7 +48,10 @@ async function entries(namespace) {
 }
 
 async function control(request, env) {
-  if (request.method === "POST") Object.assign(kv, await request.json());
+  const { exhausted, deleted, ...faults } = request.method === "POST" ? await request.json() : {};
+  Object.assign(kv, faults);
+  if (exhausted) exhaust(exhausted);
+  for (const { name } of deleted ? (await env.CACHE.list({ prefix: deleted })).keys : []) await env.CACHE.delete(name);
   return Response.json({ ...kv, cache: await entries(env.CACHE), oauth: await entries(env.OAUTH_KV) });
 }
 

@@ -13,6 +13,7 @@ function probedModules({ wasm, worker }) {
     compatibilityFlags: [...worker.compatibilityFlags, "nodejs_als"],
     modules: [
       { type: "ESModule", path: join(distFolder, "probe.js"), contents: source("probe.js") },
+      { type: "ESModule", path: join(distFolder, "instances.js"), contents: source("instances.js") },
       { type: "ESModule", path: join(distFolder, "worker.js") },
       { type: "CompiledWasm", path: join(distFolder, wasm) },
     ],
@@ -38,7 +39,9 @@ export async function startRuntime({ webPort, probe = true, ...options }, log) {
   });
   const runtime = new Miniflare({ ...ibid, workers: [...ibid.workers, ...relay.workers] });
   try {
-    return { origin: (await runtime.ready).origin, stop: () => runtime.dispose() };
+    const { origin } = await runtime.ready;
+    const inspector = "inspectorPort" in options ? new URL("/core:user:ibid", await runtime.getInspectorURL()) : "";
+    return { origin, inspector: String(inspector), stop: () => runtime.dispose() };
   } catch (error) {
     await runtime.dispose().catch(() => {});
     throw error;

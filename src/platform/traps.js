@@ -1,0 +1,84 @@
+// Outlives a trap in the main wasm instance. Its open calls can never finish, so each is failed at once,
+// and the next call gets a new instance.
+
+/** @type {Set<(value: void) => void>} */
+const open = new Set();
+let traps = 0;
+
+/** Called by the instance as it ends. */
+export function trapped() {
+  traps += 1;
+  // The generated glue reads this before it next builds one of its classes.
+  Reflect.get(globalThis, "__worker_init_state").criticalError = true;
+  for (const notify of open) notify();
+  open.clear();
+}
+
+/**
+ * Runs `handler` after a trap, in the request that asked for it, which alone may touch its streams.
+ * @param {() => unknown} handler
+ * @returns {() => void} What calls that off.
+ */
+export function onTrap(handler) {
+  /** @type {PromiseWithResolvers<void>} */
+  const { promise, resolve } = Promise.withResolvers();
+  promise.then(handler).catch(() => {});
+  open.add(resolve);
+  return () => open.delete(resolve);
+}
+
+/**
+ * Ends an open stream with `lastWords` after a trap.
+ * @param {WritableStreamDefaultWriter} writer
+ * @param {Uint8Array} lastWords
+ */
+export function guardStream(writer, lastWords) {
+  return onTrap(() => writer.write(lastWords).then(() => writer.close()));
+}
+
+/**
+ * @template T
+ * @param {() => Promise<T>} work
+ * @returns {Promise<T>} Rejected if the instance traps first.
+ */
+export function untilTrap(work) {
+  return new Promise((resolve, reject) => {
+    const callOff = onTrap(() => reject(new Error("Ibid's runtime crashed and has been restarted")));
+    Promise.try(work).then(resolve, reject).finally(callOff);
+  });
+}
+
+/**
+ * A Durable Object class that is built anew, from its storage, after each trap.
+ * @param {typeof import("../../build/index.js").Job} Inner
+ */
+export function surviving(Inner) {
+  return class {
+    #build;
+    /** @type {{traps: number, object: InstanceType<typeof Inner>} | undefined} */
+    #built;
+
+    /**
+     * @param {DurableObjectState} state
+     * @param {Cloudflare.Env} env
+     */
+    constructor(state, env) {
+      this.#build = () => new Inner(state, env);
+    }
+
+    get #inner() {
+      if (this.#built?.traps !== traps) this.#built = { traps, object: this.#build() };
+      return this.#built.object;
+    }
+
+    /** @param {Request} request */
+    fetch(request) {
+      return untilTrap(() => this.#inner.fetch(request));
+    }
+
+    /** The runtime repeats an alarm that fails. */
+    alarm() {
+      return untilTrap(() => this.#inner.alarm());
+    }
+  };
+}
