@@ -38,12 +38,6 @@ export async function startWorker(web, settings, options) {
     origin,
     pid: Number(childrenOf(process.pid).find((pid) => !earlier.includes(pid))),
     inspectorUrl: async () => new URL("/core:user:ibid", await runtime.getInspectorURL()),
-    /** Of both wasm instances together. */
-    async memoryMegabytes() {
-      const health = await fetch(`${origin}/health`);
-      const { memory } = /** @type {{memory: {main: number, sandbox: number}}} */ (await health.json());
-      return (memory.main + memory.sandbox) / 2 ** 20;
-    },
     close: () => runtime.dispose(),
   };
 }

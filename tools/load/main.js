@@ -1,11 +1,11 @@
-// The load run: many clients and research jobs at once, failing services, and one SIGKILL.
+// The load run: many clients and research jobs at once, the largest pages, failing services, and one SIGKILL.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { judgeMemory, watchMemory } from "./memory.js";
+import { judgeBudget, judgeLevel, watchMemory } from "./memory.js";
 import { readOptions, usage } from "./options.js";
 import { noneOf, printReport } from "./report.js";
 import { Tally } from "./tally.js";
-import { runClient, runJobs } from "./traffic.js";
+import { runClient, runJobs, runLargePages } from "./traffic.js";
 import { startWorld } from "./world.js";
 
 /**
@@ -28,17 +28,20 @@ async function load(world, { seconds, clients, jobs, kills }) {
   }
 
   const [samples, startedAt] = await Promise.all([
-    watchMemory(world.worker.origin, run.endsAt),
+    watchMemory(world.worker, run.endsAt),
     kill(),
+    runLargePages(run),
     ...Array.from({ length: clients }, (_, index) => runClient(run, index)),
     ...Array.from({ length: jobs }, (_, index) => runJobs(run, index)),
   ]);
   const checks = {
     "no 5xx or broken call outside the restart": noneOf(tally.problems.broken),
     "no answer of another caller": noneOf(tally.problems.foreign),
+    "no ordinary page refused for lack of memory": noneOf(tally.problems.crowded),
     "no job lost": noneOf(tally.problems.lost),
     "no error in the log": noneOf(world.worker.logs.filter((line) => /"level":"error"|panicked|Uncaught/.test(line))),
-    "memory is level": judgeMemory(samples, startedAt),
+    "memory is within its budget": judgeBudget(samples),
+    "the main instance is level": judgeLevel(samples, startedAt),
   };
   printReport(tally, world.outside, checks);
   return Object.values(checks).every(({ passed }) => passed);

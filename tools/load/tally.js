@@ -11,8 +11,8 @@ const MARKS = /\b(?:Client\d+x|Owner-key\d+x)\b/gi;
 export class Tally {
   /** @type {Map<string, {times: number[], errors: number}>} */
   calls = new Map();
-  /** @type {Record<"broken" | "foreign" | "lost", string[]>} */
-  problems = { broken: [], foreign: [], lost: [] };
+  /** @type {Record<"broken" | "foreign" | "crowded" | "lost", string[]>} */
+  problems = { broken: [], foreign: [], crowded: [], lost: [] };
   /** @type {Map<string, number>} How many jobs ended with each status. */
   jobs = new Map();
   cutByRestart = 0;
@@ -31,8 +31,9 @@ export class Tally {
    * @param {{ibid: import("../../tests/support/index.js").Caller, marks: string[]}} reader
    * @param {string} name
    * @param {Record<string, unknown>} values
+   * @param {string} row Under which it is counted.
    */
-  async call({ ibid, marks }, name, values) {
+  async call({ ibid, marks }, name, values, row = name) {
     const began = performance.now();
     const signal = AbortSignal.timeout(CALL_LIMIT_MS);
     try {
@@ -42,8 +43,9 @@ export class Tally {
       const foreign = JSON.stringify(result)
         .match(MARKS)
         ?.find((mark) => !own.includes(mark.toLowerCase()));
+      if (row === name && /memory/.test(JSON.stringify(result))) this.problems.crowded.push(`${name} of ${marks[0]}`);
       if (foreign) this.problems.foreign.push(`${name} gave ${marks[0]} the answer of ${foreign}`);
-      this.#count(name, performance.now() - began, result.isError);
+      this.#count(row, performance.now() - began, result.isError);
       return result;
     } catch (error) {
       if (performance.now() >= this.#restart.began && began <= this.#restart.ended) this.cutByRestart += 1;

@@ -1,4 +1,4 @@
-// What the callers do: mixed calls without a pause, and research jobs one after another.
+// What the callers do: mixed calls without a pause, research jobs one after another, and the largest pages.
 
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +9,7 @@ import { pick } from "./world.js";
 const RAMP_MS = 3000;
 /** A job that is still open after this long counts as lost. Hung model calls can cost it minutes. */
 const JOB_LIMIT_MS = 600_000;
+const LARGE_PAGE_BYTES = 9.5e6;
 const LANGUAGES = /** @type {const} */ (["en", "zh", "ru"]);
 
 /** @typedef {{world: import("./world.js").World, tally: import("./tally.js").Tally, endsAt: number}} Run */
@@ -77,4 +78,36 @@ export async function runJobs({ world, tally, endsAt }, index) {
     tally.jobs.set(status, (tally.jobs.get(status) ?? 0) + 1);
     if (lost) return void tally.problems.lost.push(`${topic}: ${lost}`);
   }
+}
+
+/**
+ * One caller who meets only pages near the size limit: 14 in a search, 12 that stall, and a table to page through.
+ * @param {Run} run
+ */
+export async function runLargePages({ world: { web, account }, tally, endsAt }) {
+  const reader = { ibid: account(0).ibid, marks: [markOf(account(0))] };
+  const fill = (/** @type {string} */ opening, /** @type {string} */ piece) =>
+    Buffer.concat([Buffer.from(opening), Buffer.alloc(LARGE_PAGE_BYTES, piece)]);
+  const html = fill("<title>Large</title>", `<p>${paragraphs(200).join("<p>")}`);
+  /** @type {(count: number, name: string, page: Record<string, unknown>) => string[]} */
+  const add = (count, name, page) =>
+    Array.from({ length: count }, (_, index) => web.page(`https://${name}-${index}.example/`, page));
+  add(14, "large", { keyword: "Largest", title: "Large", body: html });
+  const stalled = add(12, "stalled", {
+    handler: (/** @type {unknown} */ _, /** @type {import("node:http").ServerResponse} */ response) =>
+      response.writeHead(200, { "content-type": "text/html" }).write(html),
+  });
+  const headers = { "content-type": "text/csv; charset=utf-8" };
+  const [table] = add(1, "table", { body: fill("номер,b,c\n", "1024,65536,4096\n"), headers });
+
+  /** @type {(name: string, values: Record<string, unknown>) => Promise<unknown>} */
+  const call = (name, values) => tally.call(reader, name, values, `${name}, large pages`);
+  const rounds = [
+    () => call("web_search", { query: `Largest granite ${randomInt(1_000_000)}`, maxResults: 14, mode: "passages" }),
+    () => Promise.all(stalled.map((url) => call("read_url", { url }))),
+    () => call("read_url", { url: table, fresh: true }),
+    () => call("read_url", { url: table, offset: randomInt(LARGE_PAGE_BYTES) }),
+    () => call("read_url", { url: table, query: "65536" }),
+  ];
+  for (let round = 0; performance.now() < endsAt; round += 1) await rounds[round % rounds.length]();
 }

@@ -29,17 +29,21 @@ export async function startWorld({ jobs, failures }) {
   });
 
   const keys = Array.from({ length: KEYS }, (_, index) => ({ name: `key${index}`, secret: randomUUID() }));
-  const worker = await startKillableWorker(web, {
-    ...use.searxng,
-    ...use.tavily,
-    ...use.llm,
-    ACCESS_KEYS: keys.map(({ name, secret }) => `${name}:${secret}`).join(","),
-    RESEARCH_MAX_RUNNING: String(Math.ceil(jobs / KEYS) || 1),
-    DAILY_CALLS_PER_KEY: UNREACHABLE_QUOTA,
-    DAILY_SEARCHES_PER_KEY: UNREACHABLE_QUOTA,
-    DAILY_TOKENS_PER_KEY: UNREACHABLE_QUOTA,
-    LOG_LEVEL: "error",
-  });
+  const worker = await startKillableWorker(
+    web,
+    {
+      ...use.searxng,
+      ...use.tavily,
+      ...use.llm,
+      ACCESS_KEYS: keys.map(({ name, secret }) => `${name}:${secret}`).join(","),
+      RESEARCH_MAX_RUNNING: String(Math.ceil(jobs / KEYS) || 1),
+      DAILY_CALLS_PER_KEY: UNREACHABLE_QUOTA,
+      DAILY_SEARCHES_PER_KEY: UNREACHABLE_QUOTA,
+      DAILY_TOKENS_PER_KEY: UNREACHABLE_QUOTA,
+      LOG_LEVEL: "error",
+    },
+    { inspectorPort: 0 },
+  );
 
   return {
     web,

@@ -1,6 +1,6 @@
 // Documents of extreme shapes, and memory under many large pages at once.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { memoryOf } from "../../../tests/support/index.js";
 import { figure, verdict } from "../format.js";
 import { atEachScale, growthRow, growthTable } from "../growth.js";
 import { cost } from "../process-time.js";
@@ -8,7 +8,7 @@ import { mapLimited, range } from "../stats.js";
 import { pdfOf } from "../worlds/pdf.js";
 import { proseOf } from "../worlds/prose.js";
 
-const MOST_MEGABYTES = 96;
+const BUDGET_MIB = 100;
 const CALLS = 10;
 
 /** @param {string} markup */
@@ -56,7 +56,8 @@ async function shapes(bench) {
 /** @param {import("../bench.js").Bench} bench */
 async function memory(bench) {
   const web = await bench.web();
-  const ibid = await bench.ibid(web);
+  const ibid = await bench.ibid(web, {}, { inspectorPort: 0 });
+  const memory = bench.own(await memoryOf(ibid));
   const [large, small] = [proseOf(5e6), proseOf(8000)];
   const queries = range(CALLS).map((call) => {
     const keyword = `Search${call}x`;
@@ -68,14 +69,13 @@ async function memory(bench) {
   const searches = Promise.all(queries.map((query) => ibid.json("web_search", { query, mode: "passages" })));
   const ended = searches.then(Boolean, Boolean);
   let peak = 0;
-  do peak = Math.max(peak, await ibid.memoryMegabytes());
-  while (!(await Promise.race([ended, sleep(20)])));
-  peak = Math.max(peak, await ibid.memoryMegabytes());
+  do peak = Math.max(peak, (await memory.sample()).total);
+  while (!(await Promise.race([ended, false])));
   const unread = (await searches).flatMap((reply) => reply.unread).length;
   return {
-    caption: `${CALLS} \`web_search\` calls at once, each meeting a 5 MB page of its own. \`GET /health\` is polled meanwhile.`,
-    head: ["Most wasm memory, MiB", "Pages left unread", "Target"],
-    rows: [[peak, unread, verdict(`${MOST_MEGABYTES} MiB`, peak < MOST_MEGABYTES)]],
+    caption: `${CALLS} \`web_search\` calls at once, each meeting a 5 MB page of its own. Memory is sampled meanwhile, as under [load](#load).`,
+    head: ["Most memory, MiB", "Pages left unread", "Target"],
+    rows: [[peak, unread, verdict(`${BUDGET_MIB} MiB`, peak < BUDGET_MIB)]],
   };
 }
 
