@@ -3,65 +3,36 @@
 use std::borrow::Cow;
 
 use super::page::{Extent, at};
+use super::tag::named_enum;
 
 /// Longer values are inline images or application state.
 const VALUE_LIMIT: usize = 8 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Attribute {
-    Class,
-    Id,
-    Href,
-    Style,
-    Role,
-    Hidden,
-    AriaHidden,
-    AriaControls,
-    Alt,
-    Name,
-    Property,
-    Content,
-    HttpEquiv,
-    Rel,
-    Type,
-    DateTime,
-    ColumnSpan,
-    RowSpan,
-    Start,
-    Open,
-    Language,
-    Display,
-}
-
-impl Attribute {
-    const COUNT: usize = Self::Display as usize + 1;
-
-    pub fn named(name: &[u8]) -> Option<Self> {
-        Some(match name {
-            b"class" => Self::Class,
-            b"id" => Self::Id,
-            b"href" => Self::Href,
-            b"style" => Self::Style,
-            b"role" => Self::Role,
-            b"hidden" => Self::Hidden,
-            b"aria-hidden" => Self::AriaHidden,
-            b"aria-controls" => Self::AriaControls,
-            b"alt" | b"alttext" => Self::Alt,
-            b"name" => Self::Name,
-            b"property" | b"itemprop" => Self::Property,
-            b"content" => Self::Content,
-            b"http-equiv" => Self::HttpEquiv,
-            b"rel" => Self::Rel,
-            b"type" | b"encoding" => Self::Type,
-            b"datetime" => Self::DateTime,
-            b"colspan" => Self::ColumnSpan,
-            b"rowspan" => Self::RowSpan,
-            b"start" | b"value" => Self::Start,
-            b"open" | b"shadowrootmode" => Self::Open,
-            b"data-lang" | b"data-language" => Self::Language,
-            b"display" => Self::Display,
-            _ => return None,
-        })
+named_enum! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub enum Attribute {
+        Class = b"class",
+        Id = b"id",
+        Href = b"href",
+        Style = b"style",
+        Role = b"role",
+        Hidden = b"hidden",
+        AriaHidden = b"aria-hidden",
+        AriaControls = b"aria-controls",
+        Alt = b"alt" | b"alttext",
+        Name = b"name",
+        Property = b"property" | b"itemprop",
+        Content = b"content",
+        HttpEquiv = b"http-equiv",
+        Rel = b"rel",
+        Type = b"type" | b"encoding",
+        DateTime = b"datetime",
+        ColumnSpan = b"colspan",
+        RowSpan = b"rowspan",
+        Start = b"start" | b"value",
+        Open = b"open" | b"shadowrootmode",
+        Language = b"data-lang" | b"data-language",
+        Display = b"display",
     }
 }
 

@@ -2,53 +2,50 @@
 //!
 //! Hints are evidence for the classifier, which learns how far to trust each one.
 
-use std::ops::{BitOr, BitOrAssign};
+use bitflags::bitflags;
 
 use super::tag::Tag;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Hints(pub u32);
+bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    pub struct Hints: u32 {
+        const MAIN = 1;
+        const ARTICLE = 1 << 1;
+        const NAV = 1 << 2;
+        const ASIDE = 1 << 3;
+        const HEADER = 1 << 4;
+        const FOOTER = 1 << 5;
+        const FORM = 1 << 6;
+        const CONTROL = 1 << 7;
+        const NO_SCRIPT = 1 << 8;
+        const CAPTION = 1 << 9;
+        const CONTENT = 1 << 10;
+        const POST = 1 << 11;
+        const TEXT = 1 << 12;
+        const MENU = 1 << 13;
+        const SIDEBAR = 1 << 14;
+        const COMMENT = 1 << 15;
+        const THREAD = 1 << 16;
+        const RELATED = 1 << 17;
+        const SHARE = 1 << 18;
+        const PROMOTION = 1 << 19;
+        const OVERLAY = 1 << 20;
+        const AUTHOR = 1 << 21;
+        const META = 1 << 22;
+        const TITLE = 1 << 23;
+        const CARD = 1 << 24;
+        const PRODUCT = 1 << 25;
+        const COLLAPSIBLE = 1 << 26;
+        const REVIEW = 1 << 27;
+        const SLIDER = 1 << 28;
+        const INDEX = 1 << 29;
+        const MUTED = 1 << 30;
+        const QUOTE = 1 << 31;
+    }
+}
 
 impl Hints {
-    pub const COUNT: usize = 32;
-
-    pub const NONE: Self = Self(0);
-    pub const MAIN: Self = Self(1);
-    pub const ARTICLE: Self = Self(1 << 1);
-    pub const NAV: Self = Self(1 << 2);
-    pub const ASIDE: Self = Self(1 << 3);
-    pub const HEADER: Self = Self(1 << 4);
-    pub const FOOTER: Self = Self(1 << 5);
-    pub const FORM: Self = Self(1 << 6);
-    pub const CONTROL: Self = Self(1 << 7);
-    pub const NO_SCRIPT: Self = Self(1 << 8);
-    pub const CAPTION: Self = Self(1 << 9);
-    pub const CONTENT: Self = Self(1 << 10);
-    pub const POST: Self = Self(1 << 11);
-    pub const TEXT: Self = Self(1 << 12);
-    pub const MENU: Self = Self(1 << 13);
-    pub const SIDEBAR: Self = Self(1 << 14);
-    pub const COMMENT: Self = Self(1 << 15);
-    pub const THREAD: Self = Self(1 << 16);
-    pub const RELATED: Self = Self(1 << 17);
-    pub const SHARE: Self = Self(1 << 18);
-    pub const PROMOTION: Self = Self(1 << 19);
-    pub const OVERLAY: Self = Self(1 << 20);
-    pub const AUTHOR: Self = Self(1 << 21);
-    pub const META: Self = Self(1 << 22);
-    pub const TITLE: Self = Self(1 << 23);
-    pub const CARD: Self = Self(1 << 24);
-    pub const PRODUCT: Self = Self(1 << 25);
-    pub const COLLAPSIBLE: Self = Self(1 << 26);
-    pub const REVIEW: Self = Self(1 << 27);
-    pub const SLIDER: Self = Self(1 << 28);
-    pub const INDEX: Self = Self(1 << 29);
-    pub const MUTED: Self = Self(1 << 30);
-    pub const QUOTE: Self = Self(1 << 31);
-
-    pub fn any(self, of: Self) -> bool {
-        self.0 & of.0 != 0
-    }
+    pub const COUNT: usize = u32::BITS as usize;
 
     pub fn of_tag(tag: Tag) -> Self {
         match tag {
@@ -66,7 +63,7 @@ impl Hints {
             Tag::Details => Self::COLLAPSIBLE,
             Tag::Time => Self::META,
             Tag::Quote => Self::QUOTE,
-            _ => Self::NONE,
+            _ => Self::empty(),
         }
     }
 
@@ -82,7 +79,7 @@ impl Hints {
             b"button" | b"tab" | b"option" => Self::CONTROL,
             b"dialog" | b"alertdialog" | b"tooltip" => Self::OVERLAY,
             b"tabpanel" => Self::COLLAPSIBLE,
-            _ => Self::NONE,
+            _ => Self::empty(),
         }
     }
 
@@ -126,7 +123,7 @@ impl Hints {
             b"slider" | b"slide" | b"carousel" | b"swiper" | b"slick" | b"marquee" => Self::SLIDER,
             b"toc" | b"reference" | b"footnote" | b"reflist" | b"navbox" => Self::INDEX,
             b"quote" | b"blockquote" | b"tweet" => Self::QUOTE,
-            _ => Self::NONE,
+            _ => Self::empty(),
         }
     }
 
@@ -138,20 +135,6 @@ impl Hints {
                     .iter()
                     .any(|start| segment.starts_with(start))
         });
-        if is_profile { Self::AUTHOR } else { Self::NONE }
-    }
-}
-
-impl BitOr for Hints {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Hints {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
+        if is_profile { Self::AUTHOR } else { Self::empty() }
     }
 }

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::attributes::{Attribute, Attributes};
-use super::genre::{Genre, Genres};
+use super::genre::Genres;
 use crate::extract::date;
 
 /// Sources of a publication date, least trusted first.
@@ -52,7 +52,7 @@ impl Metadata {
                 b"description" | b"og:description" if self.description.is_empty() => {
                     self.description = content().into_owned();
                 }
-                b"og:type" => self.declared.extend(Genre::of_type(attributes.get(Attribute::Content))),
+                b"og:type" => self.declared.extend(Genres::of_type(attributes.get(Attribute::Content))),
                 b"og:url" => self.read_address(attributes.get(Attribute::Content)),
                 b"article:published_time" | b"datepublished" | b"citation_publication_date" => {
                     self.offer_date(DateSource::Meta, &content());
@@ -80,11 +80,11 @@ impl Metadata {
     pub fn read_body(&mut self, attributes: &Attributes) {
         let last_words =
             attributes.words(Attribute::Class).filter_map(|name| name.rsplit(|&byte| byte == b'-').next());
-        self.suggested.extend(last_words.filter_map(Genre::of_word));
+        self.suggested.extend(last_words.filter_map(Genres::of_word));
     }
 
     fn read_address(&mut self, address: &[u8]) {
-        self.suggested.extend(address.split(|byte| b"/.?".contains(byte)).filter_map(Genre::of_word));
+        self.suggested.extend(address.split(|byte| b"/.?".contains(byte)).filter_map(Genres::of_word));
         let slug = address.split(|&byte| byte == b'/').skip(3).filter(|part| !part.is_empty()).last();
         self.slug_words = slug.map_or(1, |slug| 1 + slug.split(|byte| b"-_".contains(byte)).count() as u32);
     }
@@ -103,7 +103,7 @@ impl Metadata {
     pub fn read_linked_data(&mut self, json: &[u8]) {
         let value_at = |key: usize| json.get(key..)?.split(|&byte| byte == b'"').nth(3);
         self.declared
-            .extend(memmem::find_iter(json, b"\"@type\"").filter_map(value_at).filter_map(Genre::of_type));
+            .extend(memmem::find_iter(json, b"\"@type\"").filter_map(value_at).filter_map(Genres::of_type));
         if let Some(value) = memmem::find(json, b"\"datePublished\"").and_then(value_at) {
             self.offer_date(DateSource::LinkedData, &String::from_utf8_lossy(value));
         }

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::genre::Genre;
+use super::genre::Genres;
 use super::page::{Mark, Page};
 use super::select::Selection;
 use crate::extract::markup::absolute;
@@ -36,7 +36,7 @@ const NEXT_PAGE: &[&str] =
     &["next", "next page", "下一页", "下页", "след", "следующая", "далее", "вперёд", "вперед"];
 
 pub fn partial_thread(page: &Page, selection: &Selection, base: Option<&Url>) -> Option<String> {
-    let is_thread = selection.is_thread || page.metadata.declared.has(Genre::Thread);
+    let is_thread = selection.is_thread || page.metadata.declared.contains(Genres::THREAD);
     if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
         let place = if next.as_str().len() <= ADDRESS_LIMIT {
             format!("at {next}")

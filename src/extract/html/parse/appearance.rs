@@ -76,12 +76,12 @@ impl Appearances {
             hints |= Hints::MUTED;
         }
         let can_be_revealed = || {
-            (tag.is_block() && (hints | surroundings).any(Hints::COLLAPSIBLE))
+            (tag.is_block() && (hints | surroundings).intersects(Hints::COLLAPSIBLE))
                 || classes.holds_formula
                 || attributes.is(Attribute::Hidden, "until-found")
                 // React streams finished parts of a page in hidden elements and moves them into place.
                 || id.starts_with(b"S:")
-                || (self.controlled.contains(&hash_of(id)) && !hints.any(Hints::NAV | Hints::OVERLAY))
+                || (self.controlled.contains(&hash_of(id)) && !hints.intersects(Hints::NAV | Hints::OVERLAY))
         };
         let never_shown = match tag {
             Tag::Select | Tag::Svg | Tag::Unseen => true,

@@ -88,7 +88,7 @@ impl Builder {
 
     /// Returns the state that the tokeniser must switch to, if the element holds no markup.
     pub fn start_tag(&mut self, name: &[u8], attributes: &Attributes, self_closing: bool) -> Option<State> {
-        let tag = Tag::named(name);
+        let tag = Tag::named(name).unwrap_or_default();
         let in_foreign = self.stack.is_open(Tag::Svg) || self.stack.is_open(Tag::Math);
         let is_foreign = (in_foreign && !tag.is_block()) || matches!(tag, Tag::Svg | Tag::Math);
         if (self_closing && is_foreign) || (tag.is_table_part() && !self.stack.is_open(Tag::Table)) {
@@ -129,7 +129,7 @@ impl Builder {
         if self.raw_text.is_some() {
             return self.end_raw_text();
         }
-        let tag = Tag::named(name);
+        let tag = Tag::named(name).unwrap_or_default();
         if tag == Tag::Link {
             self.writer.link = None;
         }

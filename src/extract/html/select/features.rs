@@ -8,7 +8,7 @@ use super::landmarks::{endings, headline, lead};
 use super::layout::{Amount, Classes, Layout, Totals, index_of_largest};
 use super::lexicon::{Lexicon, NameScores};
 use super::wording::Vocabulary;
-use crate::extract::html::genre::Genre;
+use crate::extract::html::genre::Genres;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, at};
 use crate::extract::html::tag::Tag;
@@ -17,14 +17,12 @@ use crate::extract::html::tag::Tag;
 pub const SLOTS: usize = 208;
 
 /// The lexicon already tells the forests what these would, and a row has no room to spare.
-const UNUSED_HINTS: Hints = Hints(
-    Hints::NO_SCRIPT.0
-        | Hints::MENU.0
-        | Hints::SHARE.0
-        | Hints::PROMOTION.0
-        | Hints::INDEX.0
-        | Hints::MUTED.0,
-);
+const UNUSED_HINTS: Hints = Hints::NO_SCRIPT
+    .union(Hints::MENU)
+    .union(Hints::SHARE)
+    .union(Hints::PROMOTION)
+    .union(Hints::INDEX)
+    .union(Hints::MUTED);
 
 /// Also returns the lead paragraph.
 pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<Row>, usize) {
@@ -178,7 +176,7 @@ impl<'a> Survey<'a> {
         }
         let reaches = with_hints(at(&self.hint_reach, block.node as usize), block.hints, || 1);
         for (bit, reach) in reaches.into_iter().enumerate() {
-            if !UNUSED_HINTS.any(Hints(1 << bit)) {
+            if !UNUSED_HINTS.intersects(Hints::from_bits_retain(1 << bit)) {
                 features.byte(reach);
             }
         }
@@ -301,25 +299,24 @@ impl<'a> Survey<'a> {
 
     /// What sort of page it is. Comments and cards are content on some sorts and clutter on others.
     fn describe_page(&self) -> Vec<u8> {
-        let Layout { page, amounts, .. } = self.layout;
+        let Layout { page, amounts, runs, title, wordings, .. } = self.layout;
+        let metadata = &page.metadata;
         let mut values = vec![0; 23];
         let features = &mut Features::new(&mut values);
         features.share(self.whole.prose, self.whole.size);
         features.share(at(&self.densities, self.densest as usize), self.whole.prose);
-        for genre in Genre::ALL {
-            features.byte(
-                2 * u8::from(page.metadata.declared.has(genre))
-                    + u8::from(page.metadata.suggested.has(genre)),
-            );
+        for genre in Genres::all() {
+            let (declared, suggested) =
+                (metadata.declared.contains(genre), metadata.suggested.contains(genre));
+            features.byte(2 * u8::from(declared) + u8::from(suggested));
         }
-        features.count(page.metadata.slug_words);
-        features.flag(page.metadata.published.is_some());
+        features.count(metadata.slug_words);
+        features.flag(metadata.published.is_some());
         features.share(self.prices.all(), self.whole.blocks / 4);
         features.count(self.prices.between(self.headline, self.headline + 12));
         features.count(amounts.between(self.headline, self.headline + 16).prose);
         features.count(amounts.between(self.headline, self.headline + 30).controls);
         features.count(at(&page.blocks, self.headline).size / 8);
-        let Layout { runs, title, wordings, .. } = self.layout;
         features.share(runs.feed_size(page.node(0).blocks), self.whole.size);
         features.offset(runs.owner(self.story) as u32, runs.owner(self.lead) as u32);
         features.count(runs.text_at(self.lead).len());
@@ -334,7 +331,8 @@ impl<'a> Survey<'a> {
             }
         });
         for hint in [Hints::THREAD, Hints::PRODUCT, Hints::CARD, Hints::COMMENT, Hints::ARTICLE] {
-            let hinted = page.blocks.iter().filter(|block| at(&inherited, block.node as usize).any(hint));
+            let hinted =
+                page.blocks.iter().filter(|block| at(&inherited, block.node as usize).intersects(hint));
             features.share(hinted.map(|block| block.size).sum(), self.whole.size);
         }
         values
@@ -342,7 +340,7 @@ impl<'a> Survey<'a> {
 }
 
 fn with_hints(mut reach: [u8; Hints::COUNT], hints: Hints, value: impl Fn() -> u8) -> [u8; Hints::COUNT] {
-    let mut bits = hints.0;
+    let mut bits = hints.bits();
     while let Some(slot) = reach.get_mut(bits.trailing_zeros() as usize) {
         *slot = value();
         bits &= bits - 1;

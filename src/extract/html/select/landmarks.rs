@@ -46,7 +46,7 @@ pub fn headline(layout: &Layout) -> usize {
 pub fn endings(layout: &Layout, headline: usize) -> Vec<[u32; 2]> {
     let ends_article = Hints::COMMENT | Hints::RELATED | Hints::FOOTER;
     let is_ending = layout.page.inherit(|_, node, outer: bool| {
-        outer || (node.hints.any(ends_article) && node.blocks.start as usize > headline)
+        outer || (node.hints.intersects(ends_article) && node.blocks.start as usize > headline)
     });
     let mut since = [0, 0];
     let distances = layout.page.blocks.iter().enumerate().map(|(index, block)| {

@@ -2,8 +2,6 @@
 //!
 //! A post is an element that repeats, each time with a member's name and some kept text in it.
 
-use std::ops::Add;
-
 use super::layout::{Classes, Layout, Totals, index_of_largest};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, at};
@@ -67,21 +65,8 @@ fn names_author(layout: &Layout, index: usize) -> bool {
     // A single letter is an avatar.
     (2..=NAME_SIZE).contains(&block.size)
         && block.kind != Kind::Image
-        && (block.hints.any(Hints::AUTHOR) || nearby.any(|(_, node)| node.hints.any(Hints::AUTHOR)))
-}
-
-#[derive(Clone, Copy, Default)]
-struct Evidence {
-    posts: u32,
-    kept_size: u32,
-}
-
-impl Add for Evidence {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { posts: self.posts + other.posts, kept_size: self.kept_size.saturating_add(other.kept_size) }
-    }
+        && (block.hints.intersects(Hints::AUTHOR)
+            || nearby.any(|(_, node)| node.hints.intersects(Hints::AUTHOR)))
 }
 
 /// The blocks of each element of the sort that repeats most as a post and holds much of the kept text.
@@ -96,13 +81,11 @@ fn find_posts(
         if node.names[0] == 0 { layout.place(index).path } else { node.signature }
     };
     let sorts = Classes::by(nodes.iter().zip(0..).map(sort));
-    let evidence = sorts.sums(|index| {
-        let blocks = at(nodes, index).blocks;
-        let kept_size = first_name(blocks).map_or(0, |name| kept.within(blocks) - kept.one(name));
-        Evidence { posts: u32::from(kept_size > 0), kept_size }
-    });
-    let counts: Vec<u32> =
-        evidence.iter().map(|it| if it.kept_size > kept.all() / 3 { it.posts } else { 0 }).collect();
+    let beside_name = |blocks| first_name(blocks).map_or(0, |name| kept.within(blocks) - kept.one(name));
+    let sizes: Vec<u64> = nodes.iter().map(|node| beside_name(node.blocks).into()).collect();
+    let sort_sizes = sorts.sums(|index| at(&sizes, index));
+    let holds_much = |index| at(&sort_sizes, index) > u64::from(kept.all() / 3);
+    let counts = sorts.sums(|index| u32::from(at(&sizes, index) > 0 && holds_much(index)));
     let best = index_of_largest(&counts);
     let members =
         nodes.iter().enumerate().filter(|&(index, _)| at(&counts, best) >= 2 && sorts.of(index) == best);

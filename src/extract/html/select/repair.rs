@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::Layout;
+use super::layout::{Layout, Totals};
 use super::runs::HEAD_REACH;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
@@ -19,44 +19,31 @@ const PARAGRAPH_SIZE: u32 = 200;
 const TITLE_REACH: usize = 10;
 const CREDIT_SIZE: u32 = 100;
 
-const FURNITURE: Hints = Hints(
-    Hints::NAV.0
-        | Hints::ASIDE.0
-        | Hints::FOOTER.0
-        | Hints::NO_SCRIPT.0
-        | Hints::MENU.0
-        | Hints::SIDEBAR.0
-        | Hints::RELATED.0
-        | Hints::SHARE.0
-        | Hints::PROMOTION.0
-        | Hints::OVERLAY.0
-        | Hints::COMMENT.0,
-);
+const FURNITURE: Hints = Hints::NAV
+    .union(Hints::ASIDE)
+    .union(Hints::FOOTER)
+    .union(Hints::NO_SCRIPT)
+    .union(Hints::MENU)
+    .union(Hints::SIDEBAR)
+    .union(Hints::RELATED)
+    .union(Hints::SHARE)
+    .union(Hints::PROMOTION)
+    .union(Hints::OVERLAY)
+    .union(Hints::COMMENT);
 
 /// For each block, whether it is marked as navigation, advertising or the like.
 pub fn furniture(page: &Page) -> Vec<bool> {
-    let mut before = Vec::with_capacity(page.blocks.len() + 1);
-    let mut total = 0;
-    before.push(total);
-    for block in &page.blocks {
-        total += block.size.saturating_sub(block.link_size);
-        before.push(total);
-    }
-    let holds_most = |node: &Node| {
-        (at(&before, node.blocks.end as usize) - at(&before, node.blocks.start as usize)) * 4 > total * 3
-    };
+    let unlinked = Totals::new(page.blocks.iter().map(|block| block.size.saturating_sub(block.link_size)));
+    let holds_most = |node: &Node| unlinked.within(node.blocks) * 4 > unlinked.all() * 3;
     let nodes = page.inherit(|_, node, (is_furniture, in_content): (bool, bool)| {
         // A wrapper named "has-sidebar" is no sidebar, and an article's own header or note is content.
-        let marks = match in_content {
-            true => Hints(FURNITURE.0 & !Hints::ASIDE.0),
-            false => FURNITURE | Hints::HEADER,
-        };
+        let marks = if in_content { FURNITURE - Hints::ASIDE } else { FURNITURE | Hints::HEADER };
         let is_landmark = matches!(node.tag, Tag::Nav | Tag::Footer | Tag::Aside);
-        let is_marked = node.hints.any(marks) && (is_landmark || !holds_most(node));
-        (is_furniture || is_marked, in_content || node.hints.any(Hints::MAIN | Hints::ARTICLE))
+        let is_marked = node.hints.intersects(marks) && (is_landmark || !holds_most(node));
+        (is_furniture || is_marked, in_content || node.hints.intersects(Hints::MAIN | Hints::ARTICLE))
     });
     let is_control =
-        |block: &Block| block.hints.any(Hints::CONTROL) && block.kind == Kind::Text && block.size < 24;
+        |block: &Block| block.hints.intersects(Hints::CONTROL) && block.kind == Kind::Text && block.size < 24;
     page.blocks.iter().map(|block| at(&nodes, block.node as usize).0 || is_control(block)).collect()
 }
 
@@ -162,7 +149,7 @@ pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bo
             Kind::Text => {
                 let is_prose = page.node(block.node).tag.is_prose() || block.node == at(&area_of, index);
                 let is_likely = !block.is_mostly_links() || at(scores, index) > 0.15;
-                is_inside && is_prose && is_likely && !page.node(block.node).hints.any(Hints::CAPTION)
+                is_inside && is_prose && is_likely && !page.node(block.node).hints.intersects(Hints::CAPTION)
             }
         };
         if let Some(kept) = keep.get_mut(index) {
