@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,21 @@ import numpy as np
 from corpus import Page
 from forest import Rows
 
-ROW_BYTES = 256
+
+@dataclass(frozen=True)
+class Shape:
+    row_slots: int
+    # The slots that the first forest sees.
+    first_slots: int
+    word_buckets: int
+    name_buckets: int
+    # The text to store with the weights.
+    inputs: str
 
 
 class Extractor:
     def __init__(self, program: Path) -> None:
+        self.shape = Shape(**json.loads(subprocess.check_output([program, "--shape"])))
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def blocks(self, page: Page) -> list[str]:
@@ -25,7 +36,8 @@ class Extractor:
         return entries
 
     def rows(self, page: Page, model: Path) -> Rows:
-        return np.frombuffer(self.ask("rows", page, model), dtype=np.uint8).reshape(-1, ROW_BYTES)
+        slots = np.frombuffer(self.ask("rows", page, model), dtype=np.uint8)
+        return slots.reshape(-1, self.shape.row_slots)
 
     def markdown(self, page: Page, model: Path) -> str:
         return self.ask("markdown", page, model).decode()

@@ -1,14 +1,17 @@
 //! Runs the product's own extractor for the fitting script.
 //!
 //! Reads one JSON request a line, and answers each with a little-endian `u32` length and that many bytes.
+//! With `--shape` it prints the sizes and the inputs of the weights as JSON instead.
 
+use std::env::args;
 use std::error::Error;
 use std::fs;
 use std::io::{Write, stdin, stdout};
 use std::path::PathBuf;
 
-use ibid::refit::{self, Forest, Lexicon, Model};
+use ibid::refit::{self, Forest, Lexicon, Model, Row};
 use serde::Deserialize;
+use serde_json::json;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -30,6 +33,16 @@ struct Request {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut out = stdout().lock();
+    if args().any(|argument| argument == "--shape") {
+        let shape = json!({
+            "row_slots": size_of::<Row>(),
+            "first_slots": refit::SLOTS,
+            "word_buckets": refit::WORD_BUCKETS,
+            "name_buckets": refit::NAME_BUCKETS,
+            "inputs": refit::inputs(),
+        });
+        return Ok(writeln!(out, "{shape}")?);
+    }
     for line in stdin().lines() {
         let request: Request = serde_json::from_str(&line?)?;
         let html = fs::read_to_string(&request.page)?;

@@ -22,8 +22,6 @@ from labels import Floats, label
 from portal import portal, story_of
 from words import f1
 
-# The slots that `select/features.rs` fills.
-FIRST_SLOTS = 208
 # Lighter blocks are sampled in proportion to their weight. Most are menu items.
 SAMPLED_BELOW = 0.015
 # The pages in training/ are nearly all English articles.
@@ -84,7 +82,7 @@ def draw_samples(pages: list[Page], extractor: Extractor) -> list[Sample]:
             drawn = np.flatnonzero(random.random(len(blocks)) * least < shares)
             tally = None
             if page.part in {"pages", "training"}:
-                tally = lexicon.tally(page.site, extractor.entries(page), labels, shares)
+                tally = lexicon.tally(page.site, extractor.entries(page), labels, shares, extractor.shape)
             samples.append(Sample(page, drawn, labels[drawn], np.maximum(shares[drawn], least), tally))
     return samples
 
@@ -98,16 +96,18 @@ def fit(samples: list[Sample], extractor: Extractor, scratch: Path) -> list[Path
     for fold, model in enumerate(models):
         model.mkdir(exist_ok=True)
         tallies = [sample.tally for sample in samples if sample.tally and sample.page.fold != fold]
-        (model / "lexicon.bin").write_bytes(lexicon.fit(tallies))
+        (model / "lexicon.bin").write_bytes(lexicon.fit(tallies, extractor.shape))
+        (model / "inputs.txt").write_bytes(extractor.shape.inputs.encode())
 
+    first_slots = extractor.shape.first_slots
     labels = np.concatenate([sample.labels for sample in samples])
     folds = np.concatenate([np.full(len(sample.blocks), sample.page.fold) for sample in samples])
     for name, is_second in [("first.bin", False), ("second.bin", True)]:
         pages = [extractor.rows(sample.page, models[sample.page.fold])[sample.blocks] for sample in samples]
         # The slot after the first forest's own holds its score.
-        scores = [rows[:, FIRST_SLOTS] / 255 if is_second else None for rows in pages]
+        scores = [rows[:, first_slots] / 255 if is_second else None for rows in pages]
         weights = np.concatenate([sample.weights(own) for sample, own in zip(samples, scores)])
-        rows = np.concatenate(pages)[:, : None if is_second else FIRST_SLOTS]
+        rows = np.concatenate(pages)[:, : None if is_second else first_slots]
         for fold, model in enumerate(models):
             seen = folds != fold
             (model / name).write_bytes(forest.fit(rows[seen], labels[seen], weights[seen]))

@@ -4,20 +4,12 @@ use url::Url;
 
 use super::parse::parse;
 use super::read_with;
-pub use super::select::{Forest, Lexicon, Model, Row};
-use super::select::{lexicon_entries, training_rows};
+pub use super::select::training::{NAME_BUCKETS, WORD_BUCKETS, entries, inputs, rows};
+pub use super::select::{Forest, Lexicon, Model, Row, SLOTS};
 
 pub fn block_texts(html: &str) -> Vec<String> {
     let page = parse(html);
     page.blocks.iter().map(|block| page.text_of(block).to_owned()).collect()
-}
-
-pub fn entries(html: &str) -> Vec<Vec<usize>> {
-    lexicon_entries(&parse(html))
-}
-
-pub fn rows(html: &str, model: Model) -> Vec<Row> {
-    training_rows(&parse(html), model)
 }
 
 /// The text that `extract` would give with this model, or nothing for an unreadable page.

@@ -29,53 +29,57 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
     let until_sure = distances((0..scores.len()).rev(), is_sure);
 
     for (index, (row, block)) in rows.iter_mut().zip(&page.blocks).enumerate() {
-        let features = &mut Features::new(&mut row[SLOTS..]);
+        let features = &mut Features::new(row, SLOTS..size_of::<Row>());
+        features.group("context");
         let (own, size) = (expected(index), block.size);
         for offset in [0, -1, 1, -2, 2] {
-            features.fraction(at(scores, index.wrapping_add_signed(offset)));
+            features.fraction(("score", offset), at(scores, index.wrapping_add_signed(offset)));
         }
         for reach in [4, 16] {
-            for (start, end) in [(index.saturating_sub(reach), index), (index + 1, index + 1 + reach)] {
-                features.share(content.between(start, end), amounts.between(start, end).size);
+            let before = ("before", index.saturating_sub(reach), index);
+            for (side, start, end) in [before, ("after", index + 1, index + 1 + reach)] {
+                features.share((side, reach), content.between(start, end), amounts.between(start, end).size);
             }
         }
-        for node in layout.containers(block) {
+        for (level, node) in layout.containers(block).into_iter().enumerate() {
             let blocks = page.node(node).blocks;
             let inside = content.within(blocks);
-            features.share(inside.saturating_sub(own), amounts.within(blocks).size.saturating_sub(size));
-            features.share(inside, whole);
-            features.share(at(&densities, node as usize), densest);
-            features.share(content.between(index + 1, blocks.end as usize), inside);
+            let others = amounts.within(blocks).size.saturating_sub(size);
+            features.share((level, "purity"), inside.saturating_sub(own), others);
+            features.share((level, "content"), inside, whole);
+            features.share((level, "density"), at(&densities, node as usize), densest);
+            features.share((level, "remaining"), content.between(index + 1, blocks.end as usize), inside);
         }
-        features.share(at(&template_content, index), at(&template_size, index));
-        features.share(at(&template_content, index), whole);
-        features.share(content.between(0, index), whole);
-        features.count(content.between(0, index));
-        features.count(content.between(index + 1, usize::MAX));
-        features.count(at(&since_sure, index));
-        features.count(at(&until_sure, scores.len() - 1 - index));
-        features.offset(
-            index as u32,
-            (index as u32).min(core_blocks.end.saturating_sub(1)).max(core_blocks.start),
-        );
-        features.share(content.within(core_blocks), whole);
-        features.share(content.within(core_blocks), amounts.within(core_blocks).size);
-        features.count(at(&to_core, block.node as usize).1);
-        features.offset(layout.place(block.node).depth, layout.place(core).depth);
+        features.share("template_purity", at(&template_content, index), at(&template_size, index));
+        features.share("template_content", at(&template_content, index), whole);
+        features.share("share_before", content.between(0, index), whole);
+        features.count("content_before", content.between(0, index));
+        features.count("content_after", content.between(index + 1, usize::MAX));
+        features.count("since_sure", at(&since_sure, index));
+        features.count("until_sure", at(&until_sure, scores.len() - 1 - index));
+        let nearest_core = (index as u32).min(core_blocks.end.saturating_sub(1)).max(core_blocks.start);
+        features.offset("from_core", index as u32, nearest_core);
+        features.share("core_content", content.within(core_blocks), whole);
+        features.share("core_purity", content.within(core_blocks), amounts.within(core_blocks).size);
+        features.count("core_levels", at(&to_core, block.node as usize).1);
+        features.offset("core_depth", layout.place(block.node).depth, layout.place(core).depth);
         let branch = at(&branches, block.node as usize);
-        features.share(content.within(branch), amounts.within(branch).size);
-        features.share(content.within(branch), whole);
+        features.share("branch_purity", content.within(branch), amounts.within(branch).size);
+        features.share("branch_content", content.within(branch), whole);
         let (start, end) = (index.min(lead), index.max(lead));
-        features.count(amounts.between(start, end).size.saturating_sub(content.between(start, end)));
-        features.fraction(at(scores, lead));
-        features.count(whole);
-        features.share(whole, amounts.all().size);
+        features.count(
+            "clutter_since_lead",
+            amounts.between(start, end).size.saturating_sub(content.between(start, end)),
+        );
+        features.fraction("lead_score", at(scores, lead));
+        features.count("page_content", whole);
+        features.share("page_purity", whole, amounts.all().size);
         let (run, text) = (layout.runs.owner(index), layout.runs.text_at(index));
-        features.share(content.within(text), amounts.within(text).size);
-        features.share(content.within(text), whole);
-        features.share(at(&pattern_content, run), at(&pattern_size, run));
-        features.share(at(&pattern_content, run), whole);
-        features.fraction(topic.overlap(layout, index, at(scores, index)));
+        features.share("run_purity", content.within(text), amounts.within(text).size);
+        features.share("run_content", content.within(text), whole);
+        features.share("pattern_purity", at(&pattern_content, run), at(&pattern_size, run));
+        features.share("pattern_content", at(&pattern_content, run), whole);
+        features.fraction("topic", topic.overlap(layout, index, at(scores, index)));
     }
 }
 

@@ -15,6 +15,8 @@ use crate::extract::html::tag::Tag;
 
 /// The slots of a row that this module fills. The rest are for the second forest.
 pub const SLOTS: usize = 208;
+/// The first of those slots describe the block, and the others its page.
+const BLOCK_SLOTS: usize = 184;
 
 /// The lexicon already tells the forests what these would, and a row has no room to spare.
 const UNUSED_HINTS: Hints = Hints::NO_SCRIPT
@@ -27,17 +29,18 @@ const UNUSED_HINTS: Hints = Hints::NO_SCRIPT
 /// Also returns the lead paragraph.
 pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<Row>, usize) {
     let survey = Survey::of(layout, lexicon);
-    let mut rows = vec![[0; 256]; layout.page.blocks.len()];
+    let mut shared = [0; 256];
+    survey.describe_page(Features::new(&mut shared, BLOCK_SLOTS..SLOTS).group("page"));
+    let mut rows = vec![shared; layout.page.blocks.len()];
     for (index, (row, block)) in rows.iter_mut().zip(&layout.page.blocks).enumerate() {
-        let features = &mut Features::new(&mut row[..SLOTS]);
-        survey.describe_text(index, block, features);
-        survey.describe_markup(block, features);
-        survey.describe_neighbours(index, features);
-        survey.describe_containers(index, block, features);
-        survey.describe_branch(index, block, features);
-        survey.describe_position(index, block, features);
-        survey.describe_run(index, block, features);
-        survey.page_features.iter().for_each(|&value| features.byte(value));
+        let features = &mut Features::new(row, 0..BLOCK_SLOTS);
+        survey.describe_text(index, block, features.group("text"));
+        survey.describe_markup(block, features.group("markup"));
+        survey.describe_neighbours(index, features.group("neighbours"));
+        survey.describe_containers(index, block, features.group("containers"));
+        survey.describe_branch(index, block, features.group("branch"));
+        survey.describe_position(index, block, features.group("position"));
+        survey.describe_run(index, block, features.group("run"));
     }
     (rows, survey.lead)
 }
@@ -76,7 +79,6 @@ struct Survey<'a> {
     sections: Totals<u32>,
     prices: Totals<u32>,
     copyrights: Totals<u32>,
-    page_features: Vec<u8>,
 }
 
 impl<'a> Survey<'a> {
@@ -103,9 +105,8 @@ impl<'a> Survey<'a> {
         let prices = Totals::new(layout.wordings.blocks.iter().map(|wording| u32::from(wording.prices > 0)));
         let template_amounts = layout.templates.sums(|index| layout.amounts.one(index));
         let is_section = |block: &Block| u32::from(matches!(block.kind, Kind::Heading(1 | 2)));
-        let mut survey = Self {
+        Self {
             sections: Totals::new(page.blocks.iter().map(is_section)),
-            page_features: Vec::new(),
             prices,
             copyrights: Totals::new(layout.wordings.blocks.iter().map(|it| it.has_copyright.into())),
             description,
@@ -131,98 +132,105 @@ impl<'a> Survey<'a> {
             densities,
             densest,
             headline,
-        };
-        survey.page_features = survey.describe_page();
-        survey
+        }
     }
 
     fn describe_text(&self, index: usize, block: &Block, features: &mut Features) {
         let wording = at(&self.layout.wordings.blocks, index);
-        features.count(block.size);
-        features.count(self.layout.amounts.one(index).prose);
-        features.share(block.link_size, block.size);
-        features.share(block.bold_size, block.size);
-        features.count(wording.commas);
-        features.share(wording.digits, wording.sampled);
-        features.share(wording.capitals, wording.sampled);
-        features.share(wording.separators, wording.sampled);
-        features.flag(wording.has_copyright);
-        features.byte(wording.ending as u8);
-        features.count(at(&self.twin_counts, index));
-        features.count((index - self.twins.of(index)) as u32);
+        features.count("size", block.size);
+        features.count("prose", self.layout.amounts.one(index).prose);
+        features.share("links", block.link_size, block.size);
+        features.share("bold", block.bold_size, block.size);
+        features.count("commas", wording.commas);
+        features.share("digits", wording.digits, wording.sampled);
+        features.share("capitals", wording.capitals, wording.sampled);
+        features.share("separators", wording.separators, wording.sampled);
+        features.flag("copyright", wording.has_copyright);
+        features.byte("ending", wording.ending as u8);
+        features.count("twins", at(&self.twin_counts, index));
+        features.count("since_first_twin", (index - self.twins.of(index)) as u32);
         let words = self.layout.wordings.words(&wording);
-        features.signed((self.text_scores.one(index) / i64::from(block.size.max(1))) as i32);
-        for vocabulary in [&self.layout.title, &self.description] {
+        features.signed("lexicon", (self.text_scores.one(index) / i64::from(block.size.max(1))) as i32);
+        for (source, vocabulary) in [("title", &self.layout.title), ("description", &self.description)] {
             let shared = vocabulary.count_in(words);
-            features.share(shared, words.len() as u32);
-            features.share(shared, vocabulary.size);
+            features.share((source, "in_block"), shared, words.len() as u32);
+            features.share((source, "covered"), shared, vocabulary.size);
         }
     }
 
     fn describe_markup(&self, block: &Block, features: &mut Features) {
         let node = self.layout.page.node(block.node);
         let parent = self.layout.page.node(node.parent);
-        features.byte(kind_code(block));
-        features.flag(node.tag == Tag::Paragraph);
-        features.flag(node.tag == Tag::Item || parent.tag == Tag::Item);
-        features.count(node.blocks.len());
+        features.byte("kind", kind_code(block));
+        features.flag("paragraph", node.tag == Tag::Paragraph);
+        features.flag("item", node.tag == Tag::Item || parent.tag == Tag::Item);
+        features.count("node_blocks", node.blocks.len());
         let names = at(&self.name_scores, block.node as usize);
-        for score in [names.blended * 2, names.lowest, names.highest] {
-            features.signed(score);
-        }
-        let lead_in = block.lead_in;
-        for count in [lead_in.tags, lead_in.images, lead_in.line_breaks] {
-            features.byte(count);
-        }
+        features.signed("names_blended", names.blended * 2);
+        features.signed("names_lowest", names.lowest);
+        features.signed("names_highest", names.highest);
+        features.byte("tags", block.lead_in.tags);
+        features.byte("images", block.lead_in.images);
+        features.byte("line_breaks", block.lead_in.line_breaks);
         let reaches = with_hints(at(&self.hint_reach, block.node as usize), block.hints, || 1);
         for (bit, reach) in reaches.into_iter().enumerate() {
-            if !UNUSED_HINTS.intersects(Hints::from_bits_retain(1 << bit)) {
-                features.byte(reach);
+            let hint = Hints::from_bits_retain(1 << bit);
+            if !UNUSED_HINTS.contains(hint) {
+                features.byte(hint, reach);
             }
         }
     }
 
     fn describe_neighbours(&self, index: usize, features: &mut Features) {
         let Layout { page, amounts, .. } = self.layout;
-        for neighbour in [index.wrapping_sub(1), index + 1, at(&self.headings, index)] {
+        let heading = at(&self.headings, index);
+        for (which, neighbour) in
+            [("previous", index.wrapping_sub(1)), ("next", index + 1), ("heading", heading)]
+        {
             let block = at(&page.blocks, neighbour);
-            features.count(block.size);
-            features.share(block.link_size, block.size);
-            features.byte(kind_code(&block));
+            features.count((which, "size"), block.size);
+            features.share((which, "links"), block.link_size, block.size);
+            features.byte((which, "kind"), kind_code(&block));
         }
-        features.count((index - at(&self.headings, index)) as u32);
+        features.count("since_heading", (index - heading) as u32);
         for reach in [3, 12] {
             let before = amounts.between(index.saturating_sub(reach), index);
-            for side in [before, amounts.between(index + 1, index + 1 + reach)] {
-                features.count(side.prose);
-                features.share(side.link_size, side.size);
+            for (side, amount) in
+                [("before", before), ("after", amounts.between(index + 1, index + 1 + reach))]
+            {
+                features.count((side, reach, "prose"), amount.prose);
+                features.share((side, reach, "links"), amount.link_size, amount.size);
             }
         }
     }
 
     fn describe_containers(&self, index: usize, block: &Block, features: &mut Features) {
         let layout = self.layout;
-        for node in layout.containers(block) {
+        for (level, node) in layout.containers(block).into_iter().enumerate() {
             let amount = layout.amount_in(node);
-            features.count(amount.blocks);
-            features.count(amount.size / amount.blocks.max(1));
-            features.share(amount.prose, self.whole.prose);
-            features.share(amount.link_size, amount.size);
-            features.share(amount.headings, amount.blocks);
-            features.share(amount.images, amount.blocks * 2);
-            features.share(amount.controls, amount.blocks);
-            features.share(at(&self.densities, node as usize), at(&self.densities, self.densest as usize));
-            features.count(at(&self.node_repeats, layout.place(node).wrapper as usize));
+            features.count((level, "blocks"), amount.blocks);
+            features.count((level, "mean_size"), amount.size / amount.blocks.max(1));
+            features.share((level, "prose"), amount.prose, self.whole.prose);
+            features.share((level, "links"), amount.link_size, amount.size);
+            features.share((level, "headings"), amount.headings, amount.blocks);
+            features.share((level, "images"), amount.images, amount.blocks * 2);
+            features.share((level, "controls"), amount.controls, amount.blocks);
+            features.share(
+                (level, "density"),
+                at(&self.densities, node as usize),
+                at(&self.densities, self.densest as usize),
+            );
+            features.count((level, "repeats"), at(&self.node_repeats, layout.place(node).wrapper as usize));
             let before = layout.amounts.between(layout.page.node(node).blocks.start as usize, index);
-            features.share(before.size, amount.size);
+            features.share((level, "passed"), before.size, amount.size);
         }
         let template = at(&self.template_amounts, index);
-        features.count(template.blocks);
-        features.count(template.size / template.blocks.max(1));
-        features.share(template.size, self.whole.size);
-        features.share(template.prose, self.whole.prose);
-        features.share(template.link_size, template.size);
-        features.flag(layout.templates.of(index) == layout.templates.of(self.lead));
+        features.count("template_blocks", template.blocks);
+        features.count("template_mean_size", template.size / template.blocks.max(1));
+        features.share("template_size", template.size, self.whole.size);
+        features.share("template_prose", template.prose, self.whole.prose);
+        features.share("template_links", template.link_size, template.size);
+        features.flag("template_of_lead", layout.templates.of(index) == layout.templates.of(self.lead));
     }
 
     /// A branch is a whole section beside the lead, such as the reviews or the related stories.
@@ -232,97 +240,110 @@ impl<'a> Survey<'a> {
             .filter(|it| !it.is_empty())
             .unwrap_or(Extent::new(index, index + 1));
         let [_, container, ..] = layout.containers(block);
-        for blocks in [branch, layout.page.node(container).blocks] {
+        for (part, blocks) in [("own", branch), ("container", layout.page.node(container).blocks)] {
             let amount = layout.amounts.within(blocks);
-            features.signed((self.text_scores.within(blocks) * 2 / i64::from(amount.size.max(1))) as i32);
-            features.share(self.first_person.within(blocks) * 50, amount.size);
-            features.share(self.prices.within(blocks), amount.blocks);
-            features.byte(at(&layout.wordings.blocks, blocks.start as usize).cue);
+            features.signed(
+                (part, "lexicon"),
+                (self.text_scores.within(blocks) * 2 / i64::from(amount.size.max(1))) as i32,
+            );
+            features.share((part, "first_person"), self.first_person.within(blocks) * 50, amount.size);
+            features.share((part, "prices"), self.prices.within(blocks), amount.blocks);
+            features.byte((part, "cue"), at(&layout.wordings.blocks, blocks.start as usize).cue);
         }
         let amount = layout.amounts.within(branch);
-        features.count(amount.blocks);
-        features.count(amount.size / amount.blocks.max(1));
-        features.share(amount.prose, self.whole.prose);
-        features.share(amount.link_size, amount.size);
-        features.share(amount.images, amount.blocks * 2);
-        features.share(amount.controls, amount.blocks);
-        features.byte(kind_code(&at(&layout.page.blocks, branch.start as usize)));
-        features.offset(branch.start, self.lead as u32);
+        features.count("blocks", amount.blocks);
+        features.count("mean_size", amount.size / amount.blocks.max(1));
+        features.share("prose", amount.prose, self.whole.prose);
+        features.share("links", amount.link_size, amount.size);
+        features.share("images", amount.images, amount.blocks * 2);
+        features.share("controls", amount.controls, amount.blocks);
+        features.byte("first_kind", kind_code(&at(&layout.page.blocks, branch.start as usize)));
+        features.offset("from_lead", branch.start, self.lead as u32);
     }
 
     fn describe_position(&self, index: usize, block: &Block, features: &mut Features) {
         let layout = self.layout;
         let before = layout.amounts.between(0, index);
-        features.share(before.blocks, self.whole.blocks);
-        features.share(before.prose, self.whole.prose);
-        features.count(self.whole.prose - before.prose);
-        features.offset(layout.place(block.node).depth, layout.place(self.densest).depth);
+        features.share("blocks_before", before.blocks, self.whole.blocks);
+        features.share("prose_before", before.prose, self.whole.prose);
+        features.count("prose_after", self.whole.prose - before.prose);
+        features.offset("depth", layout.place(block.node).depth, layout.place(self.densest).depth);
 
         let dense = layout.page.node(self.densest).blocks;
         let nearest_dense = index.min(dense.end.saturating_sub(1) as usize).max(dense.start as usize);
-        for (landmark, meetings) in [
-            (nearest_dense, &self.to_densest),
-            (self.headline, &self.to_headline),
-            (self.lead, &self.to_lead),
+        for (to, landmark, meetings) in [
+            ("densest", nearest_dense, &self.to_densest),
+            ("headline", self.headline, &self.to_headline),
+            ("lead", self.lead, &self.to_lead),
         ] {
             let between = layout.amounts.between(index.min(landmark), index.max(landmark));
             let (meeting, levels) = at(meetings, block.node as usize);
             let shared = layout.amount_in(meeting);
-            features.offset(index as u32, landmark as u32);
-            features.count(between.link_size);
-            features.share(between.prose, self.whole.prose);
-            features.count(levels);
-            features.share(shared.prose, self.whole.prose);
-            features.share(shared.blocks, self.whole.blocks);
-            features.share(shared.link_size, shared.size);
+            features.offset((to, "offset"), index as u32, landmark as u32);
+            features.count((to, "links_between"), between.link_size);
+            features.share((to, "prose_between"), between.prose, self.whole.prose);
+            features.count((to, "levels"), levels);
+            features.share((to, "shared_prose"), shared.prose, self.whole.prose);
+            features.share((to, "shared_blocks"), shared.blocks, self.whole.blocks);
+            features.share((to, "shared_links"), shared.link_size, shared.size);
         }
         let [first, last] = at(&self.endings, index);
-        features.count(self.sections.between(self.headline + 1, index + 1));
-        features.count(layout.amounts.between(self.headline, index).prose);
-        features.byte(at(&layout.wordings.blocks, index).cue);
-        features.byte(at(&layout.wordings.blocks, at(&self.headings, index)).cue);
-        features.count(self.copyrights.between(index.saturating_sub(3), index + 3));
-        features.count(first);
-        features.count(last);
+        features.count("sections", self.sections.between(self.headline + 1, index + 1));
+        features.count("prose_since_headline", layout.amounts.between(self.headline, index).prose);
+        features.byte("cue", at(&layout.wordings.blocks, index).cue);
+        features.byte("heading_cue", at(&layout.wordings.blocks, at(&self.headings, index)).cue);
+        features.count("copyrights", self.copyrights.between(index.saturating_sub(3), index + 3));
+        features.count("since_first_ending", first);
+        features.count("since_last_ending", last);
     }
 
     fn describe_run(&self, index: usize, block: &Block, features: &mut Features) {
         let layout = self.layout;
-        layout.runs.describe(index, [self.lead, self.story], features);
+        layout.runs.describe(index, [("lead", self.lead), ("story", self.story)], features);
         let (meeting, _) = at(&self.to_story, block.node as usize);
-        features.share(layout.amount_in(meeting).blocks, self.whole.blocks);
+        features.share("shared_with_story", layout.amount_in(meeting).blocks, self.whole.blocks);
         let [_, outer, ..] = layout.containers(block);
-        features.share(layout.runs.feed_size(layout.page.node(outer).blocks), layout.amount_in(outer).size);
+        features.share(
+            "feed_in_container",
+            layout.runs.feed_size(layout.page.node(outer).blocks),
+            layout.amount_in(outer).size,
+        );
         let from_lead = Extent::new(index.min(self.lead), index.max(self.lead));
-        features.count(layout.runs.feed_size(from_lead));
+        features.count("feed_since_lead", layout.runs.feed_size(from_lead));
     }
 
     /// What sort of page it is. Comments and cards are content on some sorts and clutter on others.
-    fn describe_page(&self) -> Vec<u8> {
+    fn describe_page(&self, features: &mut Features) {
         let Layout { page, amounts, runs, title, wordings, .. } = self.layout;
         let metadata = &page.metadata;
-        let mut values = vec![0; 23];
-        let features = &mut Features::new(&mut values);
-        features.share(self.whole.prose, self.whole.size);
-        features.share(at(&self.densities, self.densest as usize), self.whole.prose);
+        features.share("prose", self.whole.prose, self.whole.size);
+        features.share("density", at(&self.densities, self.densest as usize), self.whole.prose);
         for genre in Genres::all() {
             let (declared, suggested) =
                 (metadata.declared.contains(genre), metadata.suggested.contains(genre));
-            features.byte(2 * u8::from(declared) + u8::from(suggested));
+            features.byte(genre, 2 * u8::from(declared) + u8::from(suggested));
         }
-        features.count(metadata.slug_words);
-        features.flag(metadata.published.is_some());
-        features.share(self.prices.all(), self.whole.blocks / 4);
-        features.count(self.prices.between(self.headline, self.headline + 12));
-        features.count(amounts.between(self.headline, self.headline + 16).prose);
-        features.count(amounts.between(self.headline, self.headline + 30).controls);
-        features.count(at(&page.blocks, self.headline).size / 8);
-        features.share(runs.feed_size(page.node(0).blocks), self.whole.size);
-        features.offset(runs.owner(self.story) as u32, runs.owner(self.lead) as u32);
-        features.count(runs.text_at(self.lead).len());
-        features.share(title.count_in(wordings.words(&at(&wordings.blocks, self.headline))), title.size);
+        features.count("slug_words", metadata.slug_words);
+        features.flag("dated", metadata.published.is_some());
+        features.share("prices", self.prices.all(), self.whole.blocks / 4);
+        features.count("headline_prices", self.prices.between(self.headline, self.headline + 12));
+        features.count("headline_prose", amounts.between(self.headline, self.headline + 16).prose);
+        features.count("headline_controls", amounts.between(self.headline, self.headline + 30).controls);
+        features.count("headline_size", at(&page.blocks, self.headline).size / 8);
+        features.share("feed", runs.feed_size(page.node(0).blocks), self.whole.size);
+        features.offset("story_from_lead", runs.owner(self.story) as u32, runs.owner(self.lead) as u32);
+        features.count("lead_blocks", runs.text_at(self.lead).len());
+        features.share(
+            "title_in_headline",
+            title.count_in(wordings.words(&at(&wordings.blocks, self.headline))),
+            title.size,
+        );
         let is_old_style = |it: &&Block| it.lead_in.line_breaks > 0 || page.node(it.node).tag.is_cell();
-        features.share(page.blocks.iter().filter(is_old_style).count() as u32, self.whole.blocks);
+        features.share(
+            "old_style",
+            page.blocks.iter().filter(is_old_style).count() as u32,
+            self.whole.blocks,
+        );
         let inherited = page.inherit(|index, node, outer: Hints| {
             if self.layout.amount_in(index).blocks < self.whole.blocks / 2 {
                 outer | node.hints
@@ -333,9 +354,8 @@ impl<'a> Survey<'a> {
         for hint in [Hints::THREAD, Hints::PRODUCT, Hints::CARD, Hints::COMMENT, Hints::ARTICLE] {
             let hinted =
                 page.blocks.iter().filter(|block| at(&inherited, block.node as usize).intersects(hint));
-            features.share(hinted.map(|block| block.size).sum(), self.whole.size);
+            features.share(hint, hinted.map(|block| block.size).sum(), self.whole.size);
         }
-        values
     }
 }
 

@@ -1,7 +1,10 @@
 //! Boosted decision trees, evaluated straight from the bytes that `scripts/refit` writes.
 
+use std::fmt::Debug;
+use std::ops::Range;
 use std::slice::IterMut;
 
+use super::inputs;
 use crate::extract::html::page::at;
 
 const DEPTH: usize = 6;
@@ -57,45 +60,55 @@ fn sum_of_leaves(trees: &[Tree; ROUND_TREES], row: &Row) -> i32 {
     trees.iter().zip(positions).map(|(tree, leaf)| i32::from(i16::from_le_bytes(pair(tree, leaf)))).sum()
 }
 
-/// Fills a row, squeezing each feature into a byte.
-pub struct Features<'a>(IterMut<'a, u8>);
+/// Fills part of a row, squeezing each feature into a byte. A feature's name is a word, or a tuple in a loop.
+pub struct Features<'a> {
+    slots: IterMut<'a, u8>,
+    end: usize,
+}
 
 impl<'a> Features<'a> {
-    pub fn new(slots: &'a mut [u8]) -> Self {
-        Self(slots.iter_mut())
+    pub fn new(row: &'a mut Row, slots: Range<usize>) -> Self {
+        Self { end: slots.end, slots: row.get_mut(slots).unwrap_or_default().iter_mut() }
     }
 
-    pub fn byte(&mut self, value: u8) {
-        debug_assert!(self.0.len() > 0, "more features than slots");
-        if let Some(slot) = self.0.next() {
+    pub fn group(&mut self, name: &str) -> &mut Self {
+        let slot = self.end - self.slots.len();
+        inputs::note(slot, || format!("\n{name} from slot {slot}:"));
+        self
+    }
+
+    pub fn byte(&mut self, name: impl Debug, value: u8) {
+        debug_assert!(self.slots.len() > 0, "no slot is left for {name:?}");
+        inputs::note(self.end - self.slots.len(), || format!(" {}", inputs::dotted(name)));
+        if let Some(slot) = self.slots.next() {
             *slot = value;
         }
     }
 
-    pub fn flag(&mut self, value: bool) {
-        self.byte(value.into());
+    pub fn flag(&mut self, name: impl Debug, value: bool) {
+        self.byte(name, value.into());
     }
 
-    pub fn count(&mut self, value: u32) {
-        self.byte(logarithm(value));
+    pub fn count(&mut self, name: impl Debug, value: u32) {
+        self.byte(name, logarithm(value));
     }
 
     /// How far `index` lies before (below 128) or after (above 128) `origin`.
-    pub fn offset(&mut self, index: u32, origin: u32) {
+    pub fn offset(&mut self, name: impl Debug, index: u32, origin: u32) {
         let distance = logarithm(index.abs_diff(origin)) / 2;
-        self.byte(if index < origin { 128 - distance } else { 128u8.saturating_add(distance) });
+        self.byte(name, if index < origin { 128 - distance } else { 128u8.saturating_add(distance) });
     }
 
-    pub fn signed(&mut self, value: i32) {
-        self.byte((value + 128).clamp(0, 255) as u8);
+    pub fn signed(&mut self, name: impl Debug, value: i32) {
+        self.byte(name, (value + 128).clamp(0, 255) as u8);
     }
 
-    pub fn share(&mut self, part: u32, whole: u32) {
-        self.byte(share(part, whole));
+    pub fn share(&mut self, name: impl Debug, part: u32, whole: u32) {
+        self.byte(name, share(part, whole));
     }
 
-    pub fn fraction(&mut self, value: f32) {
-        self.byte((value * 255.0) as u8);
+    pub fn fraction(&mut self, name: impl Debug, value: f32) {
+        self.byte(name, (value * 255.0) as u8);
     }
 }
 

@@ -7,6 +7,7 @@ mod context;
 mod cue;
 mod features;
 mod forest;
+mod inputs;
 mod landmarks;
 mod layout;
 mod lexicon;
@@ -14,8 +15,12 @@ mod posts;
 mod repair;
 mod runs;
 mod strays;
+#[cfg(any(test, feature = "refit"))]
+pub mod training;
 mod wording;
 
+#[cfg(feature = "refit")]
+pub use features::SLOTS;
 pub use forest::{Forest, Row};
 use layout::Layout;
 pub use lexicon::Lexicon;
@@ -73,23 +78,6 @@ pub fn select(page: &Page, model: Model) -> Selection {
     }
     let is_thread = posts::complete(&layout, &mut keep);
     Selection { keep, is_thread }
-}
-
-/// The features that the forests are fitted on. `model.second` is not used.
-#[cfg(feature = "refit")]
-pub fn training_rows(page: &Page, model: Model) -> Vec<Row> {
-    rows(&Layout::of(page), model).0
-}
-
-/// For each block, the entries of the lexicon that bear on it.
-#[cfg(feature = "refit")]
-pub fn lexicon_entries(page: &Page) -> Vec<Vec<usize>> {
-    let layout = Layout::of(page);
-    let entries = page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
-        let names = page.ancestors(block.node).flat_map(|(_, node)| lexicon::name_entries(&layout, &node));
-        layout.wordings.words(wording).iter().map(|&word| word.into()).chain(names).collect()
-    });
-    entries.collect()
 }
 
 /// Also returns the first forest's scores.

@@ -130,23 +130,24 @@ impl Runs {
         at(&self.runs, index_of_largest(&scores.collect::<Vec<_>>())).text.start as usize
     }
 
-    pub fn describe(&self, block: usize, landmarks: [usize; 2], features: &mut Features) {
+    pub fn describe(&self, block: usize, landmarks: [(&str, usize); 2], features: &mut Features) {
         let owner = self.owner(block);
         let (run, repeats) = (at(&self.runs, owner), at(&self.repeats, owner));
-        features.count(at(&self.edges, block).opening);
-        features.count(at(&self.edges, block).closing);
-        features.count((run.text.start as usize).saturating_sub(block) as u32);
-        features.count(run.text.len());
-        features.share(run.size, self.largest);
-        features.count(run.head_link);
-        features.byte(u8::from(run.is_dated) + 2 * u8::from(self.is_in_feed(run.text.start as usize)));
-        features.share(run.title_words, self.title_size);
-        features.count(repeats);
-        features.count(at(&self.pattern_sizes, owner) / repeats.max(1));
-        for landmark in landmarks.map(|block| self.owner(block)) {
-            features.offset(owner as u32, landmark as u32);
-            features.flag(self.patterns.of(owner) == self.patterns.of(landmark));
-            features.count(at(&self.repeats, landmark));
+        features.count("opening_link", at(&self.edges, block).opening);
+        features.count("closing_link", at(&self.edges, block).closing);
+        features.count("until_text", (run.text.start as usize).saturating_sub(block) as u32);
+        features.count("blocks", run.text.len());
+        features.share("size", run.size, self.largest);
+        features.count("head_link", run.head_link);
+        let is_in_feed = self.is_in_feed(run.text.start as usize);
+        features.byte("dated_or_fed", u8::from(run.is_dated) + 2 * u8::from(is_in_feed));
+        features.share("title_words", run.title_words, self.title_size);
+        features.count("repeats", repeats);
+        features.count("mean_size", at(&self.pattern_sizes, owner) / repeats.max(1));
+        for (to, landmark) in landmarks.map(|(name, block)| (name, self.owner(block))) {
+            features.offset((to, "offset"), owner as u32, landmark as u32);
+            features.flag((to, "same_pattern"), self.patterns.of(owner) == self.patterns.of(landmark));
+            features.count((to, "repeats"), at(&self.repeats, landmark));
         }
     }
 }
