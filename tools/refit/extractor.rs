@@ -9,7 +9,7 @@ use std::fs;
 use std::io::{Write, stdin, stdout};
 use std::path::PathBuf;
 
-use ibid::refit::{self, Forest, Lexicon, Model, Row};
+use ibid::refit::{self, Forest, Lexicon, Row, Weights};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let html = fs::read_to_string(&request.page)?;
         let [lexicon, first, second] = ["lexicon.bin", "first.bin", "second.bin"]
             .map(|name| fs::read(request.model.join(name)).unwrap_or_default());
-        let model = Model { lexicon: Lexicon(&lexicon), first: Forest(&first), second: Forest(&second) };
+        let model = Weights { lexicon: Lexicon(&lexicon), first: Forest(&first), second: Forest(&second) };
         let answer = match request.output {
             Output::Blocks => serde_json::to_vec(&refit::block_texts(&html))?,
             Output::Entries => serde_json::to_vec(&refit::entries(&html))?,

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::page::{Block, Kind, Page, at};
+use super::page::{BlockKind, HtmlBlock, ParsedHtml, at};
 use crate::extract::date;
 use crate::extract::markup::one_line;
 
@@ -11,9 +11,10 @@ const BYLINE_REACH: usize = 6;
 const BYLINE_SIZE: u32 = 80;
 
 /// Prefers the heading that the `<title>` repeats, because it comes without the site's name.
-pub fn title(page: &Page) -> String {
+pub fn title(page: &ParsedHtml) -> String {
     let (title, social) = (one_line(&page.metadata.title), one_line(&page.metadata.social_title));
-    let headings = || page.blocks.iter().filter(|it| it.kind == Kind::Heading(1)).map(|it| page.text_of(it));
+    let headings =
+        || page.blocks.iter().filter(|it| it.kind == BlockKind::Heading(1)).map(|it| page.text_of(it));
     let repeated = headings()
         .take(8)
         .find(|heading| **heading == social || (title.contains(heading) && heading.len() * 2 >= title.len()));
@@ -27,20 +28,20 @@ pub fn title(page: &Page) -> String {
 }
 
 /// From metadata, else from a byline where the content starts, else from the address.
-pub fn published(page: &Page, keep: &[bool], url: Option<&Url>) -> Option<String> {
+pub fn published(page: &ParsedHtml, keep: &[bool], url: Option<&Url>) -> Option<String> {
     if let Some((_, date)) = &page.metadata.published {
         return Some(date.clone());
     }
     let first = keep.iter().position(|&kept| kept)?;
     let nearby = (first.saturating_sub(BYLINE_REACH)..first + BYLINE_REACH).map(|it| at(&page.blocks, it));
-    let marked = |block: Block| {
+    let marked = |block: HtmlBlock| {
         let mut times = page.metadata.times.iter();
         times.find(|(offset, _)| (block.text.start..=block.text.end).contains(offset)).map(|it| it.1.clone())
     };
-    let written = |block: Block| {
+    let written = |block: HtmlBlock| {
         let text = page.text_of(&block);
         let is_byline = block.size <= BYLINE_SIZE
-            && block.kind == Kind::Text
+            && block.kind == BlockKind::Text
             && (!text.ends_with(['.', '。']) || text.ends_with("г."));
         is_byline.then(|| date::find(text))?
     };

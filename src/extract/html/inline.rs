@@ -2,25 +2,25 @@
 
 use url::Url;
 
-use super::page::{Block, CELL, Extent, Mark, Page, Span};
+use super::page::{CELL, Extent, HtmlBlock, Mark, ParsedHtml, Span};
 use crate::extract::markup::{absolute, push_link, push_text};
 
 /// Short relative links under a long base could multiply a page's size, so later ones become text.
 const LINK_BYTES_LIMIT: usize = 4 << 20;
 
 pub struct Inline<'a> {
-    page: &'a Page,
+    page: &'a ParsedHtml,
     base: Option<&'a Url>,
     link_bytes: usize,
     last_target: Extent,
 }
 
 impl<'a> Inline<'a> {
-    pub fn new(page: &'a Page, base: Option<&'a Url>) -> Self {
+    pub fn new(page: &'a ParsedHtml, base: Option<&'a Url>) -> Self {
         Self { page, base, link_bytes: 0, last_target: Extent::default() }
     }
 
-    pub fn language(&self, block: &Block) -> &'a str {
+    pub fn language(&self, block: &HtmlBlock) -> &'a str {
         match self.spans_in(block.text).next().map(|span| span.mark) {
             Some(Mark::Language(name)) => name.of(&self.page.strings),
             _ => "",

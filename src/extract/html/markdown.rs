@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::inline::Inline;
-use super::page::{Block, CELL, Kind, Page, at};
+use super::page::{BlockKind, CELL, HtmlBlock, ParsedHtml, at};
 use super::tag::Tag;
 use crate::extract::markup::{OUTPUT_LIMIT, fence_for, push_header, push_row, push_text, text_with_room};
 
@@ -32,7 +32,7 @@ enum Marker {
     Number(u32),
 }
 
-pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
+pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Markdown {
     let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
     let length: usize =
         kept().map(|(_, block)| block.text.len() as usize + 4 + 64 * usize::from(block.links)).sum();
@@ -50,7 +50,7 @@ pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
     while let Some((index, block)) = blocks.next().filter(|_| writer.text.len() <= OUTPUT_LIMIT) {
         let start = writer.begin(block);
         starts.push((index, start));
-        if block.kind == Kind::Row {
+        if block.kind == BlockKind::Row {
             let mut rows = vec![block];
             while let Some((index, row)) = blocks.next_if(|(_, next)| same_table(page, block, next)) {
                 starts.push((index, start));
@@ -64,18 +64,19 @@ pub fn render(page: &Page, keep: &[bool], base: Option<&Url>) -> Markdown {
     Markdown { anchors: anchors(page, &starts), text: writer.text }
 }
 
-fn same_table(page: &Page, row: &Block, other: &Block) -> bool {
-    let table = |block: &Block| page.ancestors(block.node).take(3).find(|(_, node)| node.tag == Tag::Table);
-    other.kind == Kind::Row && table(row).map(|it| it.0) == table(other).map(|it| it.0)
+fn same_table(page: &ParsedHtml, row: &HtmlBlock, other: &HtmlBlock) -> bool {
+    let table =
+        |block: &HtmlBlock| page.ancestors(block.node).take(3).find(|(_, node)| node.tag == Tag::Table);
+    other.kind == BlockKind::Row && table(row).map(|it| it.0) == table(other).map(|it| it.0)
 }
 
 /// For each node, its marker if it is a frame, and the nearest frame at or above it.
-fn markers(page: &Page) -> Vec<(Option<Marker>, u32)> {
+fn markers(page: &ParsedHtml) -> Vec<(Option<Marker>, u32)> {
     let items = page.inherit(|index, node, outer| if node.tag == Tag::Item { index } else { outer });
     let mut own_blocks = vec![0; page.nodes.len()];
     for block in &page.blocks {
         if let Some(count) = own_blocks.get_mut(at(&items, block.node as usize) as usize) {
-            *count += if matches!(block.kind, Kind::Heading(_)) { ITEM_BLOCKS + 1 } else { 1 };
+            *count += if matches!(block.kind, BlockKind::Heading(_)) { ITEM_BLOCKS + 1 } else { 1 };
         }
     }
     let depths_and_markers = page.inherit(|index, node, (depth, _, outer): (usize, Option<Marker>, u32)| {
@@ -94,7 +95,7 @@ fn markers(page: &Page) -> Vec<(Option<Marker>, u32)> {
 }
 
 /// `starts` holds the index and output offset of each block that was written.
-fn anchors(page: &Page, starts: &[(usize, usize)]) -> Vec<(String, usize)> {
+fn anchors(page: &ParsedHtml, starts: &[(usize, usize)]) -> Vec<(String, usize)> {
     let placed = page.anchors.iter().filter_map(|anchor| {
         let block = page.blocks.partition_point(|block| block.text.end <= anchor.offset);
         let &(written, offset) = starts.get(starts.partition_point(|&(index, _)| index < block))?;
@@ -105,7 +106,7 @@ fn anchors(page: &Page, starts: &[(usize, usize)]) -> Vec<(String, usize)> {
 }
 
 struct Writer<'a> {
-    page: &'a Page,
+    page: &'a ParsedHtml,
     inline: Inline<'a>,
     markers: Vec<(Option<Marker>, u32)>,
     text: String,
@@ -113,18 +114,18 @@ struct Writer<'a> {
     frames: Vec<Frame>,
     /// What starts each of its further lines.
     indent: String,
-    previous: Option<&'a Block>,
+    previous: Option<&'a HtmlBlock>,
 }
 
 impl<'a> Writer<'a> {
     /// Writes what separates a block from the one before, then its markers. Returns where its line starts.
-    fn begin(&mut self, block: &'a Block) -> usize {
+    fn begin(&mut self, block: &'a HtmlBlock) -> usize {
         let frames = self.frames_around(block);
         let shared = frames.iter().zip(&self.frames).take_while(|(new, old)| new == old).count();
         if let Some(previous) = self.previous {
             let is_next_line = previous.node == block.node
                 && block.lead_in.line_breaks == 1
-                && (previous.kind, block.kind) == (Kind::Text, Kind::Text);
+                && (previous.kind, block.kind) == (BlockKind::Text, BlockKind::Text);
             self.text.push('\n');
             if !is_next_line && !self.continues_list(&frames, shared) {
                 self.text.push_str(indent_of(frames.iter().take(shared)).trim_end());
@@ -146,7 +147,7 @@ impl<'a> Writer<'a> {
         start
     }
 
-    fn frames_around(&self, block: &Block) -> Vec<Frame> {
+    fn frames_around(&self, block: &HtmlBlock) -> Vec<Frame> {
         let mut frames = Vec::new();
         let (_, mut node) = at(&self.markers, block.node as usize);
         while let (Some(marker), _) = at(&self.markers, node as usize) {
@@ -165,10 +166,10 @@ impl<'a> Writer<'a> {
         is_nested || item(self.frames.get(shared)).is_some_and(|closed| list(closed) == list(opened))
     }
 
-    fn block(&mut self, block: &Block) {
+    fn block(&mut self, block: &HtmlBlock) {
         let text = self.page.text_of(block);
         match block.kind {
-            Kind::Code => {
+            BlockKind::Code => {
                 let fence = fence_for(text);
                 self.text.push_str(&fence);
                 self.text.push_str(self.inline.language(block));
@@ -177,11 +178,11 @@ impl<'a> Writer<'a> {
                     push_text(&mut self.text, line);
                 }
             }
-            Kind::Heading(level) => {
+            BlockKind::Heading(level) => {
                 self.text.extend((0..level).map(|_| '#').chain([' ']));
                 self.inline.write(block.text, true, &mut self.text);
             }
-            Kind::Text | Kind::Image | Kind::Row => {
+            BlockKind::Text | BlockKind::Image | BlockKind::Row => {
                 // Only what would open a heading or a code block is escaped.
                 let opens_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
                 if opens_heading || text.starts_with("```") || text.starts_with("~~~") {
@@ -192,8 +193,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn table(&mut self, rows: &[&Block]) {
-        let cells_in = |row: &&Block| self.page.text_of(row).bytes().filter(|&byte| byte == CELL).count();
+    fn table(&mut self, rows: &[&HtmlBlock]) {
+        let cells_in = |row: &&HtmlBlock| self.page.text_of(row).bytes().filter(|&byte| byte == CELL).count();
         let columns = rows.iter().map(cells_in).max().unwrap_or(0);
         for (index, row) in rows.iter().enumerate() {
             if self.text.len() > OUTPUT_LIMIT {

@@ -23,13 +23,13 @@ use url::Url;
 
 use super::markup::{absolute, text_with_room};
 use super::{Document, Unreadable};
-use page::Page;
+use page::ParsedHtml;
 pub use parse::declared_charset;
-use select::Model;
+use select::Weights;
 
 /// Takes the text by value so that a decoded copy is freed before the output is written.
 pub fn read(html: impl AsRef<str>, url: Option<&Url>) -> Result<Document, Unreadable> {
-    read_with(html, url, Model::FITTED)
+    read_with(html, url, Weights::FITTED)
 }
 
 /// Converts a piece of HTML whole, such as the body of a feed's entry.
@@ -38,7 +38,7 @@ pub fn fragment_to_markdown(html: &str, base: Option<&Url>) -> String {
     markdown::render(&page, &vec![true; page.blocks.len()], base).text
 }
 
-fn read_with(html: impl AsRef<str>, url: Option<&Url>, model: Model) -> Result<Document, Unreadable> {
+fn read_with(html: impl AsRef<str>, url: Option<&Url>, weights: Weights) -> Result<Document, Unreadable> {
     let page = parse::parse(html.as_ref());
     let base = base_of(&page, url);
     wall::check(&page, html.as_ref(), url, base.as_ref())?;
@@ -47,7 +47,7 @@ fn read_with(html: impl AsRef<str>, url: Option<&Url>, model: Model) -> Result<D
     // Wasm memory never shrinks. Scoring works in the room that the output will take, and leaves nothing in it.
     let mut keep = Vec::with_capacity(page.blocks.len());
     drop(black_box(text_with_room(page.text.len())));
-    let mut selection = select::select(&page, model);
+    let mut selection = select::select(&page, weights);
     keep.append(&mut selection.keep);
     selection.keep = keep;
     let markdown = markdown::render(&page, &selection.keep, base.as_ref());
@@ -61,6 +61,6 @@ fn read_with(html: impl AsRef<str>, url: Option<&Url>, model: Model) -> Result<D
     })
 }
 
-fn base_of(page: &Page, url: Option<&Url>) -> Option<Url> {
+fn base_of(page: &ParsedHtml, url: Option<&Url>) -> Option<Url> {
     page.metadata.base.as_deref().and_then(|base| absolute(url, base)).or_else(|| url.cloned())
 }

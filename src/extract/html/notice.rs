@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::genre::Genres;
-use super::page::{Mark, Page};
+use super::page::{Mark, ParsedHtml};
 use super::select::Selection;
 use crate::extract::markup::absolute;
 
@@ -35,7 +35,7 @@ const MORE_POSTS: &[&str] = &[
 const NEXT_PAGE: &[&str] =
     &["next", "next page", "下一页", "下页", "след", "следующая", "далее", "вперёд", "вперед"];
 
-pub fn partial_thread(page: &Page, selection: &Selection, base: Option<&Url>) -> Option<String> {
+pub fn partial_thread(page: &ParsedHtml, selection: &Selection, base: Option<&Url>) -> Option<String> {
     let is_thread = selection.is_thread || page.metadata.declared.contains(Genres::THREAD);
     if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
         let place = if next.as_str().len() <= ADDRESS_LIMIT {
@@ -58,7 +58,7 @@ pub fn partial_thread(page: &Page, selection: &Selection, base: Option<&Url>) ->
         .then(|| "The site shows only part of this thread. It loads the other posts on request.".into())
 }
 
-fn next_page(page: &Page) -> Option<&str> {
+fn next_page(page: &ParsedHtml) -> Option<&str> {
     let labelled = || {
         page.spans.iter().filter(|span| span.text.len() <= 24).find_map(|span| {
             let Mark::Link(target) = span.mark else { return None };

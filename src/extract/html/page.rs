@@ -48,7 +48,7 @@ impl Extent {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Kind {
+pub enum BlockKind {
     #[default]
     Text,
     Heading(u8),
@@ -61,11 +61,11 @@ pub enum Kind {
 
 /// A paragraph, heading, line, table row or code listing: the unit that is kept or dropped.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Block {
+pub struct HtmlBlock {
     pub text: Extent,
     /// The innermost element around it.
     pub node: u32,
-    pub kind: Kind,
+    pub kind: BlockKind,
     /// See [`size_of_text`].
     pub size: u32,
     pub link_size: u32,
@@ -76,7 +76,7 @@ pub struct Block {
     pub lead_in: LeadIn,
 }
 
-impl Block {
+impl HtmlBlock {
     pub fn is_mostly_links(&self) -> bool {
         self.link_size > self.size / 2
     }
@@ -108,10 +108,10 @@ pub struct Node {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mark {
-    /// With its target in [`Page::strings`].
+    /// With its target in [`ParsedHtml::strings`].
     Link(Extent),
     Code,
-    /// Sits on a code block, with the name in [`Page::strings`].
+    /// Sits on a code block, with the name in [`ParsedHtml::strings`].
     Language(Extent),
 }
 
@@ -124,26 +124,26 @@ pub struct Span {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Anchor {
-    /// In [`Page::strings`].
+    /// In [`ParsedHtml::strings`].
     pub name: Extent,
-    /// In [`Page::text`].
+    /// In [`ParsedHtml::text`].
     pub offset: u32,
 }
 
 #[derive(Debug, Default)]
-pub struct Page {
+pub struct ParsedHtml {
     pub text: String,
     /// Attribute values that the output may need.
     pub strings: String,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<HtmlBlock>,
     pub nodes: Vec<Node>,
     pub spans: Vec<Span>,
     pub anchors: Vec<Anchor>,
     pub metadata: Metadata,
 }
 
-impl Page {
-    pub fn text_of(&self, block: &Block) -> &str {
+impl ParsedHtml {
+    pub fn text_of(&self, block: &HtmlBlock) -> &str {
         block.text.of(&self.text)
     }
 

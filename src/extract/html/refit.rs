@@ -5,14 +5,14 @@ use url::Url;
 use super::parse::parse;
 use super::read_with;
 pub use super::select::training::{NAME_BUCKETS, WORD_BUCKETS, entries, inputs, rows};
-pub use super::select::{Forest, Lexicon, Model, Row, SLOTS};
+pub use super::select::{Forest, Lexicon, Row, SLOTS, Weights};
 
 pub fn block_texts(html: &str) -> Vec<String> {
     let page = parse(html);
     page.blocks.iter().map(|block| page.text_of(block).to_owned()).collect()
 }
 
-/// The text that `extract` would give with this model, or nothing for an unreadable page.
-pub fn markdown(html: &str, url: &str, model: Model) -> String {
-    read_with(html, Url::parse(url).ok().as_ref(), model).map(|document| document.text).unwrap_or_default()
+/// The text that `extract` would give with these weights, or nothing for an unreadable page.
+pub fn markdown(html: &str, url: &str, weights: Weights) -> String {
+    read_with(html, Url::parse(url).ok().as_ref(), weights).map(|document| document.text).unwrap_or_default()
 }

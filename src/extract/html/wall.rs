@@ -6,7 +6,7 @@
 use memchr::memmem;
 use url::Url;
 
-use super::page::{Block, Kind, Page, at, size_of_text};
+use super::page::{BlockKind, HtmlBlock, ParsedHtml, at, size_of_text};
 use super::tag::Tag;
 use crate::extract::markup::{absolute, one_line};
 use crate::extract::{Unreadable, Wall};
@@ -137,7 +137,7 @@ const SCRIPT_DEMANDS: &[&str] = &[
 ];
 const PLACEHOLDERS: &[&str] = &["loading", "please wait", "加载中", "正在加载", "загрузка"];
 
-pub fn check(page: &Page, html: &str, url: Option<&Url>, base: Option<&Url>) -> Result<(), Unreadable> {
+pub fn check(page: &ParsedHtml, html: &str, url: Option<&Url>, base: Option<&Url>) -> Result<(), Unreadable> {
     let Some(text) = ShortText::of(page) else { return Ok(()) };
     if text.is_bot_check(html) {
         Err(Unreadable::Wall(Wall::BotCheck))
@@ -152,7 +152,7 @@ pub fn check(page: &Page, html: &str, url: Option<&Url>, base: Option<&Url>) -> 
     }
 }
 
-fn forward(page: &Page, url: Option<&Url>, base: Option<&Url>) -> Option<Url> {
+fn forward(page: &ParsedHtml, url: Option<&Url>, base: Option<&Url>) -> Option<Url> {
     let (delay, rest) = page.metadata.refresh.as_deref()?.split_once([';', ',', ' '])?;
     let rest = rest.trim_start_matches([';', ',', ' ']);
     let named = rest.split_once('=').filter(|(key, _)| key.trim().eq_ignore_ascii_case("url"));
@@ -178,8 +178,8 @@ struct ShortText {
 }
 
 impl ShortText {
-    fn of(page: &Page) -> Option<Self> {
-        let unlinked = |block: &Block| block.size.saturating_sub(block.link_size);
+    fn of(page: &ParsedHtml) -> Option<Self> {
+        let unlinked = |block: &HtmlBlock| block.size.saturating_sub(block.link_size);
         if page.blocks.iter().map(unlinked).sum::<u32>() > SCREEN * 3 {
             return None;
         }
@@ -197,13 +197,13 @@ impl ShortText {
                 text.fallback.push_str(&line);
                 continue;
             }
-            if matches!(block.kind, Kind::Heading(_)) {
+            if matches!(block.kind, BlockKind::Heading(_)) {
                 text.titles.push(line.clone());
             }
             text.size += unlinked(block);
             text.link_size += block.link_size;
             text.longest = text.longest.max(unlinked(block));
-            text.has_listing |= block.kind == Kind::Code;
+            text.has_listing |= block.kind == BlockKind::Code;
             text.lines.push(line);
         }
         Some(text)
@@ -230,7 +230,7 @@ impl ShortText {
         }
     }
 
-    fn is_login_wall(&self, page: &Page) -> bool {
+    fn is_login_wall(&self, page: &ParsedHtml) -> bool {
         let is_titled = self.titles.iter().take(2).any(|title| mentions(title, LOGIN_WORDS));
         if page.metadata.has_password_field {
             let is_bare_form = self.longest <= LINE / 3 && self.size + self.link_size <= LINE * 2;
@@ -240,7 +240,7 @@ impl ShortText {
         }
     }
 
-    fn is_shell(&self, page: &Page) -> bool {
+    fn is_shell(&self, page: &ParsedHtml) -> bool {
         let asks_for_script = |line: &str| line.contains("javascript") && mentions(line, SCRIPT_DEMANDS);
         let is_placeholder = |line: &&String| asks_for_script(line) || PLACEHOLDERS.contains(&bare(line));
         let own_size: u32 =

@@ -29,7 +29,7 @@ pub struct Appearance {
 
 /// What one `class` value means.
 #[derive(Clone, Copy, Debug, Default)]
-struct Classes {
+struct ClassMeaning {
     hash: u32,
     names: Names,
     signature: u32,
@@ -43,14 +43,14 @@ struct Classes {
 #[derive(Debug)]
 pub struct Appearances {
     /// Pages repeat their `class` values, and reading them is the dearest part of a tag.
-    cache: Vec<Classes>,
+    cache: Vec<ClassMeaning>,
     /// Hashes of the ids that recent buttons and tabs reveal.
     controlled: [u32; CONTROLS_REMEMBERED],
 }
 
 impl Appearances {
     pub fn new() -> Self {
-        Self { cache: vec![Classes::default(); CACHE_SLOTS], controlled: [0; CONTROLS_REMEMBERED] }
+        Self { cache: vec![ClassMeaning::default(); CACHE_SLOTS], controlled: [0; CONTROLS_REMEMBERED] }
     }
 
     /// `surroundings` are the hints of the enclosing block.
@@ -101,24 +101,24 @@ impl Appearances {
         }
     }
 
-    fn classes(&mut self, attributes: &Attributes) -> Classes {
+    fn classes(&mut self, attributes: &Attributes) -> ClassMeaning {
         let value = attributes.get(Attribute::Class);
         if value.is_empty() {
-            return Classes::default();
+            return ClassMeaning::default();
         }
         let hash = hash_of(value);
         let Some(slot) = self.cache.get_mut((hash >> 16) as usize % CACHE_SLOTS) else {
-            return Classes::default();
+            return ClassMeaning::default();
         };
         if slot.hash != hash {
-            *slot = Classes { hash, ..read_classes(attributes) };
+            *slot = ClassMeaning { hash, ..read_classes(attributes) };
         }
         *slot
     }
 }
 
-fn read_classes(attributes: &Attributes) -> Classes {
-    let mut classes = Classes::default();
+fn read_classes(attributes: &Attributes) -> ClassMeaning {
+    let mut classes = ClassMeaning::default();
     let mut shown_on_wide_screens = false;
     for (index, name) in attributes.words(Attribute::Class).enumerate() {
         if index == 0 {

@@ -1,4 +1,4 @@
-//! Turns tags and text into the blocks and nodes of a [`Page`].
+//! Turns tags and text into the blocks and nodes of a [`ParsedHtml`].
 
 use std::mem::take;
 
@@ -6,14 +6,14 @@ use html5gum::State;
 
 use super::appearance::{Appearance, Appearances, language};
 use super::cloak::Cloaks;
-use super::formula::{Formula, Reading};
+use super::formula::{Formula, FormulaPart};
 use super::raw_text::RawText;
-use super::stack::{Context, Element, Stack};
+use super::stack::{Element, Stack, TextContext};
 use super::table::Table;
-use super::writer::Writer;
+use super::writer::BlockWriter;
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Anchor, Extent, Node, Page, hash_of, size_of_text};
+use crate::extract::html::page::{Anchor, Extent, Node, ParsedHtml, hash_of, size_of_text};
 use crate::extract::html::tag::Tag;
 
 // These bound memory. Past them the text still comes out, with less structure.
@@ -22,9 +22,9 @@ const STRINGS_LIMIT: usize = 3 << 20;
 
 #[derive(Debug)]
 pub struct Builder {
-    page: Page,
+    page: ParsedHtml,
     stack: Stack,
-    writer: Writer,
+    writer: BlockWriter,
     appearances: Appearances,
     cloaks: Cloaks,
     tables: Vec<Table>,
@@ -35,12 +35,12 @@ pub struct Builder {
 impl Builder {
     pub fn new(input_length: usize, cloaks: Cloaks) -> Self {
         // Growing would briefly hold the text twice.
-        let writer = Writer::new(input_length + 64);
+        let writer = BlockWriter::new(input_length + 64);
         let mut nodes = Vec::with_capacity(writer.blocks.capacity());
         nodes.push(Node::default());
         let strings = String::with_capacity(if writer.blocks.capacity() > 0 { STRINGS_LIMIT } else { 0 });
         Self {
-            page: Page { nodes, strings, ..Page::default() },
+            page: ParsedHtml { nodes, strings, ..ParsedHtml::default() },
             stack: Stack::new(),
             writer,
             appearances: Appearances::new(),
@@ -51,11 +51,11 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> (Page, Cloaks) {
+    pub fn finish(mut self) -> (ParsedHtml, Cloaks) {
         self.end_raw_text();
         self.close_from(Some(1));
         self.writer.close_block();
-        let Writer { mut text, mut blocks, mut spans, .. } = self.writer;
+        let BlockWriter { mut text, mut blocks, mut spans, .. } = self.writer;
         text.shrink_to_fit();
         blocks.shrink_to_fit();
         spans.shrink_to_fit();
@@ -66,7 +66,7 @@ impl Builder {
         if let Some(root) = self.page.nodes.first_mut() {
             root.blocks = Extent::new(0, blocks.len());
         }
-        (Page { text, blocks, spans, ..self.page }, self.cloaks)
+        (ParsedHtml { text, blocks, spans, ..self.page }, self.cloaks)
     }
 
     #[inline]
@@ -256,7 +256,7 @@ impl Builder {
     fn open_inline(
         &mut self,
         tag: Tag,
-        context: &mut Context,
+        context: &mut TextContext,
         appearance: Appearance,
         attributes: &Attributes,
     ) {
@@ -333,7 +333,7 @@ impl Builder {
             match element.tag {
                 _ if element.context.hidden => {}
                 Tag::Math => self.end_formula(),
-                Tag::Annotation => self.formula.iter_mut().for_each(|it| it.reading = Reading::Symbols),
+                Tag::Annotation => self.formula.iter_mut().for_each(|it| it.reading = FormulaPart::Symbols),
                 Tag::Button | Tag::Label => self.writer.space(),
                 tag if !tag.is_block() => self.writer.close_inline(),
                 _ if self.stack.context().preformatted => self.writer.end_code_line(),

@@ -1,7 +1,7 @@
 //! Finds a page that hides its whole content until a script has run, to avoid a flash of bare text.
 
 use super::appearance::Visibility;
-use crate::extract::html::page::Page;
+use crate::extract::html::page::ParsedHtml;
 
 /// In bytes of text. Anything smaller is a hidden note, not the page.
 const SMALLEST_CONTENT: usize = 1000;
@@ -43,7 +43,7 @@ impl Cloaks {
     }
 
     /// The state to read the page again with, if its largest hidden element is its content.
-    pub fn lifted(self, page: &Page) -> Option<Self> {
+    pub fn lifted(self, page: &ParsedHtml) -> Option<Self> {
         let Hidden { ordinal, bytes, factor } = self.largest;
         let is_content = page.metadata.has_script && bytes >= SMALLEST_CONTENT.max(page.text.len() * factor);
         is_content.then(|| Self { lifted: Some(ordinal), ..Self::default() })

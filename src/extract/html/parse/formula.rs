@@ -10,11 +10,11 @@ pub struct Formula {
     /// The symbols of MathML, for a formula that comes with no TeX.
     symbols: Vec<u8>,
     is_display: bool,
-    pub reading: Reading,
+    pub reading: FormulaPart,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Reading {
+pub enum FormulaPart {
     #[default]
     Symbols,
     Tex,
@@ -29,7 +29,7 @@ impl Formula {
 
     pub fn from_script(attributes: &Attributes) -> Option<Self> {
         let mode = attributes.get(Attribute::Type).strip_prefix(b"math/tex")?;
-        Some(Self { is_display: mode.ends_with(b"display"), reading: Reading::Tex, ..Self::default() })
+        Some(Self { is_display: mode.ends_with(b"display"), reading: FormulaPart::Tex, ..Self::default() })
     }
 
     pub fn from_image(attributes: &Attributes) -> Option<Self> {
@@ -41,14 +41,14 @@ impl Formula {
 
     pub fn open_annotation(&mut self, attributes: &Attributes) {
         let is_wanted = self.tex.is_empty() && attributes.is(Attribute::Type, "application/x-tex");
-        self.reading = if is_wanted { Reading::Tex } else { Reading::Nothing };
+        self.reading = if is_wanted { FormulaPart::Tex } else { FormulaPart::Nothing };
     }
 
     pub fn push(&mut self, piece: &[u8]) {
         let target = match self.reading {
-            Reading::Symbols => &mut self.symbols,
-            Reading::Tex => &mut self.tex,
-            Reading::Nothing => return,
+            FormulaPart::Symbols => &mut self.symbols,
+            FormulaPart::Tex => &mut self.tex,
+            FormulaPart::Nothing => return,
         };
         target.extend(piece.iter().take(SOURCE_LIMIT.saturating_sub(target.len())));
     }

@@ -1,4 +1,4 @@
-//! Reads HTML into a [`Page`] in one pass, without building a DOM.
+//! Reads HTML into a [`ParsedHtml`] in one pass, without building a DOM.
 
 mod appearance;
 mod builder;
@@ -12,12 +12,12 @@ mod table;
 mod tokens;
 mod writer;
 
-use super::page::Page;
+use super::page::ParsedHtml;
 use builder::Builder;
 pub use charset::declared_charset;
 use cloak::Cloaks;
 
-pub fn parse(html: &str) -> Page {
+pub fn parse(html: &str) -> ParsedHtml {
     let (page, cloaks) = read(html, Cloaks::default());
     match cloaks.lifted(&page) {
         Some(lifted) => {
@@ -28,7 +28,7 @@ pub fn parse(html: &str) -> Page {
     }
 }
 
-fn read(html: &str, cloaks: Cloaks) -> (Page, Cloaks) {
+fn read(html: &str, cloaks: Cloaks) -> (ParsedHtml, Cloaks) {
     let mut builder = Builder::new(html.len(), cloaks);
     tokens::feed(html, &mut builder);
     builder.finish()

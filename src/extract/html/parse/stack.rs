@@ -11,7 +11,7 @@ const DEPTH_LIMIT: usize = 512;
 
 /// What an element passes on to the text inside it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Context {
+pub struct TextContext {
     pub node: u32,
     /// From the inline elements inside that node.
     pub hints: Hints,
@@ -28,7 +28,7 @@ pub struct Element {
     pub tag: Tag,
     /// A hash of the tag's name.
     pub name: u32,
-    pub context: Context,
+    pub context: TextContext,
     /// Whether `context.node` is this element.
     pub owns_node: bool,
     pub is_mount: bool,
@@ -62,7 +62,7 @@ impl Stack {
         self.open.len().saturating_sub(1) as u16
     }
 
-    pub fn context(&self) -> Context {
+    pub fn context(&self) -> TextContext {
         self.open.last().map(|(element, _)| element.context).unwrap_or_default()
     }
 

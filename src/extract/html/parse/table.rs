@@ -2,9 +2,9 @@
 //!
 //! A data row becomes one block. The cells of a layout row stay ordinary containers.
 
-use super::writer::Writer;
+use super::writer::BlockWriter;
 use crate::extract::html::attributes::{Attribute, Attributes};
-use crate::extract::html::page::Kind;
+use crate::extract::html::page::BlockKind;
 use crate::extract::html::tag::Tag;
 
 /// Spans reach no further than this column.
@@ -19,11 +19,11 @@ pub struct Table {
     data_rows: u32,
     /// For each column, how many more rows a cell above covers.
     covered: Vec<u32>,
-    row: Row,
+    row: OpenRow,
 }
 
 #[derive(Debug, Default)]
-struct Row {
+struct OpenRow {
     first_block: usize,
     text_start: usize,
     cells: usize,
@@ -45,11 +45,12 @@ impl Table {
         self.row.is_layout = true;
     }
 
-    pub fn open_row(&mut self, writer: &Writer) {
-        self.row = Row { first_block: writer.blocks.len(), text_start: writer.text.len(), ..Row::default() };
+    pub fn open_row(&mut self, writer: &BlockWriter) {
+        self.row =
+            OpenRow { first_block: writer.blocks.len(), text_start: writer.text.len(), ..OpenRow::default() };
     }
 
-    pub fn open_cell(&mut self, tag: Tag, attributes: &Attributes, writer: &mut Writer) {
+    pub fn open_cell(&mut self, tag: Tag, attributes: &Attributes, writer: &mut BlockWriter) {
         let row = &mut self.row;
         let spanned =
             self.covered.iter().skip(row.column + row.pending_columns).take_while(|&&rows| rows > 0);
@@ -71,13 +72,13 @@ impl Table {
         row.cell_first_block = writer.blocks.len();
     }
 
-    pub fn close_cell(&mut self, writer: &Writer) {
+    pub fn close_cell(&mut self, writer: &BlockWriter) {
         let blocks = writer.blocks.len().saturating_sub(self.row.cell_first_block);
         self.row.most_blocks_in_cell = self.row.most_blocks_in_cell.max(blocks);
     }
 
     /// Returns whether the row was merged into one block.
-    pub fn close_row(&mut self, node: u32, writer: &mut Writer) -> bool {
+    pub fn close_row(&mut self, node: u32, writer: &mut BlockWriter) -> bool {
         self.covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
         self.has_header |= self.row.header_cells > 0 && self.row.cells > 1;
         let is_data = !writer.is_full() && self.holds_data(writer);
@@ -88,7 +89,7 @@ impl Table {
         is_data
     }
 
-    fn holds_data(&self, writer: &Writer) -> bool {
+    fn holds_data(&self, writer: &BlockWriter) -> bool {
         let row = &self.row;
         if self.is_presentation || row.is_layout {
             return false;
@@ -102,7 +103,7 @@ impl Table {
         };
         let blocks = writer.blocks.get(row.first_block..).unwrap_or_default();
         let fits_in_cell = |kind| match kind {
-            Kind::Code | Kind::Heading(_) => self.has_header && row.most_blocks_in_cell == 1,
+            BlockKind::Code | BlockKind::Heading(_) => self.has_header && row.most_blocks_in_cell == 1,
             _ => true,
         };
         !blocks.is_empty()

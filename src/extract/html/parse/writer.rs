@@ -4,9 +4,9 @@ use std::mem::take;
 
 use wide::i8x16;
 
-use super::stack::Context;
+use super::stack::TextContext;
 use crate::extract::TEXT_LIMIT;
-use crate::extract::html::page::{Block, CELL, Extent, Kind, LeadIn, Mark, Span, size_of_text};
+use crate::extract::html::page::{BlockKind, CELL, Extent, HtmlBlock, LeadIn, Mark, Span, size_of_text};
 
 /// Bounds memory on a page of tiny pieces. Later paragraphs become lines of one last block, and later links and
 /// code spans are left as plain text.
@@ -15,17 +15,17 @@ const PIECE_LIMIT: usize = 100_000;
 const GROWN_BYTES: usize = 2 << 20;
 
 #[derive(Debug, Default)]
-pub struct Writer {
+pub struct BlockWriter {
     /// The most blocks, spans or nodes.
     pub limit: usize,
     pub text: Vec<u8>,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<HtmlBlock>,
     pub spans: Vec<Span>,
     pub lead_in: LeadIn,
     /// The target of the open link. As in a browser, it can outlast the block it began in.
     pub link: Option<Extent>,
     pub language: Extent,
-    current: Option<Block>,
+    current: Option<HtmlBlock>,
     /// The white space to write if more text follows in this block.
     gap: Option<u8>,
     previous_link: Option<Extent>,
@@ -41,7 +41,7 @@ enum Seam {
     Reopened,
 }
 
-impl Writer {
+impl BlockWriter {
     pub fn new(capacity: usize) -> Self {
         // A page that has grown in decoding leaves less memory for them.
         let limit = if capacity > TEXT_LIMIT + 1024 { PIECE_LIMIT / 3 } else { PIECE_LIMIT };
@@ -72,7 +72,7 @@ impl Writer {
         }
     }
 
-    pub fn write(&mut self, piece: &[u8], context: &Context) {
+    pub fn write(&mut self, piece: &[u8], context: &TextContext) {
         if context.preformatted {
             return self.write_verbatim(piece, context);
         }
@@ -83,7 +83,7 @@ impl Writer {
         if words.is_empty() {
             return;
         }
-        let kind = if context.heading == 0 { Kind::Text } else { Kind::Heading(context.heading) };
+        let kind = if context.heading == 0 { BlockKind::Text } else { BlockKind::Heading(context.heading) };
         self.separate(words, context);
         self.begin(kind, context);
         let start = self.text.len();
@@ -98,10 +98,10 @@ impl Writer {
         }
     }
 
-    pub fn write_image(&mut self, description: &[u8], context: &Context) {
+    pub fn write_image(&mut self, description: &[u8], context: &TextContext) {
         self.write(description, context);
         if let Some(block) = &mut self.current {
-            block.kind = Kind::Image;
+            block.kind = BlockKind::Image;
         }
         self.end_block();
     }
@@ -126,7 +126,7 @@ impl Writer {
         if block.text.is_empty() {
             return;
         }
-        if block.kind == Kind::Code && !self.language.is_empty() && self.spans.len() < self.limit {
+        if block.kind == BlockKind::Code && !self.language.is_empty() && self.spans.len() < self.limit {
             self.spans.push(Span { text: block.text, mark: Mark::Language(self.language) });
         }
         block.lead_in = take(&mut self.lead_in);
@@ -136,7 +136,7 @@ impl Writer {
 
     /// Replaces the blocks from `first` on with one table row, whose text begins at `start`.
     pub fn merge_into_row(&mut self, first: usize, start: usize, node: u32) {
-        let merged = self.blocks.drain(first.min(self.blocks.len())..).reduce(|row, cell| Block {
+        let merged = self.blocks.drain(first.min(self.blocks.len())..).reduce(|row, cell| HtmlBlock {
             size: row.size + cell.size,
             link_size: row.link_size + cell.link_size,
             bold_size: row.bold_size + cell.bold_size,
@@ -144,29 +144,34 @@ impl Writer {
             ..row
         });
         let text = Extent::new(start, self.text.len());
-        self.blocks.extend(merged.map(|row| Block { text, node, kind: Kind::Row, ..row }));
+        self.blocks.extend(merged.map(|row| HtmlBlock { text, node, kind: BlockKind::Row, ..row }));
     }
 
-    fn write_verbatim(&mut self, piece: &[u8], context: &Context) {
+    fn write_verbatim(&mut self, piece: &[u8], context: &TextContext) {
         let blank_lines = piece.iter().take_while(|&&byte| self.current.is_none() && byte == b'\n').count();
         let Some(piece) = piece.get(blank_lines..).filter(|piece| !piece.is_empty()) else { return };
-        self.begin(Kind::Code, context);
+        self.begin(BlockKind::Code, context);
         self.text.extend(piece.iter().filter(|&&byte| byte >= b' ' || byte == b'\n' || byte == b'\t'));
         if let Some(block) = &mut self.current {
             block.size += size_of_text(piece.trim_ascii());
         }
     }
 
-    fn begin(&mut self, kind: Kind, context: &Context) {
+    fn begin(&mut self, kind: BlockKind, context: &TextContext) {
         if self.current.is_none() {
             let text = Extent::new(self.text.len(), self.text.len());
-            self.current =
-                Some(Block { text, node: context.node, kind, hints: context.hints, ..Block::default() });
+            self.current = Some(HtmlBlock {
+                text,
+                node: context.node,
+                kind,
+                hints: context.hints,
+                ..HtmlBlock::default()
+            });
             self.previous_link = None;
         }
     }
 
-    fn separate(&mut self, next: &[u8], context: &Context) {
+    fn separate(&mut self, next: &[u8], context: &TextContext) {
         let (gap, seam) = (self.gap.take(), take(&mut self.seam));
         if self.current.is_none() {
             return;
@@ -208,7 +213,7 @@ impl Writer {
         }
     }
 
-    fn account(&mut self, start: usize, context: &Context) {
+    fn account(&mut self, start: usize, context: &TextContext) {
         let Some(block) = &mut self.current else { return };
         let size = size_of_text(self.text.get(start..).unwrap_or_default());
         block.size += size + u32::from(block.size != 0);

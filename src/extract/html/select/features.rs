@@ -10,7 +10,7 @@ use super::lexicon::{Lexicon, NameScores};
 use super::wording::Vocabulary;
 use crate::extract::html::genre::Genres;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Block, Extent, Kind, at};
+use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, at};
 use crate::extract::html::tag::Tag;
 
 /// The slots of a row that this module fills. The rest are for the second forest.
@@ -99,12 +99,12 @@ impl<'a> Survey<'a> {
             with_hints(reach, node.hints, || share(layout.amount_in(index).prose, whole.prose).max(2))
         });
         let headings = page.blocks.iter().enumerate().scan(0, |last, (index, block)| {
-            *last = if matches!(block.kind, Kind::Heading(_)) { index } else { *last };
+            *last = if matches!(block.kind, BlockKind::Heading(_)) { index } else { *last };
             Some(*last)
         });
         let prices = Totals::new(layout.wordings.blocks.iter().map(|wording| u32::from(wording.prices > 0)));
         let template_amounts = layout.templates.sums(|index| layout.amounts.one(index));
-        let is_section = |block: &Block| u32::from(matches!(block.kind, Kind::Heading(1 | 2)));
+        let is_section = |block: &HtmlBlock| u32::from(matches!(block.kind, BlockKind::Heading(1 | 2)));
         Self {
             sections: Totals::new(page.blocks.iter().map(is_section)),
             prices,
@@ -135,7 +135,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn describe_text(&self, index: usize, block: &Block, features: &mut Features) {
+    fn describe_text(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let wording = at(&self.layout.wordings.blocks, index);
         features.count("size", block.size);
         features.count("prose", self.layout.amounts.one(index).prose);
@@ -158,7 +158,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn describe_markup(&self, block: &Block, features: &mut Features) {
+    fn describe_markup(&self, block: &HtmlBlock, features: &mut Features) {
         let node = self.layout.page.node(block.node);
         let parent = self.layout.page.node(node.parent);
         features.byte("kind", kind_code(block));
@@ -204,7 +204,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn describe_containers(&self, index: usize, block: &Block, features: &mut Features) {
+    fn describe_containers(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let layout = self.layout;
         for (level, node) in layout.containers(block).into_iter().enumerate() {
             let amount = layout.amount_in(node);
@@ -234,7 +234,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A branch is a whole section beside the lead, such as the reviews or the related stories.
-    fn describe_branch(&self, index: usize, block: &Block, features: &mut Features) {
+    fn describe_branch(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let layout = self.layout;
         let branch = Some(at(&self.branches, block.node as usize))
             .filter(|it| !it.is_empty())
@@ -261,7 +261,7 @@ impl<'a> Survey<'a> {
         features.offset("from_lead", branch.start, self.lead as u32);
     }
 
-    fn describe_position(&self, index: usize, block: &Block, features: &mut Features) {
+    fn describe_position(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let layout = self.layout;
         let before = layout.amounts.between(0, index);
         features.share("blocks_before", before.blocks, self.whole.blocks);
@@ -297,7 +297,7 @@ impl<'a> Survey<'a> {
         features.count("since_last_ending", last);
     }
 
-    fn describe_run(&self, index: usize, block: &Block, features: &mut Features) {
+    fn describe_run(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let layout = self.layout;
         layout.runs.describe(index, [("lead", self.lead), ("story", self.story)], features);
         let (meeting, _) = at(&self.to_story, block.node as usize);
@@ -338,7 +338,7 @@ impl<'a> Survey<'a> {
             title.count_in(wordings.words(&at(&wordings.blocks, self.headline))),
             title.size,
         );
-        let is_old_style = |it: &&Block| it.lead_in.line_breaks > 0 || page.node(it.node).tag.is_cell();
+        let is_old_style = |it: &&HtmlBlock| it.lead_in.line_breaks > 0 || page.node(it.node).tag.is_cell();
         features.share(
             "old_style",
             page.blocks.iter().filter(is_old_style).count() as u32,
@@ -368,12 +368,12 @@ fn with_hints(mut reach: [u8; Hints::COUNT], hints: Hints, value: impl Fn() -> u
     reach
 }
 
-fn kind_code(block: &Block) -> u8 {
+fn kind_code(block: &HtmlBlock) -> u8 {
     match block.kind {
-        Kind::Image => 0,
-        Kind::Text => 1,
-        Kind::Row => 2,
-        Kind::Code => 3,
-        Kind::Heading(level) => 10u8.saturating_sub(level),
+        BlockKind::Image => 0,
+        BlockKind::Text => 1,
+        BlockKind::Row => 2,
+        BlockKind::Code => 3,
+        BlockKind::Heading(level) => 10u8.saturating_sub(level),
     }
 }

@@ -4,7 +4,7 @@ use super::forest::share;
 use super::layout::{Layout, index_of_largest};
 use super::wording::Vocabulary;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Kind, at};
+use crate::extract::html::page::{BlockKind, at};
 
 /// How many blocks after the headline the lead may come.
 const LEAD_REACH: usize = 60;
@@ -20,9 +20,9 @@ pub fn headline(layout: &Layout) -> usize {
             let words = layout.wordings.words(wording);
             let likeness = u32::from(share(2 * title.count_in(words), words.len() as u32 + title.size));
             let prominence = match block.kind {
-                Kind::Heading(1) => 140,
-                Kind::Heading(_) => 40,
-                Kind::Image => return 0,
+                BlockKind::Heading(1) => 140,
+                BlockKind::Heading(_) => 40,
+                BlockKind::Image => return 0,
                 _ => 20 * u32::from(block.bold_size > 0),
             };
             let text = runs.text_at(index);
@@ -66,8 +66,11 @@ pub fn lead(layout: &Layout, headline: usize, description: &Vocabulary) -> usize
         let likeness =
             u32::from(share(description.count_in(layout.wordings.words(wording)), description.size));
         let passed = layout.amounts.between(headline + 1, index);
-        let prose =
-            if block.kind == Kind::Text && index != headline { layout.amounts.one(index).prose } else { 0 };
+        let prose = if block.kind == BlockKind::Text && index != headline {
+            layout.amounts.one(index).prose
+        } else {
+            0
+        };
         prose.min(200) * (255 + likeness) * 16 / (300 + passed.prose + passed.link_size / 2)
     });
     headline + index_of_largest(&scores.collect::<Vec<_>>())

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use super::runs::Runs;
 use super::wording::{Ending, Vocabulary, Wording, Wordings};
-use crate::extract::html::page::{Block, Extent, Kind, Page, at, mix};
+use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, ParsedHtml, at, mix};
 
 pub const LEVELS: usize = 4;
 
@@ -21,7 +21,7 @@ pub struct Amount {
 }
 
 impl Amount {
-    fn of(block: &Block, wording: &Wording) -> Self {
+    fn of(block: &HtmlBlock, wording: &Wording) -> Self {
         let unlinked = block.size.saturating_sub(block.link_size).saturating_sub(20);
         let is_sentence = wording.stops + wording.commas > 0 && wording.ending != Ending::Ellipsis;
         Self {
@@ -29,7 +29,7 @@ impl Amount {
             size: block.size,
             link_size: block.link_size,
             prose: if is_sentence { unlinked } else { unlinked / 3 },
-            headings: matches!(block.kind, Kind::Heading(_)).into(),
+            headings: matches!(block.kind, BlockKind::Heading(_)).into(),
             images: block.lead_in.images.into(),
             controls: block.lead_in.controls.into(),
         }
@@ -148,7 +148,7 @@ pub struct Place {
 }
 
 pub struct Layout<'a> {
-    pub page: &'a Page,
+    pub page: &'a ParsedHtml,
     pub wordings: Wordings,
     pub amounts: Totals<Amount>,
     pub places: Vec<Place>,
@@ -159,7 +159,7 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(page: &'a Page) -> Self {
+    pub fn of(page: &'a ParsedHtml) -> Self {
         let wordings = Wordings::of(page);
         let amounts = Totals::new(page.blocks.iter().zip(&wordings.blocks).map(|(a, b)| Amount::of(a, b)));
         let places = page.inherit(|index, node, parent: Place| {
@@ -187,7 +187,7 @@ impl<'a> Layout<'a> {
     }
 
     /// Ever larger containers around a block.
-    pub fn containers(&self, block: &Block) -> [u32; LEVELS] {
+    pub fn containers(&self, block: &HtmlBlock) -> [u32; LEVELS] {
         let mut next = self.place(block.node).container;
         [(); LEVELS].map(|()| {
             let node = next;

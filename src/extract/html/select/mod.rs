@@ -25,20 +25,20 @@ pub use forest::{Forest, Row};
 use layout::Layout;
 pub use lexicon::Lexicon;
 
-use super::page::Page;
+use super::page::ParsedHtml;
 
 /// A page with more blocks is a book or a table of data. It is kept whole, without its furniture.
 const SCORED_BLOCKS: usize = 20_000;
 
 /// All that is fitted. The second forest sees what the first made of the blocks around each block.
 #[derive(Clone, Copy, Debug)]
-pub struct Model<'a> {
+pub struct Weights<'a> {
     pub lexicon: Lexicon<'a>,
     pub first: Forest<'a>,
     pub second: Forest<'a>,
 }
 
-impl Model<'static> {
+impl Weights<'static> {
     pub const FITTED: Self = Self {
         lexicon: Lexicon(include_bytes!("fitted/lexicon.bin")),
         first: Forest(include_bytes!("fitted/first.bin")),
@@ -53,7 +53,7 @@ pub struct Selection {
     pub is_thread: bool,
 }
 
-pub fn select(page: &Page, model: Model) -> Selection {
+pub fn select(page: &ParsedHtml, weights: Weights) -> Selection {
     let furniture = repair::furniture(page);
     if page.blocks.len() > SCORED_BLOCKS {
         return Selection {
@@ -62,10 +62,10 @@ pub fn select(page: &Page, model: Model) -> Selection {
         };
     }
     let layout = Layout::of(page);
-    let (rows, first) = rows(&layout, model);
+    let (rows, first) = rows(&layout, weights);
     // The mean of the two forests varies less than either.
     let scores: Vec<f32> =
-        model.second.predict(&rows).into_iter().zip(first).map(|(a, b)| a.midpoint(b)).collect();
+        weights.second.predict(&rows).into_iter().zip(first).map(|(a, b)| a.midpoint(b)).collect();
     let mut keep = likeliest(page, &scores);
     if repair::is_plain(&layout, &furniture, &keep) {
         repair::keep_all_text(page, &furniture, &mut keep);
@@ -81,16 +81,16 @@ pub fn select(page: &Page, model: Model) -> Selection {
 }
 
 /// Also returns the first forest's scores.
-fn rows(layout: &Layout, model: Model) -> (Vec<Row>, Vec<f32>) {
-    let (mut rows, lead) = features::rows(layout, model.lexicon);
-    let scores = model.first.predict(&rows);
+fn rows(layout: &Layout, weights: Weights) -> (Vec<Row>, Vec<f32>) {
+    let (mut rows, lead) = features::rows(layout, weights.lexicon);
+    let scores = weights.first.predict(&rows);
     context::add(layout, lead, &scores, &mut rows);
     (rows, scores)
 }
 
 /// Keeps the blocks above the score at which the page's expected F1 peaks. A page that the forests
 /// are unsure of thus still gives its best part.
-fn likeliest(page: &Page, scores: &[f32]) -> Vec<bool> {
+fn likeliest(page: &ParsedHtml, scores: &[f32]) -> Vec<bool> {
     let mut ranked: Vec<_> =
         scores.iter().zip(&page.blocks).map(|(&score, it)| (score, it.size as f32)).collect();
     ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));

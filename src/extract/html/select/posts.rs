@@ -4,7 +4,7 @@
 
 use super::layout::{Classes, Layout, Totals, index_of_largest};
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Block, Extent, Kind, Node, at};
+use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, Node, at};
 
 /// A name may share its line with a date.
 const NAME_SIZE: u32 = 80;
@@ -39,7 +39,7 @@ pub fn complete(layout: &Layout, keep: &mut [bool]) -> bool {
             keep.iter_mut().enumerate().take(post.end as usize).skip(done.max(post.start as usize))
         {
             let is_body = at(&template_kept, index) > at(&template_size, index) / 2;
-            *kept |= is_body && at(&page.blocks, index).kind != Kind::Image;
+            *kept |= is_body && at(&page.blocks, index).kind != BlockKind::Image;
         }
         done = done.max(post.end as usize);
     }
@@ -51,8 +51,8 @@ pub fn complete(layout: &Layout, keep: &mut [bool]) -> bool {
             *kept = true;
         }
     }
-    let is_card_title = |block: &&Block| {
-        matches!(block.kind, Kind::Heading(_)) && block.is_mostly_links() && block.size > CARD_TITLE_SIZE
+    let is_card_title = |block: &&HtmlBlock| {
+        matches!(block.kind, BlockKind::Heading(_)) && block.is_mostly_links() && block.size > CARD_TITLE_SIZE
     };
     let in_posts = page.blocks.iter().take(done).skip(first_post.start as usize);
     let card_titles = in_posts.filter(is_card_title).filter(|it| !page.text_of(it).starts_with("Re:"));
@@ -64,7 +64,7 @@ fn names_author(layout: &Layout, index: usize) -> bool {
     let mut nearby = page.ancestors(block.node).take(4).filter(|(_, node)| node.blocks.len() <= 10);
     // A single letter is an avatar.
     (2..=NAME_SIZE).contains(&block.size)
-        && block.kind != Kind::Image
+        && block.kind != BlockKind::Image
         && (block.hints.intersects(Hints::AUTHOR)
             || nearby.any(|(_, node)| node.hints.intersects(Hints::AUTHOR)))
 }

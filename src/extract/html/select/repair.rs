@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::layout::{Layout, Totals};
 use super::runs::HEAD_REACH;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Block, Extent, Kind, Node, Page, at};
+use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, Node, ParsedHtml, at};
 use crate::extract::html::tag::Tag;
 
 /// A page whose text, furniture aside, lies in no more elements than this has nothing to choose between.
@@ -32,7 +32,7 @@ const FURNITURE: Hints = Hints::NAV
     .union(Hints::COMMENT);
 
 /// For each block, whether it is marked as navigation, advertising or the like.
-pub fn furniture(page: &Page) -> Vec<bool> {
+pub fn furniture(page: &ParsedHtml) -> Vec<bool> {
     let unlinked = Totals::new(page.blocks.iter().map(|block| block.size.saturating_sub(block.link_size)));
     let holds_most = |node: &Node| unlinked.within(node.blocks) * 4 > unlinked.all() * 3;
     let nodes = page.inherit(|_, node, (is_furniture, in_content): (bool, bool)| {
@@ -42,14 +42,15 @@ pub fn furniture(page: &Page) -> Vec<bool> {
         let is_marked = node.hints.intersects(marks) && (is_landmark || !holds_most(node));
         (is_furniture || is_marked, in_content || node.hints.intersects(Hints::MAIN | Hints::ARTICLE))
     });
-    let is_control =
-        |block: &Block| block.hints.intersects(Hints::CONTROL) && block.kind == Kind::Text && block.size < 24;
+    let is_control = |block: &HtmlBlock| {
+        block.hints.intersects(Hints::CONTROL) && block.kind == BlockKind::Text && block.size < 24
+    };
     page.blocks.iter().map(|block| at(&nodes, block.node as usize).0 || is_control(block)).collect()
 }
 
 /// For each block, the area whose running text it belongs to. Lists, quotes, tables and wrappers
 /// around a single block are part of the area around them.
-fn areas(page: &Page) -> Vec<u32> {
+fn areas(page: &ParsedHtml) -> Vec<u32> {
     let nodes = page.inherit(|index, node, outer| {
         let is_wrapper = node.blocks.len() == 1 && !node.tag.is_cell();
         if node.tag.is_prose() || is_wrapper { outer } else { index }
@@ -86,7 +87,7 @@ pub fn is_plain(layout: &Layout, furniture: &[bool], keep: &[bool]) -> bool {
 }
 
 /// Keeps a plain page's text and the links among it. Links after it are left to the forests.
-pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
+pub fn keep_all_text(page: &ParsedHtml, furniture: &[bool], keep: &mut [bool]) {
     let areas = areas(page);
     let is_text = |index: &usize| {
         let block = at(&page.blocks, *index);
@@ -95,14 +96,14 @@ pub fn keep_all_text(page: &Page, furniture: &[bool], keep: &mut [bool]) {
     };
     let texts: Vec<usize> = (0..page.blocks.len()).filter(is_text).collect();
     let (Some(&first), Some(&last)) = (texts.first(), texts.last()) else { return };
-    let has_title = texts.iter().any(|&index| at(&page.blocks, index).kind == Kind::Heading(1));
+    let has_title = texts.iter().any(|&index| at(&page.blocks, index).kind == BlockKind::Heading(1));
     for (index, (kept, block)) in keep.iter_mut().zip(&page.blocks).enumerate() {
         let is_beside = |text: usize| at(&areas, index) == at(&areas, text);
         *kept = match block.kind {
             // A page's only top heading is its title, even in the site's header.
-            Kind::Heading(1) if !has_title && !block.is_mostly_links() => true,
+            BlockKind::Heading(1) if !has_title && !block.is_mostly_links() => true,
             _ if at(furniture, index) => false,
-            Kind::Heading(_) if index < first => *kept || is_beside(first),
+            BlockKind::Heading(_) if index < first => *kept || is_beside(first),
             _ if index < first => *kept && is_beside(first),
             _ if index > last && block.links > 1 => *kept && page.node(block.node).tag.is_prose(),
             _ if index > last => *kept || (is_beside(last) && block.links == 1),
@@ -120,7 +121,7 @@ struct Area {
 }
 
 /// Keeps what lies between kept blocks of one area, and the headings, tables and code at their edges.
-pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bool]) {
+pub fn fill_gaps(page: &ParsedHtml, furniture: &[bool], scores: &[f32], keep: &mut [bool]) {
     let area_of = areas(page);
     let mut areas = vec![Area::default(); page.nodes.len()];
     for (index, block) in page.blocks.iter().enumerate() {
@@ -142,11 +143,11 @@ pub fn fill_gaps(page: &Page, furniture: &[bool], scores: &[f32], keep: &mut [bo
         let is_inside = is_content && area.kept.contains(index);
         let (after_kept, before_kept) = (at(&chosen, index.wrapping_sub(1)), at(keep, index + 1));
         let is_wanted = match block.kind {
-            Kind::Image => false,
-            Kind::Code => is_content || after_kept || before_kept,
-            Kind::Row => is_inside || (is_content && !block.is_mostly_links()),
-            Kind::Heading(_) => before_kept && (is_content || after_kept),
-            Kind::Text => {
+            BlockKind::Image => false,
+            BlockKind::Code => is_content || after_kept || before_kept,
+            BlockKind::Row => is_inside || (is_content && !block.is_mostly_links()),
+            BlockKind::Heading(_) => before_kept && (is_content || after_kept),
+            BlockKind::Text => {
                 let is_prose = page.node(block.node).tag.is_prose() || block.node == at(&area_of, index);
                 let is_likely = !block.is_mostly_links() || at(scores, index) > 0.15;
                 is_inside && is_prose && is_likely && !page.node(block.node).hints.intersects(Hints::CAPTION)
@@ -167,16 +168,16 @@ pub fn keep_heads(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
         let block = at(&layout.page.blocks, index);
         let is_wanted = is_head && at(keep, start) && at(&votes, index) > 0 && block.links == 0;
         if let Some(kept) = keep.get_mut(index) {
-            *kept |= is_wanted && block.kind == Kind::Text && !at(furniture, index);
+            *kept |= is_wanted && block.kind == BlockKind::Text && !at(furniture, index);
         }
     }
 }
 
 /// Drops a paragraph that another area has already given, as pages with a layout for each screen do.
-pub fn drop_copies(page: &Page, keep: &mut [bool]) {
+pub fn drop_copies(page: &ParsedHtml, keep: &mut [bool]) {
     let mut first_areas = BTreeMap::new();
     for ((kept, block), area) in keep.iter_mut().zip(&page.blocks).zip(areas(page)) {
-        if *kept && block.kind == Kind::Text && block.size > COPY_SIZE {
+        if *kept && block.kind == BlockKind::Text && block.size > COPY_SIZE {
             *kept = *first_areas.entry(page.text_of(block)).or_insert(area) == area;
         }
     }
@@ -184,13 +185,13 @@ pub fn drop_copies(page: &Page, keep: &mut [bool]) {
 
 /// On a page of short fields, such as a profile or a record, the forests have no paragraph to go by.
 /// Its content then starts at the top heading, if that stands shortly before something kept.
-pub fn start_at_title(page: &Page, furniture: &[bool], keep: &mut [bool]) {
-    let is_paragraph = |block: &Block| block.size > PARAGRAPH_SIZE && !block.is_mostly_links();
+pub fn start_at_title(page: &ParsedHtml, furniture: &[bool], keep: &mut [bool]) {
+    let is_paragraph = |block: &HtmlBlock| block.size > PARAGRAPH_SIZE && !block.is_mostly_links();
     if page.blocks.iter().zip(&*keep).any(|(block, &kept)| kept && is_paragraph(block)) {
         return;
     }
     let is_text = |index: usize| !at(furniture, index) && !at(&page.blocks, index).is_mostly_links();
-    let is_title = |&index: &usize| is_text(index) && at(&page.blocks, index).kind == Kind::Heading(1);
+    let is_title = |&index: &usize| is_text(index) && at(&page.blocks, index).kind == BlockKind::Heading(1);
     let Some(title) = (0..keep.len()).find(is_title) else { return };
     let Some(next) = (title + 1..=title + TITLE_REACH).find(|&index| at(keep, index)) else { return };
     for (index, kept) in keep.iter_mut().enumerate().take(next).skip(title) {

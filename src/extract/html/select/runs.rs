@@ -6,7 +6,7 @@
 use super::forest::{Features, share};
 use super::layout::{Classes, Layout, Totals, index_of_largest};
 use super::wording::Ending;
-use crate::extract::html::page::{Block, Extent, Kind, Mark, Page, at, mix};
+use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, Mark, ParsedHtml, at, mix};
 
 /// A shorter block is text only if it ends as a sentence does.
 const TEXT_SIZE: u32 = 70;
@@ -152,9 +152,9 @@ impl Runs {
     }
 }
 
-fn is_text(block: &Block, ending: Ending) -> bool {
+fn is_text(block: &HtmlBlock, ending: Ending) -> bool {
     let is_sentence = matches!(ending, Ending::Stop | Ending::Question) && block.size >= HEADLINE_SIZE;
-    matches!(block.kind, Kind::Text | Kind::Row)
+    matches!(block.kind, BlockKind::Text | BlockKind::Row)
         && !block.is_mostly_links()
         && block.bold_size * 4 < block.size * 3
         && (block.size >= TEXT_SIZE || is_sentence)
@@ -190,7 +190,7 @@ fn starts_with_date(text: &str) -> bool {
     digits() > 0 && digits() == 2
 }
 
-fn edges(page: &Page) -> Vec<Edges> {
+fn edges(page: &ParsedHtml) -> Vec<Edges> {
     let mut links = page.spans.iter().filter(|span| matches!(span.mark, Mark::Link(_))).peekable();
     let edges = page.blocks.iter().map(|block| {
         let mut edges = Edges::default();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::inputs::NOTED;
 use super::lexicon::name_entries;
 pub use super::wording::WORD_BUCKETS;
-use super::{Layout, Model, Row};
+use super::{Layout, Row, Weights};
 pub use crate::extract::html::names::NAME_BUCKETS;
 use crate::extract::html::parse::parse;
 
@@ -20,16 +20,16 @@ pub fn entries(html: &str) -> Vec<Vec<usize>> {
     entries.collect()
 }
 
-/// The features that the forests are fitted on. `model.second` is not used.
-pub fn rows(html: &str, model: Model) -> Vec<Row> {
-    super::rows(&Layout::of(&parse(html)), model).0
+/// The features that the forests are fitted on. `weights.second` is not used.
+pub fn rows(html: &str, weights: Weights) -> Vec<Row> {
+    super::rows(&Layout::of(&parse(html)), weights).0
 }
 
 /// The text of `fitted/inputs.txt`: where a sample's words fall in the lexicon, then each slot's feature.
 pub fn inputs() -> String {
     let sample = "<p class='story-lead mainText'>Rivers flooded the town<p id=footer>Реки вышли 河水泛滥";
     NOTED.set(Some(BTreeSet::new()));
-    rows(sample, Model::FITTED);
+    rows(sample, Weights::FITTED);
     let features: String = NOTED.take().into_iter().flatten().map(|(_, name)| name).collect();
     format!("lexicon of {WORD_BUCKETS} words and {NAME_BUCKETS} names: {:?}{features}\n", entries(sample))
 }

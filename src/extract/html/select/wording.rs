@@ -1,7 +1,7 @@
 //! Measures of a block's text that hold in any language: punctuation, letter case and word hashes.
 
 use super::cue::cue;
-use crate::extract::html::page::{Extent, Page, at, hash_of, mix, opens_cjk};
+use crate::extract::html::page::{Extent, ParsedHtml, at, hash_of, mix, opens_cjk};
 
 /// Only the start of a long block is read. By then it is plain what sort of text it is.
 const SAMPLE_BYTES: usize = 320;
@@ -48,7 +48,7 @@ pub struct Wordings {
 }
 
 impl Wordings {
-    pub fn of(page: &Page) -> Self {
+    pub fn of(page: &ParsedHtml) -> Self {
         let mut words = Vec::with_capacity(page.blocks.len() * 8);
         let blocks = page.blocks.iter().map(|block| measure(page.text_of(block), &mut words)).collect();
         Self { blocks, words }
