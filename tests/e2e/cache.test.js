@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertHas, assertLacks } from "../support/assertions.js";
-import { addQuestion, research } from "../support/research.js";
+import { addQuestion, research, startJob } from "../support/research.js";
 import { accessKeys, keys, suite } from "../support/suite.js";
 import { addArticles, addTopic, paragraphs } from "../support/topics.js";
 import { until } from "../support/until.js";
@@ -114,7 +114,7 @@ test("each key's name has a cache of its own, for pages, searches and jobs", asy
   const other = worker.as(keys.second);
   assertHas(await other.error("read_url", { url }), "403");
   assert.equal((await other.json("web_search", { query })).unread.length, 1);
-  assert.equal((await research(other, query)).status, "failed");
+  assertHas(await other.error("research_result", { id: (await startJob(other, query)).id }), "failed");
   assert.equal((await worker.json("read_url", { url })).cached, true);
 });
 
