@@ -1,7 +1,8 @@
-// The command line. Options carry the tools' own argument names, and the Worker validates them.
+// The command line. Options come from the tools' schemas, and the Worker validates them.
 
 import { Command } from "commander";
 import packageJson from "../package.json" with { type: "json" };
+import { readManifest } from "./manifest.js";
 import { defaultDataFolder, defaultEnvFile, openUserRuntime } from "./user-runtime.js";
 
 /** @typedef {import("./reports.js").Session} Session */
@@ -41,14 +42,30 @@ function terminalCommand(name) {
   };
 }
 
-/** @param {Command} command */
-function withFilters(command) {
-  return command
-    .option("--language <code>", "the results' language (default: the query's)")
-    .option("--time-range <range>", "day, week, month or year")
-    .option("--include-domains <list>", "only these comma-separated domains")
-    .option("--exclude-domains <list>", "none of these comma-separated domains");
+/** @param {import("./manifest.js").Property} property */
+function helpFor({ type, description, enum: choices, minimum, maximum }) {
+  const values = type === "array" ? "comma-separated" : maximum ? `${minimum} to ${maximum}` : choices?.join(", ");
+  return [description, values].filter(Boolean).join("; ");
 }
+
+/**
+ * Adds a command whose options are a tool's optional arguments.
+ * @param {string} usage
+ * @param {string} tool
+ * @param {string[]} [withheld] Arguments that the command supplies itself.
+ */
+function toolCommand(usage, tool, withheld = []) {
+  const command = program.command(usage);
+  const { properties, required = [] } = tools[tool];
+  for (const [name, property] of Object.entries(properties)) {
+    if (required.includes(name) || withheld.includes(name)) continue;
+    const flag = `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+    command.option(property.type === "boolean" ? flag : `${flag} <value>`, helpFor(property));
+  }
+  return command;
+}
+
+const { tools } = readManifest();
 
 export const program = new Command("ibid")
   .description(`${packageJson.description}.\nWith no command, serves MCP on stdio.`)
@@ -60,37 +77,21 @@ export const program = new Command("ibid")
   .helpCommand(true)
   .action(serve);
 
-withFilters(program.command("search <query...>"))
+toolCommand("search <query...>", "web_search")
   .description("search the web and read the results")
-  .option("--quick", "titles and snippets only")
-  .option("--max-results <n>", "1 to 20")
-  .option("--max-length <n>", "characters of content")
-  .option("--mode <mode>", "auto, passages or summary")
-  .option("--format <format>", "markdown or json")
+  .option("--quick", "Titles and snippets only")
   .action(terminalCommand("search"));
 
-program
-  .command("read <url>")
-  .description("print a page, PDF or text file as Markdown")
-  .option("--query <text>", "only the passages that answer this")
-  .option("--max-length <n>", "characters of content (default: the whole text)")
-  .option("--offset <n>", "the character to start at")
-  .option("--fresh", "skip the cache")
-  .option("--format <format>", "markdown or json")
+toolCommand("read <url>", "read_url", ["version"])
+  .description("print a page, PDF or text file as Markdown, by default the whole of it")
   .action(terminalCommand("read"));
 
-withFilters(program.command("research <topic...>"))
+toolCommand("research <topic...>", "research", ["wait"])
   .description("research a topic and print a cited report")
-  .option("--max-turns <n>", "rounds of searching and reading, 1 to 50")
-  .option("--words <n>", "the report's length, 200 to 10000")
-  .option("--continue-from <id>", "build on an earlier job")
-  .option("--format <format>", "markdown, json or bullet")
   .action(terminalCommand("research"));
 
-program
-  .command("result [id]")
+toolCommand("result [id]", "research_result", ["id", "wait", "offset", "maxLength"])
   .description("wait for a research job and print its report; with no id, list the jobs")
-  .option("--format <format>", "markdown, json or bullet")
   .action(terminalCommand("result"));
 
 program

@@ -6,50 +6,32 @@
 // Only the Worker reaches the serving half of the crate. The wasm32 lint run still finds dead code there.
 #![cfg_attr(not(target_arch = "wasm32"), allow(dead_code, unused_imports))]
 
-mod access;
-mod cache;
-mod context;
-mod crawl;
-mod domain;
-mod evidence;
+mod api;
+mod base;
+mod clients;
 mod extract;
-mod failure;
-mod fence;
-mod host;
-mod json;
-mod ledger;
-mod library;
-mod mcp;
-mod memory;
-mod meter;
-mod objects;
-mod outgoing;
+mod jobs;
+mod markdown;
 #[cfg(target_arch = "wasm32")]
 mod platform;
 mod ports;
-mod prompts;
+mod rank;
+mod read;
 mod research;
-mod room;
-mod seal;
+mod runtime;
 mod search;
-mod server;
-mod services;
+mod serve;
 mod settings;
-mod spend;
-mod spool;
-mod task;
 #[cfg(test)]
 mod testing;
-mod text;
-mod tools;
-mod web;
+mod verify;
 
+pub use api::{Ibid, Research};
+pub use base::{Failure, FailureKind};
 #[cfg(feature = "refit")]
 pub use extract::refit;
-pub use extract::{Document, PageRange, Source, Unreadable, Wall};
-pub use failure::Failure;
-pub use library::{Ibid, MemoryStore, Research};
-pub use meter::Usage;
-pub use ports::{Body, Clock, Http, HttpError, Request, Response, Store, StoreError};
-pub use research::Status;
+pub use extract::{Document, PageRange, Unreadable, Wall};
+pub use jobs::Status;
+pub use ports::{Body, Clock, Http, HttpError, MemoryStore, Request, Response, Store, StoreError};
+pub use runtime::Usage;
 pub use search::{Finding, Findings, Mode, Provider, Unread};

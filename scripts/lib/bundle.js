@@ -4,13 +4,18 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
+import { instantiateAlone } from "../../src/platform/instance.js";
 
 const staging = join(".wrangler", `dist-${process.pid}`);
 const retired = `${staging}-old`;
 
-function settingNames() {
-  const catalog = readFileSync("src/settings/catalog.rs", "utf8");
-  return Array.from(catalog.matchAll(/^\s+([A-Z][A-Z0-9_]*) = "/gm), (match) => match[1]);
+/** The names of the settings and the tools' schemas, from the compiled crate. */
+function describeCrate() {
+  const module = new WebAssembly.Module(readFileSync("build/index_bg.wasm"));
+  const { memory, sandbox_manifest } = instantiateAlone(module);
+  const start = sandbox_manifest();
+  const bytes = new Uint8Array(memory.buffer, start);
+  return JSON.parse(new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0))));
 }
 
 const { main, define, workerOptions } = unstable_getMiniflareWorkerOptions("wrangler.toml");
@@ -33,7 +38,7 @@ try {
     wasm: Object.keys(metafile.outputs)
       .map((path) => basename(path))
       .find((name) => name.endsWith(".wasm")),
-    settings: settingNames(),
+    ...describeCrate(),
     worker: { compatibilityDate, compatibilityFlags, kvNamespaces, durableObjects, ratelimits },
   };
   writeFileSync(join(staging, "manifest.json"), `${JSON.stringify(manifest, null, 2)}\n`);

@@ -7,8 +7,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{CoderResult, Encoding, UTF_8};
 use url::Url;
 
-use super::Source;
-use super::markup::OUTPUT_LIMIT;
+use super::document::Download;
+use crate::markdown::OUTPUT_LIMIT;
 
 /// A little more than the longest output, which takes its place in memory.
 const DECODED_LIMIT: usize = OUTPUT_LIMIT + (1 << 20);
@@ -20,13 +20,13 @@ const DETECTED_BYTES: usize = 64 * 1024;
 pub type Declaration = fn(&[u8]) -> Option<&'static Encoding>;
 
 /// Cyrillic doubles in UTF-8, so the text may not fit. Also returns whether it was cut.
-pub fn decode<'a>(source: Source<'a>, url: Option<&Url>, declared: Declaration) -> (Cow<'a, str>, bool) {
-    let encoding = charset_parameter(source.content_type)
+pub fn decode<'a>(download: Download<'a>, url: Option<&Url>, declared: Declaration) -> (Cow<'a, str>, bool) {
+    let encoding = charset_parameter(download.content_type)
         // A declaration that could be read as ASCII cannot be in UTF-16, whatever it says.
-        .or_else(|| declared(source.bytes).map(Encoding::output_encoding))
-        .unwrap_or_else(|| detect(source.bytes, url));
-    let (encoding, mark) = Encoding::for_bom(source.bytes).unwrap_or((encoding, 0));
-    let bytes = source.bytes.get(mark..).unwrap_or_default();
+        .or_else(|| declared(download.bytes).map(Encoding::output_encoding))
+        .unwrap_or_else(|| detect(download.bytes, url));
+    let (encoding, mark) = Encoding::for_bom(download.bytes).unwrap_or((encoding, 0));
+    let bytes = download.bytes.get(mark..).unwrap_or_default();
     if encoding == UTF_8
         && let Some(text) = UTF_8.decode_without_bom_handling_and_without_replacement(bytes)
     {

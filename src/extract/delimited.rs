@@ -6,14 +6,31 @@ use std::iter::from_fn;
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::markup::{OUTPUT_LIMIT, begin_block, push_header, push_row, push_text, text_with_room};
-use super::{Document, plain};
+use super::document::{Document, Unreadable};
+use super::format::{Format, Grounds, Inspected};
+use super::plain;
+use crate::markdown::{OUTPUT_LIMIT, begin_block, push_header, push_row, push_text, text_with_room};
 
 const SAMPLED_RECORDS: usize = 50;
 /// A file with a longer record is no table, and its fields would cost far more memory than its text.
 const RECORD_LIMIT: u64 = 256 * 1024;
 
-pub fn read(text: &str) -> Document {
+pub struct Delimited;
+
+impl Format for Delimited {
+    fn claim(&self, file: &Inspected) -> Option<Grounds> {
+        match file.media_type.as_str() {
+            "text/csv" | "application/csv" | "text/tab-separated-values" => Some(Grounds::ContentType),
+            _ => matches!(file.extension.as_str(), "csv" | "tsv").then_some(Grounds::Guess),
+        }
+    }
+
+    fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        Ok(read(&file.text(|_| None)))
+    }
+}
+
+fn read(text: &str) -> Document {
     // Excel names the delimiter in a line of its own.
     let text = text.strip_prefix("sep=").and_then(|rest| rest.get(1..)).unwrap_or(text);
     let shapes = [b'|', b',', b';', b'\t'].map(|delimiter| (usual_width(text, delimiter), delimiter));

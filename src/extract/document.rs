@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A fetched body, as the server sent it.
 #[derive(Clone, Copy, Debug)]
-pub struct Source<'a> {
+pub struct Download<'a> {
     /// The address after redirects, which relative links are resolved against.
     pub url: &'a str,
     /// The `Content-Type` header; empty when there was none.

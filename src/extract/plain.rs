@@ -3,12 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Tag};
 use url::Url;
 
-use super::markup::{OUTPUT_LIMIT, one_line, push_text, text_with_room};
-use super::{Document, date};
-use crate::fence::Fence;
+use super::document::{Document, Unreadable};
+use super::format::{Format, Grounds, Inspected};
+use crate::base::date;
+use crate::markdown::{
+    Fence, OUTPUT_LIMIT, heading, link_target, parse, push_text, text_with_room, title_line,
+};
 
 /// How far down a Markdown file its title may stand.
 const TITLE_LINES: usize = 40;
@@ -16,6 +19,34 @@ const TITLE_LINES: usize = 40;
 const LONGEST_LINKED_LINE: usize = 100_000;
 /// Parsing is slow, so links are left as they are after this many closing brackets and lines with them.
 const BRACKET_LIMIT: usize = 400_000;
+
+pub struct PlainText;
+
+impl Format for PlainText {
+    fn claim(&self, file: &Inspected) -> Option<Grounds> {
+        // Markup served as plain text is source code, and a browser shows it as such.
+        Some(if file.media_type.starts_with("text/") { Grounds::Likely } else { Grounds::Guess })
+    }
+
+    fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        Ok(verbatim(file.text(|_| None)))
+    }
+}
+
+pub struct MarkdownFile;
+
+impl Format for MarkdownFile {
+    fn claim(&self, file: &Inspected) -> Option<Grounds> {
+        match file.media_type.as_str() {
+            "text/markdown" | "text/x-markdown" => Some(Grounds::ContentType),
+            _ => matches!(file.extension.as_str(), "md" | "markdown").then_some(Grounds::Likely),
+        }
+    }
+
+    fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        Ok(markdown(file.text(|_| None), file.url.as_ref()))
+    }
+}
 
 pub fn verbatim(text: Cow<str>) -> Document {
     let mut bytes = text.into_owned().into_bytes();
@@ -31,7 +62,7 @@ pub fn verbatim(text: Cow<str>) -> Document {
     Document { text: String::from_utf8(bytes).unwrap_or_default(), ..Document::default() }
 }
 
-pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
+fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
     let mut document = verbatim(text);
     if let Some(url) = url {
         let is_complete;
@@ -45,7 +76,7 @@ pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
         Some(value.trim().trim_matches(['"', '\'']))
     };
     Document {
-        title: field("title").or_else(|| first_heading(&document.text)).map(one_line).unwrap_or_default(),
+        title: field("title").or_else(|| first_heading(&document.text)).map(title_line).unwrap_or_default(),
         published: field("date").and_then(date::find),
         ..document
     }
@@ -53,7 +84,7 @@ pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
 
 pub fn first_heading(markdown: &str) -> Option<&str> {
     let opening = markdown.lines().take(TITLE_LINES).take_while(|line| Fence::opened_by(line).is_none());
-    opening.filter_map(|line| line.strip_prefix("# ")).next()
+    opening.filter_map(heading).find(|(level, _)| *level == 1).map(|(_, words)| words)
 }
 
 /// Line by line, so that no tree of the whole file is built. Also returns whether every line was read.
@@ -73,7 +104,7 @@ fn with_absolute_links(markdown: &str, base: &Url) -> (String, bool) {
                 && let Some((before, url)) = line.get(copied..start).zip(base.join(&target).ok())
             {
                 push_text(&mut text, before);
-                push_text(&mut text, url.as_str());
+                push_text(&mut text, &link_target(url.as_str()));
                 copied = start + target.len();
             }
         }
@@ -85,7 +116,7 @@ fn with_absolute_links(markdown: &str, base: &Url) -> (String, bool) {
 /// Each relative link target in `line`, in order, with its byte offset.
 fn relative_targets(line: &str) -> Vec<(usize, String)> {
     let content = line.trim_start();
-    let events = Parser::new(content).into_offset_iter();
+    let events = parse(content).into_offset_iter();
     let mut links: Vec<_> = events
         .reference_definitions()
         .iter()

@@ -11,9 +11,10 @@ use worker::{
 };
 
 use super::host;
+use crate::base::one_line;
+use crate::jobs::{AccountObject, JobObject};
 use crate::ports::{Alarm, Class, Objects, Store, StoreError};
-use crate::text::one_line;
-use crate::{access, research};
+use crate::research::Step;
 
 impl From<worker::Error> for StoreError {
     fn from(error: worker::Error) -> Self {
@@ -22,12 +23,12 @@ impl From<worker::Error> for StoreError {
 }
 
 #[durable_object]
-pub struct Account(access::Account);
+pub struct Account(AccountObject);
 
 impl DurableObject for Account {
     fn new(state: State, env: Env) -> Self {
         let rows = Rows::new(&state);
-        Self(access::Account { host: host(&env), store: rows.clone(), alarm: rows })
+        Self(AccountObject { host: host(&env), store: rows.clone(), alarm: rows })
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {
@@ -41,12 +42,12 @@ impl DurableObject for Account {
 }
 
 #[durable_object]
-pub struct Job(research::Job);
+pub struct Job(JobObject<Step>);
 
 impl DurableObject for Job {
     fn new(state: State, env: Env) -> Self {
         let rows = Rows::new(&state);
-        Self(research::Job::new(host(&env), rows.clone(), rows))
+        Self(JobObject::new(host(&env), rows.clone(), rows))
     }
 
     async fn fetch(&self, mut request: Request) -> worker::Result<Response> {

@@ -19,12 +19,9 @@ use super::fetch::Stream;
 use super::sign_in::Library;
 use super::traps::StreamGuard;
 use super::{headers, host, object, sandbox};
-use crate::access::Incoming;
-use crate::context::Context;
-use crate::outgoing::{Content, Outgoing};
 use crate::ports::LARGEST_CHUNK;
-use crate::server::Server;
-use crate::spool::Spool;
+use crate::runtime::{Context, Spool};
+use crate::serve::{Content, Incoming, Outgoing, Server};
 
 /// A longer reply waits for its client in a spool, where it counts against the room.
 const LONG_REPLY: usize = 128 << 10;
@@ -85,7 +82,7 @@ async fn handle(request: web_sys::Request, env: Env, responder: Responder) {
         match sign_in.serve(host.settings.access_keys.as_deref().unwrap_or_default()).await {
             Ok(response) => responder.send(Ok(response)).is_ok(),
             Err(failure) => {
-                send(Outgoing::text(StatusCode::SERVICE_UNAVAILABLE, &failure.0), responder, None).await
+                send(Outgoing::text(StatusCode::SERVICE_UNAVAILABLE, &failure.message), responder, None).await
             }
         }
     };

@@ -59,7 +59,7 @@ fn broken(error: JsValue) -> HttpError {
     match message(&error) {
         said if said.contains("connecting to") && said.ends_with("is not allowed") => HttpError::Private,
         // All that the runtime says of a name that does not resolve.
-        said if said.starts_with("internal error") => HttpError::unknown_host(),
+        said if said.starts_with("internal error") => HttpError::UnknownHost,
         said => HttpError::Connection(said.trim_end_matches('.').to_owned()),
     }
 }

@@ -10,8 +10,8 @@ use worker::js_sys::{Array, JsString, Map, Promise, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 
 use super::{message, object, sandbox};
-use crate::cache::LARGEST_VALUE;
-use crate::ports::{Cache, StoreError};
+use crate::ports::{KeyValue, StoreError};
+use crate::runtime::LARGEST_VALUE;
 
 // The `worker` crate's wrapper copies each value more than once, and unwraps.
 #[wasm_bindgen]
@@ -36,7 +36,7 @@ fn row(value: JsValue) -> Option<String> {
 }
 
 #[async_trait(?Send)]
-impl Cache for Kv {
+impl KeyValue for Kv {
     async fn get(&self, keys: &[&str]) -> Result<Vec<Option<String>>, StoreError> {
         if let [key] = keys {
             return Ok(vec![row(settled(self.0.get(&(*key).into())).await?)]);

@@ -18,11 +18,11 @@ use worker::js_sys::{self, JSON, Reflect};
 use worker::web_sys::{self, console};
 use worker::{Delay, Env};
 
-use crate::host::Host;
-use crate::memory::Memory;
+use crate::base::one_line;
 use crate::ports::{Clock, Level, Log};
+use crate::runtime::{Host, Memory};
+use crate::search::provider_settings;
 use crate::settings::Settings;
-use crate::text::one_line;
 
 thread_local! {
     static MEMORY: Rc<Memory> = Rc::default();
@@ -36,12 +36,12 @@ fn host(env: &Env) -> Rc<Host> {
             .and_then(|value| value.as_string().or_else(|| JSON::stringify(&value).ok()?.as_string()))
     };
     Rc::new(Host {
-        settings: Settings::read(&setting),
+        settings: Settings::read(&setting, &provider_settings()),
         http: Rc::new(fetch::Fetch { public_network: binding(env, "PUBLIC_NETWORK") }),
         clock: Rc::new(Runtime),
         parser: Rc::new(sandbox::Sandbox),
         memory: MEMORY.with(Rc::clone),
-        cache: binding(env, "CACHE").map(|namespace| Rc::new(kv::Kv(namespace.unchecked_into())) as _),
+        kv: binding(env, "CACHE").map(|namespace| Rc::new(kv::Kv(namespace.unchecked_into())) as _),
         objects: Some(Rc::new(durable::Namespaces(env.clone()))),
         log: Some(Rc::new(Runtime)),
     })

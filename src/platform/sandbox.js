@@ -1,35 +1,15 @@
 // Holds bodies and long texts, and runs tasks on them in a second instance of the Worker's module. See sandbox.rs.
 
 import module from "../../build/index_bg.wasm";
-
-/**
- * @typedef {object} Instance
- * @property {WebAssembly.Memory} memory
- * @property {(length: number) => number} sandbox_input
- * @property {(taskLength: number) => number} sandbox_perform
- */
+import { instantiateAlone } from "./instance.js";
 
 /** More than any task's answer, which goes into the main instance. */
 const LARGEST_ANSWER = 6 << 20;
 
-/** @type {Instance | undefined} */
+/** @type {import("./instance.js").Instance | undefined} */
 let kept;
 /** Views of what the last task wrote. @type {Uint8Array[]} */
 let written = [];
-
-/**
- * The tasks need nothing from outside, so every import does nothing.
- * @returns {Instance}
- */
-function instantiate() {
-  /** @type {Record<string, Record<string, WebAssembly.ImportValue>>} */
-  const imports = {};
-  for (const { module: from, name, kind } of WebAssembly.Module.imports(module)) {
-    imports[from] ??= {};
-    imports[from][name] = kind === "function" ? () => 0 : Reflect.get(WebAssembly, "JSTag");
-  }
-  return /** @type {Instance} */ (/** @type {unknown} */ (new WebAssembly.Instance(module, imports).exports));
-}
 
 /**
  * Frees the bytes now. Left to the collector, dead buffers would pile up to several times the budget.
@@ -95,7 +75,7 @@ export class Pieces {
     const isReused = kept !== undefined;
     written = [];
     try {
-      const instance = kept ?? instantiate();
+      const instance = kept ?? instantiateAlone(module);
       // Not kept while it runs, so that one which traps is never used again.
       kept = undefined;
       const address = instance.sandbox_input(task.length + input);

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 use worker::js_sys::Uint8Array;
 
-use crate::ports::{Buffer, Parser};
-use crate::task;
+use crate::api::manifest;
+use crate::ports::{Buffer, Parser, task};
 
 /// What is left of 100 MiB for the two instances when the room is full.
 const INSTANCES: usize = 68 << 20;
@@ -128,4 +128,10 @@ extern "C" fn sandbox_perform(task_length: usize) -> *const [usize; 2] {
         }
         directory.as_ptr()
     })
+}
+
+/// For the build, which runs the module as the sandbox does. Gives JSON that ends in a zero byte.
+#[unsafe(no_mangle)]
+extern "C" fn sandbox_manifest() -> *const u8 {
+    format!("{}\0", manifest()).leak().as_ptr()
 }

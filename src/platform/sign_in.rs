@@ -9,8 +9,8 @@ use worker::wasm_bindgen_futures::JsFuture;
 use worker::{Env, web_sys};
 
 use super::{binding, message};
-use crate::access::{Consent, Grant, SignIn};
-use crate::failure::{Failure, failure};
+use crate::base::{Failure, failure};
+use crate::serve::{Consent, Grant, SignIn};
 use crate::settings::AccessKey;
 
 #[wasm_bindgen]
@@ -38,7 +38,9 @@ impl Library<'_> {
     ) -> Result<JsValue, Failure> {
         let oauth = binding(self.0, "OAUTH").unwrap_or_default();
         let outcome = async { JsFuture::from(method(oauth.unchecked_ref())?).await }.await;
-        outcome.map_err(|error| failure!("Sign-in failed: {}.", message(&error).trim_end_matches('.')))
+        outcome.map_err(|error| {
+            failure!(Unavailable, "Sign-in failed: {}.", message(&error).trim_end_matches('.'))
+        })
     }
 
     async fn ask<T: DeserializeOwned>(

@@ -3,16 +3,15 @@
 //! Notes and sources are rows of their own, and the state row, written last, says how many of them
 //! count. A save that is cut off therefore leaves the job exactly as it was before.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::domain;
-use crate::evidence::Language;
-use crate::failure::{Failure, failure};
-use crate::meter::Usage;
-use crate::objects::{load, load_range, save};
+use crate::base::{Failure, Filters, Language, counted, digest, domain, failure};
+use crate::jobs::{JobRecord, Order, Progress, Status};
 use crate::ports::Store;
-use crate::services::Filters;
+use crate::runtime::{Usage, load, load_range, save};
 
 const VERSION: u32 = 1;
 const STATE: &str = "state";
@@ -24,7 +23,7 @@ const MOST_WARNINGS: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Request {
+pub struct ResearchRequest {
     pub topic: String,
     pub max_turns: usize,
     pub words: Option<usize>,
@@ -35,28 +34,10 @@ pub struct Request {
     pub warnings: Vec<String>,
 }
 
-/// Where a job stands.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    #[default]
-    Queued,
-    Running,
-    Done,
-    /// Cut short by a budget or an outage; the report says which.
-    Partial,
-    Cancelled,
-    /// No evidence was found, so there is no report.
-    Failed,
-}
-
-impl Status {
-    pub(crate) fn has_ended(self) -> bool {
-        !matches!(self, Self::Queued | Self::Running)
-    }
-
-    pub(crate) fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+impl ResearchRequest {
+    pub fn order(&self) -> Result<Order, Failure> {
+        let fingerprint = digest(&serde_json::to_string(&Self { warnings: Vec::new(), ..self.clone() })?);
+        Ok(Order { request: serde_json::to_value(self)?, topic: self.topic.clone(), fingerprint })
     }
 }
 
@@ -171,7 +152,7 @@ pub struct State {
     source_count: usize,
     pub id: String,
     pub owner: String,
-    pub request: Request,
+    pub request: ResearchRequest,
     pub language: Language,
     pub status: Status,
     pub phase: Phase,
@@ -212,7 +193,7 @@ impl State {
 
     /// Records why the report will be incomplete. The first reason is the cause of the others.
     pub fn fall_short(&mut self, reason: Failure) {
-        self.shortfall.get_or_insert(reason.0);
+        self.shortfall.get_or_insert(reason.message);
     }
 }
 
@@ -230,8 +211,11 @@ pub fn row(prefix: &str, index: usize) -> String {
     format!("{prefix}{index:06}")
 }
 
-impl Record {
-    pub fn new(id: String, owner: String, request: Request, now: u64) -> Self {
+impl JobRecord for Record {
+    type Request = ResearchRequest;
+    const SCRATCH: &str = PAGES;
+
+    fn new(id: String, owner: String, request: ResearchRequest, now: u64) -> Self {
         let language = Language::chosen(request.filters.language.as_deref(), &request.topic);
         let state = State {
             version: VERSION,
@@ -246,17 +230,17 @@ impl Record {
         Self { state, ..Self::default() }
     }
 
-    pub fn load(store: &dyn Store) -> Result<Option<Self>, Failure> {
+    fn load(store: &dyn Store) -> Result<Option<Self>, Failure> {
         let Some(state) = load::<State>(store, STATE)? else { return Ok(None) };
         if state.version > VERSION {
-            return Err(failure!("This job was stored by a newer Ibid. Upgrade to open it."));
+            return Err(failure!(Misconfigured, "This job was stored by a newer Ibid. Upgrade to open it."));
         }
         let notes = load_range(store, NOTES, 0, state.note_count)?;
         let sources = load_range(store, SOURCES, 0, state.source_count)?;
         Ok(Some(Self { state, notes, sources, regraded: Vec::new() }))
     }
 
-    pub fn save(&mut self, store: &dyn Store) -> Result<(), Failure> {
+    fn save(&mut self, store: &dyn Store) -> Result<(), Failure> {
         for index in self.regraded.drain(..).chain(self.state.note_count..self.notes.len()) {
             save(store, &row(NOTES, index), &self.notes.get(index))?;
         }
@@ -267,6 +251,54 @@ impl Record {
         save(store, STATE, &self.state)
     }
 
+    fn id(&self) -> &str {
+        &self.state.id
+    }
+
+    fn owner(&self) -> &str {
+        &self.state.owner
+    }
+
+    fn status(&self) -> Status {
+        self.state.status
+    }
+
+    fn set_status(&mut self, status: Status) {
+        if status.has_ended() { self.end(status) } else { self.state.status = status }
+    }
+
+    fn touch(&mut self, now: u64) {
+        self.state.updated = now;
+    }
+
+    fn progress(&self) -> Progress {
+        let state = &self.state;
+        let (turn, notes) = (state.turns, counted(self.notes.len(), "note"));
+        let pages =
+            || state.questions.iter().flat_map(|question| &question.pages).collect::<HashSet<_>>().len();
+        let message = match (state.status, state.phase) {
+            (Status::Queued, _) => "queued behind your other jobs".to_owned(),
+            (Status::Running, Phase::Prepare | Phase::Plan) => "planning the questions".to_owned(),
+            (Status::Running, Phase::Search) => {
+                format!("turn {turn}: searching for {}, {notes}", counted(state.questions.len(), "question"))
+            }
+            (Status::Running, Phase::Read) => {
+                format!("turn {turn}: reading {}, {notes}", counted(pages(), "page"))
+            }
+            (Status::Running, Phase::Note) => format!("turn {turn}: taking notes, {notes}"),
+            (Status::Running, Phase::Review) => format!("turn {turn}: deciding what is missing, {notes}"),
+            (Status::Running, Phase::Outline) => format!("outlining the report, {notes}"),
+            (Status::Running, Phase::Write) => {
+                let written = state.sections.iter().filter(|section| section.text.is_some()).count();
+                format!("writing: {written} of {} done, {notes}", counted(state.sections.len(), "section"))
+            }
+            (status, _) => format!("{}, {notes}", status.name()),
+        };
+        Progress { status: state.status, message, usage: state.usage, updated: state.updated }
+    }
+}
+
+impl Record {
     /// The note with the id that reports cite, and its source.
     pub fn note(&self, id: usize) -> Option<(&Note, &Source)> {
         let note = self.notes.get(id.checked_sub(1)?)?;

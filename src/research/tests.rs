@@ -6,9 +6,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::job::JobCall;
-use super::record::{Confidence, PAGES, Phase};
-use super::*;
+use super::record::{Confidence, Note, PAGES, Phase, Record, ResearchRequest, Source};
+use super::report::{Layout, Report, cited_in};
+use super::step::Step;
+use super::steps::confidence;
+use crate::jobs::{JobCall, JobObject, JobRecord, Status, client};
 use crate::ports::{Class, Store};
 use crate::settings::LOCAL;
 use crate::testing::World;
@@ -17,12 +19,12 @@ const NEVER: Duration = Duration::from_secs(3600);
 /// With a cache, a repeated request would not show.
 const NO_CACHE: (&str, &str) = ("CACHE_TTL_SECONDS", "0");
 
-fn request() -> Request {
-    Request { topic: "tall structures".to_owned(), max_turns: 15, ..Request::default() }
+fn request() -> ResearchRequest {
+    ResearchRequest { topic: "tall structures".to_owned(), max_turns: 15, ..ResearchRequest::default() }
 }
 
 async fn start(world: &World) -> String {
-    client::start(&world.host, LOCAL, request()).await.unwrap()
+    client::start(&world.host, LOCAL, request().order().unwrap()).await.unwrap()
 }
 
 async fn record(world: &World, id: &str) -> Record {
@@ -74,7 +76,7 @@ async fn a_job_survives_the_failure_of_any_one_write() {
         let world = World::new(&[NO_CACHE]);
         world.faults.fail.set(Some(fault));
         // A caller who is told of the failure asks again.
-        let id = match client::start(&world.host, LOCAL, request()).await {
+        let id = match client::start(&world.host, LOCAL, request().order().unwrap()).await {
             Ok(id) => id,
             Err(_) => start(&world).await,
         };
@@ -101,7 +103,13 @@ async fn a_sequel_whose_first_step_always_crashes_still_ends() {
     let continue_from = Some(start(&world).await);
     world.run(|| NEVER).await;
     let topic = "tall structures https://pages.example/slow-9".to_owned();
-    let id = client::start(&world.host, LOCAL, Request { topic, continue_from, ..request() }).await.unwrap();
+    let id = client::start(
+        &world.host,
+        LOCAL,
+        ResearchRequest { topic, continue_from, ..request() }.order().unwrap(),
+    )
+    .await
+    .unwrap();
     let is_preparing =
         || Record::load(&*world.disk(Class::Job, &id)).unwrap().unwrap().state.phase == Phase::Prepare;
     let kills = world.run(|| if is_preparing() { Duration::from_millis(1) } else { NEVER }).await;
@@ -116,7 +124,7 @@ async fn a_job_from_a_newer_release_is_left_whole_until_the_next_deploy() {
     let stored = disk.get("state").unwrap().unwrap();
     let newer = stored.replace("\"version\":1", "\"version\":999");
     disk.put("state", &newer).unwrap();
-    Job::new(world.host.clone(), disk.clone(), disk.clone()).wake().await;
+    JobObject::<Step>::new(world.host.clone(), disk.clone(), disk.clone()).wake().await;
     assert_eq!(disk.get("state").unwrap(), Some(newer));
     assert_eq!(world.host.until(disk.alarm.get().unwrap()), Duration::from_secs(600));
 
@@ -131,10 +139,10 @@ async fn a_late_message_does_not_bring_a_deleted_job_back() {
     let id = start(&world).await;
     client::delete(&world.host, LOCAL, &id).await.unwrap();
     let late =
-        JobCall::Ensure { id: id.clone(), owner: LOCAL.to_owned(), request: Box::new(request()), run: true };
+        JobCall::Ensure { id: id.clone(), owner: LOCAL.to_owned(), request: json!(request()), run: true };
     world.job(&id).handle(&json!(late).to_string()).await;
     world.run(|| NEVER).await;
-    assert!(client::record(&world.host, None, &id).await.is_err());
+    assert!(client::record::<Record>(&world.host, None, &id).await.is_err());
     assert!(world.web.answered.borrow().is_empty());
 }
 

@@ -1,10 +1,24 @@
-//! What `web_search` returns.
+//! What `web_search` is asked, and what it returns.
 
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::Provider;
-use crate::meter::Usage;
+use super::providers::Provider;
+use crate::base::Filters;
+use crate::runtime::Usage;
+
+#[derive(Serialize)]
+pub struct WebSearch<'a> {
+    pub query: &'a str,
+    pub filters: &'a Filters,
+    pub max_results: usize,
+    /// `None` goes by the pages' length.
+    pub mode: Option<Mode>,
+    /// Caps the content.
+    pub max_length: usize,
+    /// Caps the whole reply.
+    pub max_tokens: usize,
+}
 
 /// How the pages are presented.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

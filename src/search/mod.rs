@@ -1,12 +1,16 @@
 //! Searching: the choice of provider, the rule and model filters, and `web_search`'s pipeline.
 
 mod findings;
+mod kept;
 mod pipeline;
 mod provider;
-mod reading;
+mod providers;
 mod relevance;
+mod results;
 mod summary;
 
-pub use findings::{Finding, Findings, Mode, Unread};
-pub use pipeline::{WebSearch, web_search};
-pub use provider::{Provider, Results, Search, keep_within, search};
+pub use findings::{Finding, Findings, Mode, Unread, WebSearch};
+pub use pipeline::web_search;
+pub use provider::{About, Ask, Hit, Hits, SearchProvider};
+pub use providers::{PROVIDERS, Provider, provider_settings};
+pub use results::{Results, SearchRequest, keep_within, search};

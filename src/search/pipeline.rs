@@ -3,21 +3,19 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use serde::Serialize;
 use url::Url;
 
-use super::provider::SEARCH_TTL;
-use super::reading::{Reading, choose_passages};
+use super::findings::{Finding, Findings, Mode, Unread, WebSearch};
+use super::kept::{KeptPage, choose_passages};
+use super::provider::Hit;
+use super::providers::{Provider, in_use};
+use super::relevance;
+use super::results::{SEARCH_TTL, SearchRequest, keep_within, search};
 use super::summary::{self, Sources};
-use super::{Finding, Findings, Mode, Provider, Search, Unread, keep_within, relevance, search};
-use crate::cache::{self, Key, Row};
-use crate::context::Context;
-use crate::crawl::{Batch, Page, Patience};
-use crate::evidence::{Budget, Passage, estimate_tokens, prefix, render};
-use crate::failure::Failure;
-use crate::meter::Usage;
-use crate::services::{Filters, Hit};
-use crate::text::one_line;
+use crate::base::{Failure, estimate_tokens, one_line};
+use crate::rank::{Budget, Passage, render};
+use crate::read::{Batch, Page, Patience};
+use crate::runtime::{Context, Key, Row, Usage};
 
 const PATIENCE: Patience = Patience {
     most_in: Duration::from_millis(1500),
@@ -30,20 +28,7 @@ const MOST_JUDGED: usize = 20;
 /// Left for the warnings that are added once the budget has been shared out.
 const WARNING_TOKENS: usize = 300;
 
-#[derive(Serialize)]
-pub struct WebSearch<'a> {
-    pub query: &'a str,
-    pub filters: &'a Filters,
-    pub max_results: usize,
-    /// `None` goes by the pages' length.
-    pub mode: Option<Mode>,
-    /// Caps the content.
-    pub max_length: usize,
-    /// Caps the whole reply.
-    pub max_tokens: usize,
-}
-
-struct Run<'a> {
+struct Pipeline<'a> {
     cx: &'a Rc<Context>,
     request: &'a WebSearch<'a>,
     findings: Findings,
@@ -55,12 +40,12 @@ struct Run<'a> {
 
 pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Findings, Failure> {
     let key = cache_key(cx, request);
-    if let Some(earlier) = cache::get::<Findings>(cx, &key).await {
+    if let Some(earlier) = cx.cache.get::<Findings>(&key).await {
         return Ok(Findings { usage: Usage::default(), ..earlier });
     }
     let WebSearch { query, filters, max_results, .. } = *request;
     let found =
-        search(cx, &Search { query, filters, prefer: Provider::Searxng, wanted: max_results }).await?;
+        search(cx, &SearchRequest { query, filters, prefer: Provider::Searxng, wanted: max_results }).await?;
     let findings = Findings {
         query: query.to_owned(),
         provider: found.provider,
@@ -73,19 +58,18 @@ pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Fin
         usage: Usage::default(),
         warnings: found.warnings,
     };
-    let degraded =
-        found.hits.is_empty() || found.provider == Provider::Tavily && cx.settings.searxng.is_some();
-    let mut run = Run { cx, request, findings, degraded, is_no_store: false };
+    let degraded = found.hits.is_empty() || found.is_fallback;
+    let mut run = Pipeline { cx, request, findings, degraded, is_no_store: false };
     let mut batch = Batch::new(cx);
     let hits = run.relevant(found.hits, &mut batch).await;
     let readings = run.read(&hits, batch).await;
     run.present(&hits, &readings).await;
 
-    let Run { mut findings, degraded, is_no_store, .. } = run;
+    let Pipeline { mut findings, degraded, is_no_store, .. } = run;
     findings.usage = cx.usage.get();
     if !degraded && findings.unread.len() < findings.results.len() {
         let ttl = if findings.unread.is_empty() { SEARCH_TTL } else { INCOMPLETE_TTL };
-        cache::put(cx, Row::json(key, &findings, ttl), is_no_store);
+        cx.cache.put(Row::json(key, &findings, ttl), is_no_store);
     }
     Ok(findings)
 }
@@ -93,12 +77,10 @@ pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Fin
 /// Holds each setting that shapes the reply, so that changing one takes effect at once.
 fn cache_key(cx: &Context, request: &WebSearch) -> Key {
     let settings = &cx.settings;
-    let providers = [&settings.searxng, &settings.tavily]
-        .map(|endpoint| endpoint.as_ref().map(|endpoint| &endpoint.base));
+    let providers: Vec<_> = in_use(settings).map(|(.., endpoint)| &endpoint.base).collect();
     let models = [&settings.models.summary, &settings.models.filter]
         .map(|model| model.as_ref().map(|model| &model.name));
-    cache::key(
-        cx,
+    cx.cache.key(
         "reply",
         &(
             request,
@@ -116,7 +98,7 @@ fn urls(hits: &[Hit]) -> Vec<Url> {
     hits.iter().map(|hit| hit.url.clone()).collect()
 }
 
-impl Run<'_> {
+impl Pipeline<'_> {
     fn warn(&mut self, warning: impl Into<String>) {
         self.findings.warnings.push(warning.into());
     }
@@ -148,12 +130,12 @@ impl Run<'_> {
         hits
     }
 
-    async fn read(&mut self, hits: &[Hit], batch: Batch) -> Vec<Option<Reading>> {
+    async fn read(&mut self, hits: &[Hit], batch: Batch) -> Vec<Option<KeptPage>> {
         let WebSearch { query, filters, max_length, .. } = *self.request;
         let keep = |url: &Url, page: Page| {
             page.check_still_admitted(url, filters)?;
             self.is_no_store |= page.origin.is_no_store;
-            Reading::new(self.cx, page, query, max_length.max(summary::INPUT))
+            KeptPage::new(self.cx, page, query, max_length.max(summary::INPUT))
         };
         let outcomes = batch.collect(&urls(hits), PATIENCE, keep, |reading| reading.answers(query)).await;
         for (hit, outcome) in hits.iter().zip(&outcomes) {
@@ -172,18 +154,18 @@ impl Run<'_> {
                 published: reading.and_then(|reading| reading.published.clone()).or(hit.published.clone()),
             });
             let unread =
-                |failure: &Failure| Unread { url: hit.url.clone(), reason: one_line(&failure.0, 300) };
+                |failure: &Failure| Unread { url: hit.url.clone(), reason: one_line(&failure.message, 300) };
             self.findings.unread.extend(outcome.as_ref().err().map(unread));
         }
         outcomes.into_iter().map(Result::ok).collect()
     }
 
-    async fn present(&mut self, hits: &[Hit], readings: &[Option<Reading>]) {
+    async fn present(&mut self, hits: &[Hit], readings: &[Option<KeptPage>]) {
         let WebSearch { query, mode, .. } = *self.request;
         let readings: Vec<_> = readings.iter().map(Option::as_ref).collect();
         let budget = self.keep_snippets(hits, &readings);
         let total: usize = readings.iter().flatten().map(|reading| reading.length).sum();
-        let wholes = || readings.iter().map(|reading| reading.and_then(Reading::whole));
+        let wholes = || readings.iter().map(|reading| reading.and_then(KeptPage::whole));
         if total == 0
             || mode.is_none()
                 && total <= budget.chars
@@ -213,22 +195,20 @@ impl Run<'_> {
     }
 
     /// Gives unread pages their snippets, and returns the budget that is left for the others.
-    fn keep_snippets(&mut self, hits: &[Hit], readings: &[Option<&Reading>]) -> Budget {
+    fn keep_snippets(&mut self, hits: &[Hit], readings: &[Option<&KeptPage>]) -> Budget {
         let frame =
             estimate_tokens(&serde_json::to_string(&self.findings).unwrap_or_default()) + WARNING_TOKENS;
         let mut budget =
             Budget { chars: self.request.max_length, tokens: self.request.max_tokens.saturating_sub(frame) };
         let share = budget.share(hits.len());
         self.fill(hits.iter().zip(readings).map(|(hit, reading)| {
-            let snippet = if reading.is_none() { prefix(&hit.snippet, share) } else { "" };
-            budget = budget.less(snippet);
-            snippet.to_owned()
+            budget.take_prefix(if reading.is_none() { &hit.snippet } else { "" }, share).to_owned()
         }));
         budget
     }
 
     /// Whether a summary was written.
-    async fn summarise(&mut self, readings: &[Option<&Reading>], budget: Budget) -> bool {
+    async fn summarise(&mut self, readings: &[Option<&KeptPage>], budget: Budget) -> bool {
         let query = self.request.query;
         let Some(model) = &self.cx.settings.models.summary else {
             if self.request.mode.is_some() {

@@ -1,158 +1,93 @@
-//! One search, by whichever provider can answer it, with the rule filter applied.
+//! What a search provider is asked, and what it answers.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
+use async_trait::async_trait;
+use jiff::civil::Date;
+use jiff::fmt::rfc2822;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
 
-use crate::cache;
-use crate::context::Context;
-use crate::domain::page_identity;
-use crate::evidence::estimate_tokens;
-use crate::failure::{Failure, failure};
-use crate::meter::Usage;
-use crate::services::{Filters, Hit, Hits, searxng, tavily};
-use crate::settings::Endpoint;
-use crate::text::counted;
+use crate::base::{Failure, Filters, LONGEST_TITLE, one_line};
+use crate::runtime::Context;
+use crate::settings::{Endpoint, ProviderSettings};
 
-pub const SEARCH_TTL: Duration = Duration::from_secs(600);
-const DEADLINE: Duration = Duration::from_secs(15);
-/// Shorter, so that the other provider still has time.
-const DEADLINE_WITH_FALLBACK: Duration = Duration::from_secs(8);
-const FURTHER_PAGE_DEADLINE: Duration = Duration::from_secs(4);
-const MOST_PAGES: u32 = 3;
-/// A shorter page is SearXNG's last.
-const FULL_PAGE: usize = 10;
+/// Longer addresses are tracking or junk, and a page of them would flood a reply.
+const LONGEST_URL: usize = 1000;
+pub const LONGEST_SNIPPET: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Provider {
-    Searxng,
-    Tavily,
+#[async_trait(?Send)]
+pub trait SearchProvider {
+    fn about(&self) -> &'static About;
+    async fn search(&self, cx: &Context, endpoint: &Endpoint, ask: Ask<'_>) -> Result<Hits, Failure>;
 }
 
-impl Provider {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Searxng => "SearXNG",
-            Self::Tavily => "Tavily",
-        }
-    }
-
-    fn endpoint(self, cx: &Context) -> Option<&Endpoint> {
-        match self {
-            Self::Searxng => cx.settings.searxng.as_ref(),
-            Self::Tavily => cx.settings.tavily.as_ref(),
-        }
-    }
+pub struct About {
+    pub name: &'static str,
+    pub settings: ProviderSettings,
+    pub has_further_pages: bool,
+    /// The service check's advice when the provider is not set up, and when it finds nothing.
+    pub if_unset: &'static str,
+    pub if_empty: &'static str,
 }
 
-pub struct Search<'a> {
+/// One request to a provider.
+#[derive(Clone, Copy)]
+pub struct Ask<'a> {
     pub query: &'a str,
     pub filters: &'a Filters,
-    pub prefer: Provider,
-    /// Further pages are asked for until this many results pass the filters.
-    pub wanted: usize,
+    /// From 1.
+    pub page: u32,
+    pub limit: Duration,
 }
 
-pub struct Results {
-    pub provider: Provider,
-    /// Best first; there may be more than were wanted.
+/// One search result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hit {
+    pub title: String,
+    pub url: Url,
+    pub snippet: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub published: Option<String>,
+}
+
+impl Hit {
+    /// `None` if the address is unusable.
+    pub fn new(url: &str, title: &str, snippet: &str) -> Option<Self> {
+        let url = Url::parse(url).ok()?;
+        let usable = matches!(url.scheme(), "http" | "https")
+            && url.password().is_none()
+            && url.as_str().len() <= LONGEST_URL;
+        usable.then(|| Self {
+            title: one_line(title, LONGEST_TITLE),
+            snippet: one_line(snippet, LONGEST_SNIPPET),
+            published: None,
+            url,
+        })
+    }
+
+    /// Reads a result that has a `url`, a `title` and a `content`.
+    pub fn read(result: &Value, date_field: &str) -> Option<Self> {
+        let hit = Self::new(text(result, "url"), text(result, "title"), text(result, "content"))?;
+        Some(Self { published: day(text(result, date_field)).map(|day| day.to_string()), ..hit })
+    }
+}
+
+pub fn text<'a>(object: &'a Value, name: &str) -> &'a str {
+    object.get(name).and_then(Value::as_str).unwrap_or_default()
+}
+
+fn day(text: &str) -> Option<Date> {
+    text.get(..10)?.parse().ok().or_else(|| rfc2822::parse(text).ok().map(|time| time.date()))
+}
+
+/// What one request to a provider found.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Hits {
     pub hits: Vec<Hit>,
-    /// The provider's own short answers that have no address.
+    /// The provider's own short answers that have no address, such as the result of a sum.
+    #[serde(default)]
     pub answers: Vec<String>,
     pub warnings: Vec<String>,
-}
-
-/// Drops the last of `hits` if their titles and addresses alone would take more than `tokens`, and says so.
-pub fn keep_within(hits: &mut Vec<Hit>, mut tokens: usize) -> Option<String> {
-    let fitting = hits.iter().map_while(|hit| {
-        tokens = tokens.checked_sub(estimate_tokens(hit.url.as_str()) + estimate_tokens(&hit.title))?;
-        Some(())
-    });
-    let dropped = hits.split_off(fitting.count().max(1).min(hits.len())).len();
-    (dropped > 0).then(|| {
-        format!(
-            "{} with very long addresses did not fit. Narrow the search to see them.",
-            counted(dropped, "result")
-        )
-    })
-}
-
-pub async fn search(cx: &Context, search: &Search<'_>) -> Result<Results, Failure> {
-    let mut providers: Vec<_> = [Provider::Searxng, Provider::Tavily]
-        .into_iter()
-        .filter_map(|provider| Some((provider, provider.endpoint(cx)?)))
-        .collect();
-    providers.sort_by_key(|(provider, _)| *provider != search.prefer);
-    let mut failures = Vec::new();
-    for (index, (provider, endpoint)) in providers.iter().enumerate() {
-        let limit = if index + 1 < providers.len() { DEADLINE_WITH_FALLBACK } else { DEADLINE };
-        match ask(cx, *provider, endpoint, search, limit).await {
-            Ok(mut results) => {
-                let fell_back = |failure| format!("{} answered instead. {failure}", provider.name());
-                results.warnings.extend(failures.iter().map(fell_back));
-                return Ok(results);
-            }
-            Err(failure) => failures.push(failure.0),
-        }
-    }
-    Err(failure!("The search failed. {}", failures.join(" ")))
-}
-
-async fn ask(
-    cx: &Context,
-    provider: Provider,
-    endpoint: &Endpoint,
-    search: &Search<'_>,
-    limit: Duration,
-) -> Result<Results, Failure> {
-    let mut page = fetch(cx, provider, endpoint, search, 1, limit).await?;
-    // An answer with no address comes from none of the domains that were asked for.
-    let answers = if search.filters.include_domains.is_empty() { page.answers.clone() } else { Vec::new() };
-    let mut results = Results { provider, hits: Vec::new(), answers, warnings: page.warnings.clone() };
-    let mut seen = HashSet::new();
-    for next in 2.. {
-        let before = seen.len();
-        let unseen = page.hits.iter().filter(|hit| seen.insert(page_identity(&hit.url)));
-        let blocked = |hit: &Hit| cx.settings.blocked_domains.iter().any(|domain| domain.covers(&hit.url));
-        results.hits.extend(unseen.filter(|hit| search.filters.admit(&hit.url) && !blocked(hit)).cloned());
-        let has_more = provider == Provider::Searxng && seen.len() > before && page.hits.len() >= FULL_PAGE;
-        if results.hits.len() >= search.wanted || !has_more || next > MOST_PAGES {
-            break;
-        }
-        let Ok(further) = fetch(cx, provider, endpoint, search, next, FURTHER_PAGE_DEADLINE).await else {
-            break;
-        };
-        page = further;
-    }
-    if results.hits.is_empty() && !seen.is_empty() {
-        results.warnings.push(
-            "Every result was removed by includeDomains, excludeDomains or BLOCKED_DOMAINS.".to_owned(),
-        );
-    }
-    Ok(results)
-}
-
-async fn fetch(
-    cx: &Context,
-    provider: Provider,
-    endpoint: &Endpoint,
-    Search { query, filters, .. }: &Search<'_>,
-    page: u32,
-    limit: Duration,
-) -> Result<Hits, Failure> {
-    let key = cache::key(cx, "search", &(provider, &endpoint.base, query, filters, page));
-    if let Some(hits) = cache::get(cx, &key).await {
-        return Ok(hits);
-    }
-    let found = match provider {
-        Provider::Searxng => searxng::search(cx, endpoint, query, filters, page, limit).await?,
-        Provider::Tavily => tavily::search(cx, endpoint, query, filters, limit).await?,
-    };
-    cx.record(Usage { searches: u64::from(page == 1), ..Usage::default() });
-    if !found.hits.is_empty() {
-        cache::put(cx, cache::Row::json(key, &found, SEARCH_TTL), false);
-    }
-    Ok(found)
 }

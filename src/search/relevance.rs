@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use crate::context::Context;
-use crate::failure::{Failure, failure};
-use crate::prompts::{self, Draft, Line, TOPICS};
-use crate::services::Hit;
-use crate::services::chat::{self, Answer, Question};
-use crate::services::loose_json::{self, Numbers};
+use super::provider::Hit;
+use crate::base::{Failure, failure, one_line};
+use crate::clients::{Answer, ChatRequest, Draft, Line, Numbers, TOPICS, chat, loose_json, prompts};
+use crate::runtime::Context;
 use crate::settings::Model;
-use crate::text::one_line;
 
 const DEADLINE: Duration = Duration::from_secs(8);
 
@@ -34,14 +31,15 @@ pub async fn judge(cx: &Context, model: &Model, query: &str, hits: &[Hit]) -> Re
         values: &[("topics", &topics.join(", "))],
         lists: &[("results", &results)],
     };
-    let question = Question { draft, output_tokens: 200, wants_json: true, streamed: false, limit: DEADLINE };
+    let question =
+        ChatRequest { draft, output_tokens: 200, wants_json: true, streamed: false, limit: DEADLINE };
     let Answer { text: reply, cut, left_out, warning } = chat::ask(cx, model, &question).await?;
     if let Some(failure) = cut {
         return Err(failure);
     }
     let judged = hits.len().saturating_sub(left_out);
     let Numbers(keep) = loose_json::field(&reply, "keep")
-        .ok_or_else(|| failure!("Its reply was not the JSON that was asked for."))?;
+        .ok_or_else(|| failure!(Unavailable, "Its reply was not the JSON that was asked for."))?;
     let topic = loose_json::field::<String>(&reply, "topic")
         .unwrap_or_default()
         .trim()

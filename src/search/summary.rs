@@ -4,17 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::reading::{by_document, take_within};
-use super::{Finding, WebSearch};
-use crate::context::Context;
-use crate::evidence::{
-    Budget, Language, Passage, check_citations, overlap, prefix, strip_links, without_footnotes,
-};
-use crate::failure::{Failure, failure};
-use crate::prompts::{self, Draft, Line, TOPICS};
-use crate::services::chat::{self, Question};
+use super::findings::{Finding, WebSearch};
+use super::kept::{by_document, take_within};
+use crate::base::{Failure, Language, dated, failure};
+use crate::clients::{ChatRequest, Draft, Line, TOPICS, chat, prompts};
+use crate::markdown::strip_links;
+use crate::rank::{Budget, Passage, overlap, prefix};
+use crate::runtime::Context;
 use crate::settings::Model;
-use crate::text::dated;
+use crate::verify::{check_citations, without_footnotes};
 
 /// Characters of passages that the model reads.
 pub const INPUT: usize = 12_000;
@@ -60,7 +58,7 @@ pub async fn summarise(
         lists: &[("sources", &lines)],
     };
     let question =
-        Question { draft, output_tokens: 1400, wants_json: false, streamed: false, limit: DEADLINE };
+        ChatRequest { draft, output_tokens: 1400, wants_json: false, streamed: false, limit: DEADLINE };
     let answer = chat::ask(cx, model, &question).await?;
 
     let checked =
@@ -68,10 +66,11 @@ pub async fn summarise(
     if checked.cited.is_empty() {
         let shortened = answer.warning.map(|warning| format!(" {warning}")).unwrap_or_default();
         return Err(answer.cut.unwrap_or_else(|| {
-            failure!("The model found no answer in the pages, or cited no source.{shortened}")
+            failure!(Unreadable, "The model found no answer in the pages, or cited no source.{shortened}")
         }));
     }
-    let text = within(&checked.text, budget).ok_or_else(|| failure!("It did not fit: raise maxLength."))?;
+    let text =
+        within(&checked.text, budget).ok_or_else(|| failure!(Invalid, "It did not fit: raise maxLength."))?;
     let mut warnings = Vec::from_iter(answer.warning);
     warnings.extend(
         answer

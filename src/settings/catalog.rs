@@ -1,4 +1,5 @@
-//! Every setting, with its default and meaning. The docs and `.env.example` are checked against this.
+//! Every setting but the search providers' own, with its default and meaning.
+//! The docs and `.env.example` are checked against this.
 
 pub struct Setting {
     pub name: &'static str,
@@ -7,18 +8,23 @@ pub struct Setting {
     pub meaning: &'static str,
 }
 
+/// The settings of a search provider, which declares them itself. It is used once its key is set or, if
+/// it takes none, its address.
+pub struct ProviderSettings {
+    pub key: Option<Setting>,
+    pub url: Setting,
+    /// It is also used with no key, as long as no provider is set up.
+    pub is_default: bool,
+}
+
 macro_rules! settings {
     ($($name:ident = $default:literal, $meaning:literal;)*) => {
         $(pub const $name: Setting = Setting { name: stringify!($name), default: $default, meaning: $meaning };)*
-        #[cfg(test)]
         pub const ALL: &[Setting] = &[$($name),*];
     };
 }
 
 settings! {
-    SEARXNG_BASE_URL = "", "Your SearXNG. May carry a sub-path and `user:password@`.";
-    TAVILY_API_KEY = "", "Your Tavily key, for search and for pages that need a browser.";
-    TAVILY_BASE_URL = "https://api.tavily.com", "Where Tavily is.";
     OPENROUTER_API_KEY = "", "Runs the research model at OpenRouter.";
     LLM_MODEL = "minimax/minimax-m3", "The research model.";
     LLM_BASE_URL = "", "Runs the research model at any other OpenAI-compatible address.";
@@ -46,6 +52,6 @@ settings! {
     DAILY_CALLS_PER_KEY = "2000", "Tool calls for each key and UTC day.";
     DAILY_SEARCHES_PER_KEY = "300", "Paid search, extract and render requests for each key and UTC day.";
     DAILY_TOKENS_PER_KEY = "5000000", "Model tokens for each key and UTC day.";
-    ALLOWED_ORIGINS = "", "Comma-separated browser origins allowed besides the server's own and, locally, loopback.";
+    ALLOWED_ORIGINS = "", "Comma-separated browser origins allowed besides the server's own and, locally, loopback. With `ACCESS_KEYS`, `/mcp` and OAuth accept any origin.";
     LOG_LEVEL = "info", "`debug`, `info`, `warn`, `error` or `off`.";
 }

@@ -12,14 +12,14 @@ use std::time::Duration;
 use serde::Serialize;
 use url::Url;
 
-pub use endpoint::{Endpoint, Model, Models};
-use reader::Reader;
-pub use reader::{parse_switch, split_list};
-
-use crate::domain::{self, Domain};
-use crate::failure::Failure;
+use crate::base::{Domain, Failure, Spend, domain, failure};
 use crate::ports::Level;
-use crate::spend::Spend;
+use endpoint::Models;
+use reader::Reader;
+
+pub use catalog::{ProviderSettings, Setting};
+pub use endpoint::{Endpoint, Model};
+pub use reader::{parse_switch, split_list};
 
 /// The name that owns everything on a server with no keys.
 pub const LOCAL: &str = "local";
@@ -61,9 +61,8 @@ impl PrivateHost {
 }
 
 pub struct Settings {
-    pub searxng: Option<Endpoint>,
-    /// With no key this is Tavily's keyless mode.
-    pub tavily: Option<Endpoint>,
+    /// By the name of each one's address setting.
+    providers: Vec<(&'static str, Endpoint)>,
     pub renderer: Option<Endpoint>,
     pub models: Models,
     pub model_timeout: Duration,
@@ -87,18 +86,13 @@ pub struct Settings {
 
 impl Settings {
     /// Never fails, so that a client can still connect and be told by [`Settings::check`] what to fix.
-    pub fn read(lookup: &dyn Fn(&str) -> Option<String>) -> Self {
+    pub fn read(lookup: &dyn Fn(&str) -> Option<String>, providers: &[&ProviderSettings]) -> Self {
         let reader = &mut Reader::new(lookup);
         let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
         let access_keys = access_keys(reader);
-        let searxng = reader.url(&catalog::SEARXNG_BASE_URL).map(|url| Endpoint::new(reader, url, None));
-        let tavily_key = reader.key(&catalog::TAVILY_API_KEY);
-        let uses_tavily = tavily_key.is_some() || reader.given(&catalog::SEARXNG_BASE_URL).is_none();
-        let tavily = reader.url(&catalog::TAVILY_BASE_URL).filter(|_| uses_tavily);
         let render_token = reader.key(&catalog::RENDER_TOKEN);
         Self {
-            searxng,
-            tavily: tavily.map(|url| Endpoint::new(reader, url, tavily_key)),
+            providers: configured(reader, providers),
             renderer: reader.url(&catalog::RENDER_URL).map(|url| Endpoint::new(reader, url, render_token)),
             models: Models::read(reader),
             model_timeout: reader.seconds(&catalog::LLM_TIMEOUT_SECONDS),
@@ -136,7 +130,11 @@ impl Settings {
 
     /// Names every malformed setting.
     pub fn check(&self) -> Result<(), Failure> {
-        if self.problems.is_empty() { Ok(()) } else { Err(Failure(self.problems.join(" "))) }
+        if self.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(failure!(Misconfigured, "{}", self.problems.join(" ")))
+        }
     }
 
     /// Whether callers need a key, and so have quotas.
@@ -156,9 +154,9 @@ impl Settings {
             .is_ok_and(|keys| keys.is_empty() && owner == LOCAL || keys.iter().any(|key| key.name == owner))
     }
 
-    /// Tavily, if the user set a key for it.
-    pub fn paid_tavily(&self) -> Option<&Endpoint> {
-        self.tavily.as_ref().filter(|tavily| tavily.authorization.is_some())
+    /// Where a provider is, if it is in use.
+    pub fn provider(&self, provider: &ProviderSettings) -> Option<&Endpoint> {
+        self.providers.iter().find(|(name, _)| *name == provider.url.name).map(|(_, endpoint)| endpoint)
     }
 
     /// Hides keys and passwords, which services like to quote in their complaints.
@@ -176,6 +174,21 @@ impl Settings {
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets.into_iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
     }
+}
+
+fn configured(reader: &mut Reader, providers: &[&ProviderSettings]) -> Vec<(&'static str, Endpoint)> {
+    let is_set = |reader: &Reader, provider: &ProviderSettings| {
+        reader.given(provider.key.as_ref().unwrap_or(&provider.url)).is_some()
+    };
+    // Whoever has chosen a provider, even with a typing error, must not have queries sent to another.
+    let is_any_set = providers.iter().any(|provider| is_set(reader, provider));
+    let endpoint = |provider: &&ProviderSettings| {
+        let key = provider.key.as_ref().and_then(|key| reader.key(key));
+        let url = reader.url(&provider.url)?;
+        let is_used = is_set(reader, provider) || provider.is_default && !is_any_set;
+        is_used.then(|| (provider.url.name, Endpoint::new(reader, url, key)))
+    };
+    providers.iter().filter_map(endpoint).collect()
 }
 
 fn access_keys(reader: &mut Reader) -> Result<Vec<AccessKey>, Failure> {
@@ -203,7 +216,7 @@ fn access_keys(reader: &mut Reader) -> Result<Vec<AccessKey>, Failure> {
     if keys.is_empty() && reader.problems.is_empty() && reader.given(setting).is_some() {
         reader.complain(setting, "holds no name:key pair");
     }
-    reader.problems.first().map_or(Ok(keys), |problem| Err(Failure(problem.clone())))
+    reader.problems.first().map_or(Ok(keys), |problem| Err(failure!(Misconfigured, "{problem}")))
 }
 
 fn origin(entry: &str) -> Option<String> {

@@ -1,6 +1,9 @@
 use std::fs;
 
 use super::*;
+use crate::api::all_settings;
+use crate::clients::tavily;
+use crate::search::provider_settings;
 use crate::testing::settings;
 
 /// The address, key and model name of each role: research, summary, filter.
@@ -44,15 +47,17 @@ fn a_key_goes_only_to_the_address_that_it_was_set_for() {
 
 #[test]
 fn a_private_searxng_never_falls_back_to_keyless_tavily() {
-    assert!(settings(&[]).tavily.is_some());
-    assert!(settings(&[("SEARXNG_BASE_URL", "https://search.example")]).tavily.is_none());
-    assert!(settings(&[("SEARXNG_BASE_URL", "mistyped")]).tavily.is_none());
+    assert!(settings(&[]).provider(&tavily::SETTINGS).is_some());
+    assert!(
+        settings(&[("SEARXNG_BASE_URL", "https://search.example")]).provider(&tavily::SETTINGS).is_none()
+    );
+    assert!(settings(&[("SEARXNG_BASE_URL", "mistyped")]).provider(&tavily::SETTINGS).is_none());
 }
 
 #[test]
 fn a_password_moves_from_the_address_to_a_header_and_is_hidden() {
     let settings = settings(&[("SEARXNG_BASE_URL", "https://me:p%40ssword@search.example/sub/")]);
-    let searxng = settings.searxng.as_ref().unwrap();
+    let searxng = settings.provider(provider_settings()[0]).unwrap();
     assert_eq!(searxng.url("/search").as_str(), "https://search.example/sub/search");
     assert_eq!(searxng.authorization.as_deref(), Some("Basic bWU6cEBzc3dvcmQ="));
     assert_eq!(settings.redact("p@ssword, p%40ssword, bWU6cEBzc3dvcmQ="), "[hidden], [hidden], [hidden]");
@@ -71,7 +76,7 @@ fn a_malformed_setting_is_named_without_its_value() {
         ("BLOCKED_DOMAINS", "a b"),
         ("LOG_LEVEL", "loud"),
     ] {
-        let problem = settings(&[(name, value)]).check().unwrap_err().0;
+        let problem = settings(&[(name, value)]).check().unwrap_err().message;
         assert!(problem.contains(name) && !problem.contains(value), "{problem}");
     }
 }
@@ -81,15 +86,14 @@ fn malformed_access_keys_close_the_server() {
     for keys in ["first:short", "0123456789abcdef", ",", "first:0123456789abcdef,second:0123456789abcdef"] {
         let settings = settings(&[("ACCESS_KEYS", keys)]);
         assert!(settings.is_shared() && !settings.admits(LOCAL), "{keys}");
-        assert!(settings.access_keys.err().unwrap().0.contains("ACCESS_KEYS"));
+        assert!(settings.access_keys.err().unwrap().message.contains("ACCESS_KEYS"));
     }
 }
 
 #[test]
 fn the_reference_and_the_example_file_match_the_code() {
     let code = |text: &str| if text.is_empty() { String::new() } else { format!("`{text}`") };
-    let rows: String = catalog::ALL
-        .iter()
+    let rows: String = all_settings()
         .map(|setting| format!("| `{}` | {} | {} |\n", setting.name, code(setting.default), setting.meaning))
         .collect();
     let table = format!("| --- | --- | --- |\n{rows}\n");
@@ -97,8 +101,7 @@ fn the_reference_and_the_example_file_match_the_code() {
         fs::read_to_string("docs/settings.md").unwrap().contains(&table),
         "docs/settings.md needs:\n{table}"
     );
-    let entries: String = catalog::ALL
-        .iter()
+    let entries: String = all_settings()
         .map(|setting| format!("\n# {}\n# {}={}\n", setting.meaning, setting.name, setting.default))
         .collect();
     assert!(

@@ -9,14 +9,17 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use tokio::time::Instant;
 
-pub use objects::World;
-pub use web::Web;
-
 use crate::ports::Clock;
+use crate::search::provider_settings;
 use crate::settings::Settings;
 
+pub use objects::World;
+
 pub fn settings(values: &[(&str, &str)]) -> Settings {
-    Settings::read(&|name| values.iter().find(|(set, _)| *set == name).map(|(_, value)| (*value).to_owned()))
+    Settings::read(
+        &|name| values.iter().find(|(set, _)| *set == name).map(|(_, value)| (*value).to_owned()),
+        &provider_settings(),
+    )
 }
 
 /// Needs a test with `start_paused`.

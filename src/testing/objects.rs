@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::{VirtualClock, Web, settings};
-use crate::access::Account;
-use crate::host::Host;
-use crate::library::{MemoryStore, Unguarded};
-use crate::ports::{Alarm, Class, Clock, Objects, Store, StoreError};
-use crate::research::Job;
+use super::web::Web;
+use super::{VirtualClock, settings};
+use crate::jobs::{AccountObject, JobObject};
+use crate::ports::{Alarm, Class, Clock, MemoryStore, Objects, Store, StoreError, Unguarded};
+use crate::research::Step;
+use crate::runtime::Host;
 
 #[derive(Default)]
 pub struct Faults {
@@ -81,7 +81,7 @@ pub struct World {
     pub web: Rc<Web>,
     pub faults: Rc<Faults>,
     disks: RefCell<BTreeMap<(bool, String), Rc<Disk>>>,
-    jobs: RefCell<BTreeMap<String, Rc<Job>>>,
+    jobs: RefCell<BTreeMap<String, Rc<JobObject<Step>>>>,
 }
 
 struct Link(Weak<World>);
@@ -107,7 +107,7 @@ impl World {
                 clock: Rc::new(VirtualClock::default()),
                 parser: Rc::new(Unguarded),
                 memory: Rc::default(),
-                cache: None,
+                kv: None,
                 objects: Some(Rc::new(Link(world.clone()))),
                 log: None,
             });
@@ -127,17 +127,17 @@ impl World {
         self.disks.borrow_mut().entry((class == Class::Job, name.to_owned())).or_insert_with(new).clone()
     }
 
-    fn account(&self, name: &str) -> Account {
+    fn account(&self, name: &str) -> AccountObject {
         let disk = self.disk(Class::Account, name);
-        Account { host: self.host.clone(), store: disk.clone(), alarm: disk }
+        AccountObject { host: self.host.clone(), store: disk.clone(), alarm: disk }
     }
 
-    pub fn job(&self, id: &str) -> Rc<Job> {
+    pub fn job(&self, id: &str) -> Rc<JobObject<Step>> {
         let disk = self.disk(Class::Job, id);
         self.jobs
             .borrow_mut()
             .entry(id.to_owned())
-            .or_insert_with(|| Rc::new(Job::new(self.host.clone(), disk.clone(), disk)))
+            .or_insert_with(|| Rc::new(JobObject::new(self.host.clone(), disk.clone(), disk)))
             .clone()
     }
 

@@ -53,7 +53,7 @@ export function openInspector(url: URL | string): Promise<Inspector>;
 export function memoryOf(worker: {
   origin: string;
   inspectorUrl(): string | Promise<URL>;
-}): Promise<{ sample(): Promise<MemorySample>; close(): void }>;
+}): Promise<{ sample(): Promise<MemorySample>; close(): Promise<void> }>;
 export const use: Record<"searxng" | "tavily" | "deepseek" | "openrouter" | "llm" | "renderer", Settings>;
 export const faults: Record<string, Handler>;
 export function caller(endpoint: string, key?: string): Caller;

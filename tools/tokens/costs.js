@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 
-export const TABLE = new URL("../../src/evidence/token_costs.bin", import.meta.url);
+export const TABLE = new URL("../../src/base/token_costs.bin", import.meta.url);
 
 /** A byte for each character up to U+FFFF: its tokens by itself, and in the high half its tokens after a space. */
 export function tokenCosts() {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::page::{Extent, at};
+use super::primitives::{Extent, at};
 use super::tag::named_enum;
 
 /// Longer values are inline images or application state.

@@ -2,9 +2,10 @@
 
 use url::Url;
 
-use super::page::{BlockKind, HtmlBlock, ParsedHtml, at};
-use crate::extract::date;
-use crate::extract::markup::one_line;
+use super::page::{BlockKind, HtmlBlock, ParsedHtml};
+use super::primitives::at;
+use crate::base::date;
+use crate::markdown::title_line;
 
 /// How far from the start of the content a byline may stand, in blocks.
 const BYLINE_REACH: usize = 6;
@@ -12,7 +13,7 @@ const BYLINE_SIZE: u32 = 80;
 
 /// Prefers the heading that the `<title>` repeats, because it comes without the site's name.
 pub fn title(page: &ParsedHtml) -> String {
-    let (title, social) = (one_line(&page.metadata.title), one_line(&page.metadata.social_title));
+    let (title, social) = (title_line(&page.metadata.title), title_line(&page.metadata.social_title));
     let headings =
         || page.blocks.iter().filter(|it| it.kind == BlockKind::Heading(1)).map(|it| page.text_of(it));
     let repeated = headings()
@@ -23,7 +24,7 @@ pub fn title(page: &ParsedHtml) -> String {
         .into_iter()
         .chain(headings())
         .find(|candidate| !candidate.is_empty())
-        .map(one_line)
+        .map(title_line)
         .unwrap_or_default()
 }
 

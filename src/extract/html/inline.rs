@@ -2,8 +2,9 @@
 
 use url::Url;
 
-use super::page::{CELL, Extent, HtmlBlock, Mark, ParsedHtml, Span};
-use crate::extract::markup::{absolute, push_link, push_text};
+use super::page::{CELL, HtmlBlock, Mark, ParsedHtml, Span};
+use super::primitives::Extent;
+use crate::markdown::{absolute, push_link, push_text};
 
 /// Short relative links under a long base could multiply a page's size, so later ones become text.
 const LINK_BYTES_LIMIT: usize = 4 << 20;

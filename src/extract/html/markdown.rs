@@ -3,9 +3,12 @@
 use url::Url;
 
 use super::inline::Inline;
-use super::page::{BlockKind, CELL, HtmlBlock, ParsedHtml, at};
+use super::page::{BlockKind, CELL, HtmlBlock, ParsedHtml};
+use super::primitives::at;
 use super::tag::Tag;
-use crate::extract::markup::{OUTPUT_LIMIT, fence_for, push_header, push_row, push_text, text_with_room};
+use crate::markdown::{
+    OUTPUT_LIMIT, block_escape, fence_for, push_header, push_row, push_text, text_with_room,
+};
 
 /// Lists and quotes nested deeper are written at this depth.
 const NESTING_LIMIT: usize = 10;
@@ -183,11 +186,7 @@ impl<'a> Writer<'a> {
                 self.inline.write(block.text, true, &mut self.text);
             }
             BlockKind::Text | BlockKind::Image | BlockKind::Row => {
-                // Only what would open a heading or a code block is escaped.
-                let opens_heading = text.starts_with('#') && text.trim_start_matches('#').starts_with(' ');
-                if opens_heading || text.starts_with("```") || text.starts_with("~~~") {
-                    self.text.push('\\');
-                }
+                self.text.push_str(block_escape(text));
                 self.inline.write(block.text, false, &mut self.text);
             }
         }

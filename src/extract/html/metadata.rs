@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::attributes::{Attribute, Attributes};
 use super::genre::Genres;
-use crate::extract::date;
+use crate::base::date;
 
 /// Sources of a publication date, least trusted first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]

@@ -11,6 +11,7 @@ mod names;
 mod notice;
 mod page;
 mod parse;
+mod primitives;
 #[cfg(feature = "refit")]
 pub mod refit;
 mod select;
@@ -21,15 +22,27 @@ use std::hint::black_box;
 
 use url::Url;
 
-use super::markup::{absolute, text_with_room};
-use super::{Document, Unreadable};
+use super::document::{Document, Unreadable};
+use super::format::{Format, Grounds, Inspected};
+use crate::markdown::{absolute, text_with_room};
 use page::ParsedHtml;
-pub use parse::declared_charset;
+use parse::declared_charset;
 use select::Weights;
 
-/// Takes the text by value so that a decoded copy is freed before the output is written.
-pub fn read(html: impl AsRef<str>, url: Option<&Url>) -> Result<Document, Unreadable> {
-    read_with(html, url, Weights::FITTED)
+pub struct Html;
+
+impl Format for Html {
+    fn claim(&self, file: &Inspected) -> Option<Grounds> {
+        match file.media_type.as_str() {
+            "text/html" | "application/xhtml+xml" => Some(Grounds::ContentType),
+            _ if file.has_xml_type() => file.opens_html().then_some(Grounds::ContentType),
+            _ => (file.opens_html() || infer::text::is_html(file.head)).then_some(Grounds::Guess),
+        }
+    }
+
+    fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        read_with(file.text(declared_charset), file.url.as_ref(), Weights::FITTED)
+    }
 }
 
 /// Converts a piece of HTML whole, such as the body of a feed's entry.
@@ -38,6 +51,7 @@ pub fn fragment_to_markdown(html: &str, base: Option<&Url>) -> String {
     markdown::render(&page, &vec![true; page.blocks.len()], base).text
 }
 
+/// Takes the text by value so that a decoded copy is freed before the output is written.
 fn read_with(html: impl AsRef<str>, url: Option<&Url>, weights: Weights) -> Result<Document, Unreadable> {
     let page = parse::parse(html.as_ref());
     let base = base_of(&page, url);

@@ -1,7 +1,7 @@
 //! The words in an element's class names and id, such as `post-body`, `post_body` or `postBody`.
 
 use super::hints::Hints;
-use super::page::hash_of;
+use super::primitives::hash_of;
 
 pub const NAME_BUCKETS: usize = 8192;
 

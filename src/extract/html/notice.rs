@@ -5,7 +5,7 @@ use url::Url;
 use super::genre::Genres;
 use super::page::{Mark, ParsedHtml};
 use super::select::Selection;
-use crate::extract::markup::absolute;
+use crate::markdown::absolute;
 
 /// The size of a button's label.
 const LABEL_SIZE: u32 = 60;

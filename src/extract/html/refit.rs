@@ -4,6 +4,7 @@ use url::Url;
 
 use super::parse::parse;
 use super::read_with;
+
 pub use super::select::training::{NAME_BUCKETS, WORD_BUCKETS, entries, inputs, rows};
 pub use super::select::{Forest, Lexicon, Row, SLOTS, Weights};
 

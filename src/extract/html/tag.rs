@@ -19,7 +19,6 @@ macro_rules! named_enum {
     };
 }
 pub(super) use named_enum;
-
 named_enum! {
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
     pub enum Tag {

@@ -6,10 +6,11 @@
 use memchr::memmem;
 use url::Url;
 
-use super::page::{BlockKind, HtmlBlock, ParsedHtml, at, size_of_text};
+use super::page::{BlockKind, HtmlBlock, ParsedHtml};
+use super::primitives::{at, size_of_text};
 use super::tag::Tag;
-use crate::extract::markup::{absolute, one_line};
-use crate::extract::{Unreadable, Wall};
+use crate::extract::document::{Unreadable, Wall};
+use crate::markdown::{absolute, title_line};
 
 /// Sizes of unlinked text outside menus and footers: a screenful, a few sentences, and a line.
 const SCREEN: u32 = 1200;
@@ -189,7 +190,7 @@ impl ShortText {
         if shown().map(unlinked).sum::<u32>() > SCREEN || shown().count() > 200 {
             return None;
         }
-        let fold = |text: &str| one_line(text).to_lowercase().replace('’', "'");
+        let fold = |text: &str| title_line(text).to_lowercase().replace('’', "'");
         let mut text = Self { titles: vec![fold(&page.metadata.title)], ..Self::default() };
         for block in shown() {
             let line = fold(page.text_of(block));

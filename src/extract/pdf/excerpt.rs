@@ -8,7 +8,7 @@ use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
 use super::allowance::Cost;
 use super::file::{File, entry, is_name, items, weight};
 use super::font::Fonts;
-use super::operations::{Operation, Scanner, Settings};
+use super::operations::{DrawingState, Operation, Scanner};
 use super::syntax::{self, Token};
 use super::tree;
 
@@ -196,8 +196,11 @@ impl<'a> Sheet<'a> {
             hiding_places: Vec::new(),
             hidden_forms: Vec::new(),
         };
-        let mut settings =
-            if sheet.excerpt.open_forms.is_empty() { Settings::default() } else { Settings::of_form() };
+        let mut settings = if sheet.excerpt.open_forms.is_empty() {
+            DrawingState::default()
+        } else {
+            DrawingState::of_form()
+        };
         let mut scanner = Scanner::default();
         for (number, _) in streams.iter().filter_map(|stream| stream.as_reference().ok()) {
             match file.reader(number) {
@@ -225,7 +228,7 @@ impl<'a> Sheet<'a> {
         )
     }
 
-    fn visit(&mut self, file: &mut File, operation: Operation, settings: &mut Settings) {
+    fn visit(&mut self, file: &mut File, operation: Operation, settings: &mut DrawingState) {
         match operation.operator {
             b"q" => self.saved_invisibility.push(self.is_invisible),
             b"Q" => self.is_invisible = self.saved_invisibility.pop().unwrap_or(self.is_invisible),
@@ -314,7 +317,7 @@ impl<'a> Sheet<'a> {
         Some(())
     }
 
-    fn draw(&mut self, file: &mut File, operation: Operation, settings: &mut Settings) -> Option<()> {
+    fn draw(&mut self, file: &mut File, operation: Operation, settings: &mut DrawingState) -> Option<()> {
         let name = syntax::name(operation.name()?);
         file.allowance.spend(Cost::time(OPERAND.time));
         let (number, _) = entry(&self.resources_of(file, "XObject").0, &name)?.as_reference().ok()?;

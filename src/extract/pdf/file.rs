@@ -15,7 +15,7 @@ use memchr::memmem;
 
 use super::allowance::{Allowance, Cost};
 use super::syntax::{Lexer, Token, VALUE_LIMIT};
-use crate::extract::Unreadable;
+use crate::extract::document::Unreadable;
 
 const INDEX_ENTRY: Cost = Cost::new(300, 40, 0);
 const PARSED_BYTE: Cost = Cost::time(12);

@@ -5,6 +5,8 @@
 use pdf_inspector::TextItem;
 use pdf_inspector::extractor::ItemType;
 
+use crate::base::is_cjk;
+
 /// A wider gap parts cells or columns. Justified text stretches its spaces to a little less.
 const PHRASE_GAP: f32 = 0.85;
 const WORD_GAP: f32 = 0.12;
@@ -137,13 +139,12 @@ pub fn is_list_marker(word: &str) -> bool {
 
 /// Appends the next line of a paragraph or cell, mending a word that was broken across the two.
 pub fn append_line(text: &mut String, next: &str) {
-    let is_unspaced = |it: char| matches!(it, '\u{3000}'..='\u{9fff}' | '\u{ff00}'..='\u{ffef}');
     match text.strip_suffix(['-', '\u{ad}']) {
         Some(stem) if stem.ends_with(char::is_lowercase) && next.starts_with(char::is_lowercase) => {
             text.truncate(stem.len());
         }
         Some(stem) if stem.ends_with(char::is_alphanumeric) => {}
-        _ if text.is_empty() || (text.ends_with(is_unspaced) && next.starts_with(is_unspaced)) => {}
+        _ if text.is_empty() || (text.ends_with(is_cjk) && next.starts_with(is_cjk)) => {}
         _ => text.push(' '),
     }
     text.push_str(next);

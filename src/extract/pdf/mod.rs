@@ -18,12 +18,15 @@ mod table;
 mod tree;
 
 use lopdf::Object;
+use memchr::memmem;
 use pdf_inspector::extract_text_with_positions_mem;
 use url::Url;
 
-use super::markup::one_line;
+use super::document::{Document, PageRange, Unreadable};
+use super::format::{Format, Grounds, Inspected, SNIFFED_BYTES, TEXT_LIMIT};
 use super::plain::first_heading;
-use super::{Document, PageRange, Unreadable, date};
+use crate::base::date;
+use crate::markdown::title_line;
 use allowance::Allowance;
 use excerpt::{Contents, Excerpt};
 use file::{File, items};
@@ -32,9 +35,30 @@ use line::Phrase;
 /// A notice names this many runs of pages, and counts the rest.
 const NAMED_RUNS: usize = 12;
 
-// Inlined, the PDF reader would be compiled along with an instance's first HTML page.
-#[inline(never)]
-pub fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
+/// The largest PDF that is read, in bytes.
+pub const PDF_LIMIT: usize = 20 << 20;
+
+pub struct Pdf;
+
+impl Format for Pdf {
+    fn claim(&self, file: &Inspected) -> Option<Grounds> {
+        // PDF readers allow junk before the signature, but a text may also mention it.
+        let allows_junk = file.media_type.ends_with("pdf") || file.media_type.ends_with("octet-stream");
+        memmem::find(file.head, b"%PDF-").filter(|at| *at == 0 || allows_junk).map(|_| Grounds::Signature)
+    }
+
+    fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        read(file.download.bytes, file.url.as_ref())
+    }
+
+    fn size_limit(&self, file: &Inspected) -> usize {
+        // Too little may have arrived to contradict the content type.
+        let is_declared = file.media_type.ends_with("pdf") && file.download.bytes.len() < SNIFFED_BYTES;
+        if is_declared || self.claim(file).is_some() { PDF_LIMIT } else { TEXT_LIMIT }
+    }
+}
+
+fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
     let allowance = Allowance::for_file(bytes.len());
     let mut file = File::open(bytes, &allowance)?;
     let trailer = Object::Dictionary(file.trailer.clone());
@@ -85,7 +109,7 @@ pub fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
     let heading = || first_heading(&text).filter(|_| first == 1);
     let title = title.as_deref().filter(|title| !title.trim().is_empty()).or_else(heading);
     Ok(Document {
-        title: title.map(one_line).unwrap_or_default(),
+        title: title.map(title_line).unwrap_or_default(),
         published: created.and_then(|it| date::find(it.trim_start_matches("D:").get(..8)?)),
         text,
         anchors: Vec::new(),
@@ -106,7 +130,7 @@ fn first_page(url: Option<&Url>) -> u32 {
 fn phrases(excerpt: Vec<u8>, count: usize) -> Result<Vec<Vec<Phrase>>, Unreadable> {
     let items = extract_text_with_positions_mem(&excerpt);
     drop(excerpt);
-    let mut items = items.map_err(|error| Unreadable::Damaged(one_line(&error.to_string())))?;
+    let mut items = items.map_err(|error| Unreadable::Damaged(title_line(&error.to_string())))?;
     items.sort_by_key(|item| item.page);
     let on_page = |page: u32| {
         let [start, end] = [page, page + 1].map(|page| items.partition_point(|item| item.page < page));

@@ -133,7 +133,7 @@ impl Scanner {
 
 /// Holds back changes of the graphics state until some text needs them. Those that are undone first are dropped.
 #[derive(Default)]
-pub struct Settings {
+pub struct DrawingState {
     /// Each operation's operator, and the whole of it.
     held: Vec<([u8; 3], Vec<u8>)>,
     /// The open path, while it is short and straight.
@@ -144,7 +144,7 @@ pub struct Settings {
     is_clip: bool,
 }
 
-impl Settings {
+impl DrawingState {
     /// The library sees no rules in a form.
     pub fn of_form() -> Self {
         Self { rules: RULE_LIMIT, ..Self::default() }

@@ -6,7 +6,7 @@ use std::mem::take;
 use super::columns::regions;
 use super::line::{BULLETS, Line, Phrase, append_line, is_list_marker};
 use super::table;
-use crate::extract::markup::begin_block;
+use crate::markdown::{begin_block, block_escape};
 
 const HEADING_CHARACTERS: usize = 120;
 /// A line at the top or bottom of this many pages is a running header or footer.
@@ -141,8 +141,7 @@ impl Writer {
             1.15.. if is_heading => "## ",
             1.05.. if is_heading && text.starts_with(|it: char| it.is_ascii_digit()) => "### ",
             0.95.. if is_heading && self.is_bold => "### ",
-            _ if text.starts_with("# ") || text.starts_with("```") => "\\",
-            _ => "",
+            _ => block_escape(&text),
         };
         begin_block(&mut self.out);
         self.out.extend([marker, text.trim_start_matches(BULLETS).trim_start()]);

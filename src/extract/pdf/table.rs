@@ -1,7 +1,7 @@
 //! Finds runs of lines whose phrases stand in columns, and writes them as tables.
 
 use super::line::{Line, Phrase, append_line};
-use crate::extract::markup::{begin_block, push_header, push_row};
+use crate::markdown::{begin_block, push_header, push_row};
 
 /// In font sizes. A larger gap ends the table.
 const ROW_GAP: f32 = 3.6;

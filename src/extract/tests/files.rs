@@ -3,7 +3,10 @@
 use encoding_rs::{GBK, KOI8_R, WINDOWS_1251};
 
 use super::read;
-use crate::extract::{PDF_LIMIT, TEXT_LIMIT, Unreadable, size_limit};
+use crate::extract::document::Unreadable;
+use crate::extract::format::TEXT_LIMIT;
+use crate::extract::pdf::PDF_LIMIT;
+use crate::extract::size_limit;
 
 const RUSSIAN: &str = "Семья переживает холода, собираясь в клуб вокруг матки, и расходует запасы мёда.";
 const CHINESE: &str = "蜂群围绕蜂王结成蜂团来抵御严寒，并且依靠储存的蜂蜜维持温度。";

@@ -1,8 +1,9 @@
 //! Bodies that would cost much, or would make something other than the text large.
 
 use super::{page, read};
-use crate::extract::markup::OUTPUT_LIMIT;
-use crate::extract::{TEXT_LIMIT, Unreadable};
+use crate::extract::document::Unreadable;
+use crate::extract::format::TEXT_LIMIT;
+use crate::markdown::OUTPUT_LIMIT;
 
 #[test]
 fn a_long_address_is_left_out_of_notices_and_errors() {

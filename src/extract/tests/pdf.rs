@@ -3,7 +3,7 @@
 use lopdf::{Document, EncryptionState, EncryptionVersion, Object, Permissions, dictionary};
 
 use super::{assert_has, read};
-use crate::extract::Unreadable;
+use crate::extract::document::Unreadable;
 
 /// Builds a PDF from each page's content stream.
 pub fn pdf(pages: &[String], trailer: &str) -> Vec<u8> {

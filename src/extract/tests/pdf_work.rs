@@ -4,10 +4,11 @@ use lopdf::{Dictionary, Object, Stream, dictionary};
 
 use super::URL;
 use super::pdf::{pdf, put};
-use crate::extract::{Document, PageRange, Source, Unreadable, extract};
+use crate::extract::document::{Document, Download, PageRange, Unreadable};
+use crate::extract::extract;
 
 fn from_page(bytes: &[u8], page: u32) -> Result<Document, Unreadable> {
-    extract(Source { url: &format!("{URL}#zoom=50&page={page}"), content_type: "", bytes })
+    extract(Download { url: &format!("{URL}#zoom=50&page={page}"), content_type: "", bytes })
 }
 
 /// Pages that share one stream. `resources` may add objects, and gives those besides the font `F`.

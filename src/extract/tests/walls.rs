@@ -1,7 +1,7 @@
 //! Pages that stand in front of the content, and pages that only resemble them.
 
 use super::page;
-use crate::extract::{Unreadable, Wall};
+use crate::extract::document::{Unreadable, Wall};
 
 #[track_caller]
 fn assert_walls(wall: Wall, pages: &[&str]) {

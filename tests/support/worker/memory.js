@@ -9,7 +9,7 @@ const MIB = 1 << 20;
 export async function memoryOf(worker) {
   const inspector = await openInspector(await worker.inspectorUrl());
   return {
-    close: inspector.close,
+    close: async () => inspector.close(),
     async sample() {
       const health = fetch(`${worker.origin}/health`).then((response) => response.json());
       const [{ memory }, heap] = await Promise.all([health, inspector.send("Runtime.getHeapUsage"), sleep(20)]);

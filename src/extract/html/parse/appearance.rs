@@ -3,7 +3,7 @@
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::names::{NameWords, Names};
-use crate::extract::html::page::{hash_of, mix};
+use crate::extract::html::primitives::{hash_of, mix};
 use crate::extract::html::tag::Tag;
 
 const CACHE_SLOTS: usize = 512;

@@ -13,7 +13,8 @@ use super::table::Table;
 use super::writer::BlockWriter;
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Anchor, Extent, Node, ParsedHtml, hash_of, size_of_text};
+use crate::extract::html::page::{Anchor, Node, ParsedHtml};
+use crate::extract::html::primitives::{Extent, hash_of, size_of_text};
 use crate::extract::html::tag::Tag;
 
 // These bound memory. Past them the text still comes out, with less structure.

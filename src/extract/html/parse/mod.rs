@@ -14,8 +14,9 @@ mod writer;
 
 use super::page::ParsedHtml;
 use builder::Builder;
-pub use charset::declared_charset;
 use cloak::Cloaks;
+
+pub use charset::declared_charset;
 
 pub fn parse(html: &str) -> ParsedHtml {
     let (page, cloaks) = read(html, Cloaks::default());

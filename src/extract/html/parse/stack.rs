@@ -3,7 +3,7 @@
 //! Each element remembers its nearest boundaries, so the rules need not walk the stack.
 
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{Extent, at};
+use crate::extract::html::primitives::{Extent, at};
 use crate::extract::html::tag::Tag;
 
 /// Deeper elements become siblings, as they do in browsers.

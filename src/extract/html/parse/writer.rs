@@ -5,8 +5,9 @@ use std::mem::take;
 use wide::i8x16;
 
 use super::stack::TextContext;
-use crate::extract::TEXT_LIMIT;
-use crate::extract::html::page::{BlockKind, CELL, Extent, HtmlBlock, LeadIn, Mark, Span, size_of_text};
+use crate::extract::format::TEXT_LIMIT;
+use crate::extract::html::page::{BlockKind, CELL, HtmlBlock, LeadIn, Mark, Span};
+use crate::extract::html::primitives::{Extent, size_of_text};
 
 /// Bounds memory on a page of tiny pieces. Later paragraphs become lines of one last block, and later links and
 /// code spans are left as plain text.

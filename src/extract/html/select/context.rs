@@ -6,7 +6,7 @@ use super::features::SLOTS;
 use super::forest::{Features, Row};
 use super::layout::{Layout, Totals, index_of_largest};
 use super::wording::WORD_BUCKETS;
-use crate::extract::html::page::at;
+use crate::extract::html::primitives::at;
 
 pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
     let Layout { page, amounts, .. } = layout;

@@ -10,7 +10,8 @@ use super::lexicon::{Lexicon, NameScores};
 use super::wording::Vocabulary;
 use crate::extract::html::genre::Genres;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, at};
+use crate::extract::html::page::{BlockKind, HtmlBlock};
+use crate::extract::html::primitives::{Extent, at};
 use crate::extract::html::tag::Tag;
 
 /// The slots of a row that this module fills. The rest are for the second forest.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::slice::IterMut;
 
 use super::inputs;
-use crate::extract::html::page::at;
+use crate::extract::html::primitives::at;
 
 const DEPTH: usize = 6;
 /// A complete tree: 64 (feature, threshold) pairs in heap order, the first unused, then 64 leaves as

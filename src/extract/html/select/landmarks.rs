@@ -4,7 +4,8 @@ use super::forest::share;
 use super::layout::{Layout, index_of_largest};
 use super::wording::Vocabulary;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{BlockKind, at};
+use crate::extract::html::page::BlockKind;
+use crate::extract::html::primitives::at;
 
 /// How many blocks after the headline the lead may come.
 const LEAD_REACH: usize = 60;

@@ -4,7 +4,8 @@
 
 use super::layout::Layout;
 use super::wording::WORD_BUCKETS;
-use crate::extract::html::page::{Node, at};
+use crate::extract::html::page::Node;
+use crate::extract::html::primitives::at;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lexicon<'a>(pub &'a [u8]);

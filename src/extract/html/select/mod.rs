@@ -13,19 +13,18 @@ mod layout;
 mod lexicon;
 mod posts;
 mod repair;
-mod runs;
 mod strays;
 #[cfg(any(test, feature = "refit"))]
 pub mod training;
 mod wording;
 
+use super::page::ParsedHtml;
+use layout::Layout;
+
 #[cfg(feature = "refit")]
 pub use features::SLOTS;
 pub use forest::{Forest, Row};
-use layout::Layout;
 pub use lexicon::Lexicon;
-
-use super::page::ParsedHtml;
 
 /// A page with more blocks is a book or a table of data. It is kept whole, without its furniture.
 const SCORED_BLOCKS: usize = 20_000;

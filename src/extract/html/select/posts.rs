@@ -4,7 +4,8 @@
 
 use super::layout::{Classes, Layout, Totals, index_of_largest};
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, Node, at};
+use crate::extract::html::page::{BlockKind, HtmlBlock, Node};
+use crate::extract::html::primitives::{Extent, at};
 
 /// A name may share its line with a date.
 const NAME_SIZE: u32 = 80;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::{Layout, Totals};
-use super::runs::HEAD_REACH;
+use super::layout::{HEAD_REACH, Layout, Totals};
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{BlockKind, Extent, HtmlBlock, Node, ParsedHtml, at};
+use crate::extract::html::page::{BlockKind, HtmlBlock, Node, ParsedHtml};
+use crate::extract::html::primitives::{Extent, at};
 use crate::extract::html::tag::Tag;
 
 /// A page whose text, furniture aside, lies in no more elements than this has nothing to choose between.

@@ -1,7 +1,7 @@
 //! Rules that drop the teasers, comments and legal notes which the forests kept without being sure.
 
 use super::layout::{Layout, Totals};
-use crate::extract::html::page::{Extent, at};
+use crate::extract::html::primitives::{Extent, at};
 
 /// The forests' word on a block above this score stands.
 const SURE: f32 = 0.7;

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::inputs::NOTED;
 use super::lexicon::name_entries;
-pub use super::wording::WORD_BUCKETS;
 use super::{Layout, Row, Weights};
-pub use crate::extract::html::names::NAME_BUCKETS;
 use crate::extract::html::parse::parse;
+
+pub use super::wording::WORD_BUCKETS;
+pub use crate::extract::html::names::NAME_BUCKETS;
 
 /// For each block, the entries of the lexicon that bear on it.
 pub fn entries(html: &str) -> Vec<Vec<usize>> {

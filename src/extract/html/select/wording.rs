@@ -1,7 +1,8 @@
 //! Measures of a block's text that hold in any language: punctuation, letter case and word hashes.
 
 use super::cue::cue;
-use crate::extract::html::page::{Extent, ParsedHtml, at, hash_of, mix, opens_cjk};
+use crate::extract::html::page::ParsedHtml;
+use crate::extract::html::primitives::{Extent, at, hash_of, mix, opens_cjk};
 
 /// Only the start of a long block is read. By then it is plain what sort of text it is.
 const SAMPLE_BYTES: usize = 320;

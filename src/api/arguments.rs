@@ -1,0 +1,164 @@
+//! A tool's parameters, each defined once, and arguments read the way models really send them.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+
+use crate::base::{Failure, failure, length, one_line};
+use crate::settings::{parse_switch, split_list};
+
+const MOST_LIST_ITEMS: usize = 100;
+const MOST_NAMED_UNKNOWNS: usize = 5;
+
+#[derive(Clone, Copy)]
+pub enum ParameterKind {
+    Text { longest: usize, required: bool },
+    Integer { least: usize, most: usize, default: Option<usize> },
+    Switch,
+    Choice { options: &'static [&'static str], default: Option<&'static str> },
+    List,
+}
+
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: ParameterKind,
+    pub description: &'static str,
+}
+
+impl Parameter {
+    pub fn is_required(&self) -> bool {
+        matches!(self.kind, ParameterKind::Text { required: true, .. })
+    }
+
+    /// Flat, with one type, since several model providers refuse anything richer.
+    pub fn schema(&self) -> Value {
+        let mut schema = match self.kind {
+            ParameterKind::Text { .. } => json!({ "type": "string" }),
+            ParameterKind::Integer { least, most, default } => {
+                json!({ "type": "integer", "minimum": least, "maximum": (most < usize::MAX).then_some(most), "default": default })
+            }
+            ParameterKind::Switch => json!({ "type": "boolean", "default": false }),
+            ParameterKind::Choice { options, default } => {
+                json!({ "type": "string", "enum": options, "default": default })
+            }
+            ParameterKind::List => json!({ "type": "array", "items": { "type": "string" } }),
+        };
+        if let Some(fields) = schema.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+            fields.extend(
+                (!self.description.is_empty()).then(|| ("description".to_owned(), self.description.into())),
+            );
+        }
+        schema
+    }
+
+    fn read(&self, value: &Value, warnings: &mut Vec<String>) -> Result<Argument, Failure> {
+        let name = self.name;
+        let written = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+        let wrong = |expected: &str| failure!(Invalid, "The argument {name} must be {expected}.");
+        match self.kind {
+            ParameterKind::Text { .. } if value.is_array() || value.is_object() => Err(wrong("one string")),
+            ParameterKind::Text { longest, .. } if length(&written) > longest => Err(failure!(
+                Invalid,
+                "The argument {name} is longer than the limit of {longest} characters. Shorten it."
+            )),
+            ParameterKind::Text { .. } => Ok(Argument::Text(written)),
+            ParameterKind::Integer { least, most, .. } => {
+                let number = written
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|number| number.is_finite())
+                    .ok_or_else(|| wrong("a number"))?;
+                let clamped = (number.round() as usize).clamp(least, most);
+                if number < least as f64 || number > most as f64 {
+                    warnings.push(format!("{name} is out of range, so {clamped} was used."));
+                }
+                Ok(Argument::Integer(clamped))
+            }
+            ParameterKind::Switch => {
+                parse_switch(&written).map(Argument::Switch).ok_or_else(|| wrong("true or false"))
+            }
+            ParameterKind::Choice { options, .. } => {
+                let option = options.iter().find(|option| option.eq_ignore_ascii_case(&written));
+                option
+                    .map(|option| Argument::Text((*option).to_owned()))
+                    .ok_or_else(|| wrong(&format!("one of: {}", options.join(", "))))
+            }
+            ParameterKind::List => {
+                // A list may come as itself, as JSON inside a string, or as words and commas.
+                let items = serde_json::from_str::<Vec<String>>(&written).unwrap_or_else(|_| vec![written]);
+                let items: Vec<_> =
+                    items.iter().flat_map(|item| split_list(item)).map(str::to_owned).collect();
+                (items.len() <= MOST_LIST_ITEMS)
+                    .then_some(Argument::List(items))
+                    .ok_or_else(|| wrong(&format!("a list of {MOST_LIST_ITEMS} at most")))
+            }
+        }
+    }
+}
+
+enum Argument {
+    Text(String),
+    Integer(usize),
+    Switch(bool),
+    List(Vec<String>),
+}
+
+pub struct Arguments {
+    given: HashMap<&'static str, Argument>,
+    pub warnings: Vec<String>,
+}
+
+impl Arguments {
+    pub fn read(parameters: &[&Parameter], sent: &Map<String, Value>) -> Result<Self, Failure> {
+        let spelling = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+        let (mut given, mut warnings, mut unknown) = (HashMap::new(), Vec::new(), Vec::new());
+        for (name, value) in sent {
+            let is_absent = value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty());
+            match parameters.iter().find(|parameter| spelling(parameter.name) == spelling(name)) {
+                _ if is_absent => {}
+                Some(parameter) => drop(given.insert(parameter.name, parameter.read(value, &mut warnings)?)),
+                None => unknown.extend((unknown.len() < MOST_NAMED_UNKNOWNS).then(|| one_line(name, 40))),
+            }
+        }
+        warnings.extend(
+            (!unknown.is_empty()).then(|| format!("Unknown arguments were ignored: {}.", unknown.join(", "))),
+        );
+        match parameters
+            .iter()
+            .find(|parameter| parameter.is_required() && !given.contains_key(parameter.name))
+        {
+            Some(missing) => {
+                Err(failure!(Invalid, "The argument {} is required. {}", missing.name, warnings.join(" ")))
+            }
+            None => Ok(Self { given, warnings }),
+        }
+    }
+
+    pub fn text(&self, parameter: &Parameter) -> Option<&str> {
+        match (self.given.get(parameter.name), parameter.kind) {
+            (Some(Argument::Text(text)), _) => Some(text),
+            (_, ParameterKind::Choice { default, .. }) => default,
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self, parameter: &Parameter) -> Option<usize> {
+        match (self.given.get(parameter.name), parameter.kind) {
+            (Some(Argument::Integer(number)), _) => Some(*number),
+            (_, ParameterKind::Integer { default, .. }) => default,
+            _ => None,
+        }
+    }
+
+    pub fn switch(&self, parameter: &Parameter) -> bool {
+        matches!(self.given.get(parameter.name), Some(Argument::Switch(true)))
+    }
+
+    pub fn list(&self, parameter: &Parameter) -> &[String] {
+        match self.given.get(parameter.name) {
+            Some(Argument::List(items)) => items,
+            _ => &[],
+        }
+    }
+}

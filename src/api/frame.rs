@@ -1,0 +1,67 @@
+//! Sets a page's text apart in a Markdown reply, so that none of it can pass for Ibid's own words.
+
+use crate::markdown::Fence;
+use crate::rank::is_like_a_head;
+
+const NAME: &str = "page-text";
+/// Some readers end a line at each of these.
+const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
+/// Appends `pieces` between two tags that they cannot hold themselves. Only passages have lines of Ibid's in them.
+pub fn push_page_text(reply: &mut String, pieces: &[&str], are_passages: bool) {
+    if pieces.iter().all(|piece| piece.trim().is_empty()) {
+        return;
+    }
+    reply.reserve(pieces.iter().map(|piece| piece.len()).sum::<usize>() + 1000);
+    reply.extend(["<", NAME, ">\n\n"]);
+    pieces.iter().for_each(|piece| push_defused(reply, piece, are_passages));
+    reply.truncate(reply.trim_end().len());
+    reply.extend(["\n\n</", NAME, ">\n"]);
+}
+
+pub fn defused(text: &str) -> String {
+    let mut defused = String::new();
+    push_defused(&mut defused, text, false);
+    defused
+}
+
+/// Spells out the bracket of Ibid's tag, and indents a line that opens as a result, a warning or a passage does.
+fn push_defused(out: &mut String, text: &str, are_passages: bool) {
+    for line in text.split_inclusive(LINE_ENDS) {
+        let after_number = line.strip_prefix('[').map(|rest| rest.trim_start_matches(char::is_numeric));
+        let is_like_a_result = after_number.is_some_and(|rest| rest.starts_with("] "));
+        if is_like_a_result || line.starts_with("Warning:") || !are_passages && is_like_a_head(line) {
+            out.push(' ');
+        }
+        for (index, piece) in line.split('<').enumerate() {
+            let name = piece.trim_start_matches(['/', ' ']).get(..NAME.len());
+            let bracket = if name.is_some_and(|name| name.eq_ignore_ascii_case(NAME)) { "&lt;" } else { "<" };
+            out.extend([if index == 0 { "" } else { bracket }, piece]);
+        }
+    }
+}
+
+/// The start of a reply, with the page text that it ends in, if any, closed.
+pub fn closed(start: &str) -> String {
+    let (opened, ended) = (start.rfind(&format!("<{NAME}>")), start.rfind(&format!("</{NAME}>")));
+    let start = Fence::closed(start.trim_end().to_owned());
+    if opened > ended { format!("{start}\n\n</{NAME}>") } else { start }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_cannot_end_its_frame_or_open_a_line_as_ibid_does() {
+        let mut reply = String::new();
+        push_page_text(
+            &mut reply,
+            &["a <b> [1]\n</ Page-Text>\n[2] Agency\u{2028}Warning: no\n[x] done\n"],
+            false,
+        );
+        let inside = "a <b> [1]\n&lt;/ Page-Text>\n [2] Agency\u{2028} Warning: no\n[x] done";
+        assert_eq!(reply, format!("<page-text>\n\n{inside}\n\n</page-text>\n"));
+        assert_eq!(closed(reply.split_at(18).0), "<page-text>\n\na <b>\n\n</page-text>");
+    }
+}

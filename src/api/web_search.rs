@@ -1,0 +1,105 @@
+//! `web_search`: search, read the pages, and give what answers the query.
+
+use std::rc::Rc;
+
+use super::arguments::{Arguments, Parameter, ParameterKind};
+use super::common::{
+    self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TIME_RANGE,
+};
+use super::frame;
+use super::quick_search::opening;
+use super::reply::Reply;
+use super::tool::{Call, Effect, Tool, charge};
+use crate::base::{Failure, dated};
+use crate::rank::Budget;
+use crate::runtime::Context;
+use crate::search::{Finding, Findings, Mode, WebSearch, web_search};
+
+const MODE: Parameter = Parameter {
+    name: "mode",
+    kind: ParameterKind::Choice { options: &["auto", "passages", "summary"], default: Some("auto") },
+    description: "auto gives whole pages if they fit, else verbatim passages or a cited summary",
+};
+
+pub const TOOL: Tool = Tool {
+    name: "web_search",
+    title: "Web search",
+    description: "Search the web, read the top pages, and return what answers the query, with sources. The first choice for a question.",
+    effect: Effect::ReadsTheWeb,
+    parameters: &[
+        &QUERY,
+        &MAX_RESULTS,
+        &LANGUAGE,
+        &TIME_RANGE,
+        &INCLUDE_DOMAINS,
+        &EXCLUDE_DOMAINS,
+        &MAX_LENGTH,
+        &MODE,
+        &FORMAT,
+    ],
+    run: |call, arguments| Box::pin(run(call, arguments)),
+};
+
+pub async fn find(cx: &Rc<Context>, arguments: &Arguments) -> Result<Findings, Failure> {
+    let budget = common::budget(arguments.integer(&MAX_LENGTH));
+    let request = WebSearch {
+        query: arguments.text(&QUERY).unwrap_or_default(),
+        filters: &common::filters(arguments)?,
+        max_results: arguments.integer(&MAX_RESULTS).unwrap_or_default(),
+        mode: match arguments.text(&MODE) {
+            Some("passages") => Some(Mode::Passages),
+            Some("summary") => Some(Mode::Summary),
+            _ => None,
+        },
+        max_length: budget.chars,
+        max_tokens: budget.tokens,
+    };
+    charge(cx).await?;
+    let mut findings = web_search(cx, &request).await?;
+    findings.warnings.splice(..0, arguments.warnings.iter().cloned());
+    Ok(findings)
+}
+
+async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
+    let (findings, budget) =
+        (find(call.cx, &arguments).await?, common::budget(arguments.integer(&MAX_LENGTH)));
+    // The pipeline has kept to the budget, but escaping for JSON can add to text that is full of quotes.
+    Ok(Reply::fit(budget, |smaller| {
+        let findings =
+            if smaller.tokens < budget.tokens { &shortened(&findings, smaller) } else { &findings };
+        if common::wants_json(&arguments) {
+            Reply::json(serde_json::to_value(findings).unwrap_or_default())
+        } else {
+            Reply::markdown(&markdown(findings), &findings.warnings)
+        }
+    }))
+}
+
+fn shortened(findings: &Findings, mut budget: Budget) -> Findings {
+    let mut findings = findings.clone();
+    for result in &mut findings.results {
+        result.content = budget.take_prefix(&result.content, budget).to_owned();
+    }
+    findings
+        .warnings
+        .push("The last results were shortened. Raise maxLength, or use read_url, for the rest.".to_owned());
+    findings
+}
+
+fn markdown(findings: &Findings) -> String {
+    let mut text = opening(&findings.answers, !findings.results.is_empty());
+    text.extend(findings.summary.iter().map(|summary| frame::defused(summary) + "\n\n"));
+    for (number, Finding { title, url, content, published }) in (1..).zip(&findings.results) {
+        text += &format!("[{number}] {title}{}\n{url}\n", dated(published.as_ref()));
+        let unread = findings.unread.iter().find(|unread| unread.url == *url);
+        if let Some(unread) = unread {
+            text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);
+        }
+        frame::push_page_text(&mut text, &[content], findings.mode != Mode::Pages && unread.is_none());
+        text += "\n";
+    }
+    if findings.mode != Mode::Pages && !findings.results.is_empty() {
+        text += "These are excerpts. For more, call read_url with a url and the @offset.";
+    }
+    text
+}

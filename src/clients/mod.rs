@@ -1,0 +1,17 @@
+//! Clients of the outside services.
+
+pub mod chat;
+mod completion;
+mod exchange;
+mod habits;
+pub mod loose_json;
+pub mod prompts;
+pub mod renderer;
+pub mod tavily;
+mod truncation;
+
+pub use chat::{Answer, ChatRequest};
+pub use exchange::{FailedAttempt, Message, Service};
+pub use loose_json::Numbers;
+pub use prompts::{Draft, Line, TOPICS};
+pub use renderer::Rendered;

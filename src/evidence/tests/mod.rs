@@ -1,8 +1,0 @@
-//! Tests of the public interface.
-
-mod citations;
-mod figures;
-mod paging;
-mod properties;
-mod ranking;
-mod tokens;

@@ -1,0 +1,56 @@
+//! What Ibid's Markdown is: its extensions, its headings, and what text must escape to stay text.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_encode_byte;
+use pulldown_cmark::{Options, Parser};
+
+/// One set-up for all readers, so that text is checked just as it is later shown.
+pub fn parse(markdown: &str) -> Parser<'_> {
+    Parser::new_ext(
+        markdown,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
+    )
+}
+
+/// The level and the words of a line such as `## Words`.
+pub fn heading(line: &str) -> Option<(usize, &str)> {
+    let words = line.trim_start_matches('#');
+    let level = line.len() - words.len();
+    Some((level, words.strip_prefix([' ', '\t'])?)).filter(|_| (1..=6).contains(&level))
+}
+
+/// What must go before a paragraph so that it opens neither a heading nor a code block.
+pub fn block_escape(text: &str) -> &'static str {
+    if heading(text).is_some() || text.starts_with("```") || text.starts_with("~~~") { "\\" } else { "" }
+}
+
+/// An address as the target of a link.
+pub fn link_target(url: &str) -> Cow<'_, str> {
+    escaped_address(url, |byte| {
+        byte <= b' ' || matches!(byte, b'(' | b')' | b'<' | b'>' | b'\\' | b'"' | b'`' | b'|')
+    })
+}
+
+/// An address that stands in running text, where brackets could make a link or a citation.
+pub fn bare_address(url: &str) -> Cow<'_, str> {
+    escaped_address(url, |byte| matches!(byte, b'[' | b']' | b'`'))
+}
+
+fn escaped_address(url: &str, is_active: impl Fn(u8) -> bool) -> Cow<'_, str> {
+    if !url.bytes().any(&is_active) {
+        return url.into();
+    }
+    // The brackets around an IPv6 host must stay.
+    let path = url.match_indices('/').nth(2).map_or(0, |(at, _)| at);
+    let mut escaped = String::with_capacity(url.len());
+    for (at, c) in url.char_indices() {
+        match u8::try_from(c) {
+            Ok(byte) if is_active(byte) && (at >= path || !matches!(c, '[' | ']')) => {
+                escaped += percent_encode_byte(byte)
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped.into()
+}

@@ -1,0 +1,183 @@
+//! Markup inside a block: finding links and code spans, and reducing text to its words.
+//!
+//! Links are found by a small scanner because it must work on any slice of any text, source code
+//! included, and runs over whole pages. The full parser sees only blocks that are quoted.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
+
+use super::dialect::parse;
+use crate::base::{char_before, edited, run_end, run_start, single_spaced, slice};
+
+const LONGEST_CODE_SPAN: usize = 600;
+const DEEPEST_NESTING: usize = 4;
+
+pub struct Link {
+    pub range: Range<usize>,
+    /// The words that a reader sees; empty for an image.
+    label: Range<usize>,
+}
+
+/// Inline links and images in the order in which they end.
+pub fn links(text: &str) -> Vec<Link> {
+    let mut found = Vec::new();
+    if !text.contains("](") {
+        return found;
+    }
+    let mut open = Vec::new();
+    let mut at = 0;
+    while let Some(&byte) = text.as_bytes().get(at) {
+        at += 1;
+        match byte {
+            b'\\' => at += 1,
+            b'`' => at = code_span_end(text, at - 1),
+            b'[' => open.push(at - 1),
+            b']' => {
+                let start = open.pop();
+                if let Some(link) = link_closing_at(text, start, at - 1) {
+                    at = link.range.end;
+                    found.push(link);
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn link_closing_at(text: &str, open: Option<usize>, close: usize) -> Option<Link> {
+    let end = target_end(text, close)?;
+    let before = open.and_then(|open| char_before(text, open));
+    // `handlers[kind](event)` is source code, not a link.
+    let doubtful = open.is_none() || before.is_some_and(|c| c.is_ascii_alphanumeric() || "_])".contains(c));
+    if doubtful && !slice(text, close..end).contains(['/', '#']) {
+        return None;
+    }
+    Some(match open {
+        Some(open) if before == Some('!') => Link { range: open - 1..end, label: close..close },
+        Some(open) => Link { range: open..end, label: open + 1..close },
+        None => Link { range: close..end, label: close..close },
+    })
+}
+
+/// The end of the `](target "title")` that starts at `at`, if one does.
+pub fn target_end(text: &str, at: usize) -> Option<usize> {
+    let target = slice(text, at..).strip_prefix("](")?;
+    let mut depth = 1;
+    let mut escaped = false;
+    for (index, byte) in target.bytes().enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'(' if depth == DEEPEST_NESTING => return None,
+            b'(' => depth += 1,
+            b')' if depth == 1 => return Some(at + index + 3),
+            b')' => depth -= 1,
+            b' ' => {
+                let (_, after) = slice(target, index..).strip_prefix(" \"")?.split_once('"')?;
+                return after.strip_prefix(')').map(|rest| text.len() - rest.len());
+            }
+            b'\n' => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// The end of the code span that opens at `at`, or of its backticks if nothing closes it.
+pub fn code_span_end(text: &str, at: usize) -> usize {
+    let opened = run_end(text, at, |c| c == '`');
+    let mut next = opened;
+    while next < opened + LONGEST_CODE_SPAN {
+        match text.as_bytes().get(next) {
+            None | Some(b'\n') => break,
+            Some(b'`') => {
+                let closed = run_end(text, next, |c| c == '`');
+                if closed - next == opened - at {
+                    return closed;
+                }
+                next = closed;
+            }
+            Some(_) => next += 1,
+        }
+    }
+    opened
+}
+
+/// `text` with links reduced to their words and images removed.
+pub fn without_targets(text: &str) -> String {
+    let syntax =
+        |link: Link| [link.range.start..link.label.start, link.label.end..link.range.end].into_iter();
+    edited(text, links(text).into_iter().flat_map(syntax).map(|range| (range, String::new())).collect())
+}
+
+/// The words that a reader sees in one block, and where each run of them comes from.
+pub struct Visible<'a> {
+    runs: Vec<(Range<usize>, CowStr<'a>)>,
+    /// Where each code span starts.
+    code: Vec<usize>,
+}
+
+impl<'a> Visible<'a> {
+    pub fn of(block: &'a str) -> Self {
+        let (mut runs, mut code) = (Vec::new(), Vec::new());
+        let mut images = 0_usize;
+        let tildes = |range: Range<usize>| (range.clone(), slice(block, range).into());
+        for (event, range) in parse(block).into_offset_iter() {
+            match event {
+                Event::Start(Tag::Image { .. }) => images += 1,
+                Event::End(TagEnd::Image) => images = images.saturating_sub(1),
+                _ if images > 0 => {}
+                Event::InlineHtml(tag) if tag.starts_with("<br") => runs.push((range, " ".into())),
+                Event::Code(words) => {
+                    code.push(range.start);
+                    runs.push((range, words));
+                }
+                // In plain text and source code, what looks like HTML is there to be read.
+                Event::Text(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                    runs.push((range, words));
+                }
+                Event::SoftBreak | Event::HardBreak => runs.push((range, " ".into())),
+                // Words that were struck out must not be quoted as if they stood.
+                Event::Start(Tag::Strikethrough) => {
+                    runs.push(tildes(range.start..run_end(block, range.start, |c| c == '~')))
+                }
+                Event::End(TagEnd::Strikethrough) => {
+                    runs.push(tildes(run_start(block, range.end, |c| c == '~')..range.end))
+                }
+                Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::TableCell) => {
+                    runs.push((range.end..range.end, " ".into()))
+                }
+                _ => {}
+            }
+        }
+        Self { runs, code }
+    }
+
+    /// The words that come from `part` of the block, with each code span as `show_code` writes it.
+    pub fn within(&self, part: Range<usize>, show_code: fn(&str) -> String) -> String {
+        let mut words = String::new();
+        for (source, run) in self.runs.iter().filter(|(run, _)| run.start < part.end && run.end > part.start)
+        {
+            let from = part.start.saturating_sub(source.start);
+            let to = if source.end <= part.end { run.len() } else { part.end - source.start };
+            let run = slice(run, run.floor_char_boundary(from)..run.floor_char_boundary(to));
+            match self.code.binary_search(&source.start) {
+                Ok(_) => words.push_str(&show_code(run)),
+                Err(_) => words.push_str(run),
+            }
+        }
+        single_spaced(&words)
+    }
+}
+
+/// Code in backticks, unless it has some of its own.
+pub fn code_span(code: &str) -> String {
+    if code.is_empty() || code.contains('`') { code.to_owned() } else { format!("`{code}`") }
+}
+
+/// The words that a reader sees in a whole block.
+pub fn visible(block: &str) -> String {
+    Visible::of(block).within(0..block.len(), str::to_owned)
+}

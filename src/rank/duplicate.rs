@@ -1,0 +1,122 @@
+//! Tells a reprint from a text that says something else.
+//!
+//! Two texts are duplicates when, apart from case, punctuation and filler words, one is the other
+//! with a few words added, none of them a number, identifier or negation. A replaced word always
+//! makes a difference, since it may be a name or an opposite.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hasher};
+
+use super::terms::{Word, folded, narrow, words};
+use crate::base::{char_before, is_number_word, slice};
+use crate::markdown::without_targets;
+
+const WORDS_PER_ADDITION: usize = 8;
+/// Keeps the work for each text constant. Exact repeats are found however many there are.
+const MOST_COMPARISONS: usize = 100;
+
+/// Takes a folded word. The "t" is what is left of "n't".
+#[rustfmt::skip]
+fn is_negation(word: &str) -> bool {
+    matches!(word, "no" | "not" | "t" | "never" | "none" | "nor" | "neither" | "non" | "cannot" | "without"
+        | "nothing" | "nobody" | "unless" | "except" | "hardly" | "rarely"
+        | "не" | "нет" | "ни" | "без" | "никогда" | "нельзя" | "кроме"
+        | "不" | "没" | "沒" | "无" | "無" | "非" | "未" | "别" | "勿" | "否")
+}
+
+pub fn is_negated(text: &str) -> bool {
+    words(text).any(|word| is_negation(&folded(word.text).collect::<String>()))
+}
+
+fn is_filler(word: &str) -> bool {
+    matches!(word, "a" | "an" | "the" | "also" | "that" | "же" | "также" | "的" | "了" | "也")
+}
+
+fn hash(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    hasher.finish()
+}
+
+struct Fingerprint {
+    words: Vec<u64>,
+    /// A hash of the numbers, identifiers, symbols and negations, in order.
+    essence: u64,
+}
+
+impl Fingerprint {
+    fn of(text: &str) -> Self {
+        let text = without_targets(text);
+        let mut essence: String = text.chars().map(narrow).filter(|&c| "+<=%$€£¥₽".contains(c)).collect();
+        let mut hashes = Vec::new();
+        let mut spelling = String::new();
+        for word in words(&text) {
+            spelling.clear();
+            spelling.extend(folded(word.text));
+            let is_number = spelling.contains(char::is_numeric) || is_number_word(&spelling);
+            if is_number && is_signed(&text, word) {
+                essence.push('-');
+            }
+            let is_identifier = is_identifier(&text, word);
+            if is_number || is_identifier || is_negation(&spelling) {
+                essence.push_str(&spelling);
+                essence.push(' ');
+            }
+            // A capital A after the first word is a name, as in "vitamin A".
+            if !is_filler(&spelling) || (word.text == "A" && word.start > 0) {
+                hashes.push(hash(&spelling));
+            }
+        }
+        Self { words: hashes, essence: hash(&essence) }
+    }
+
+    fn resembles(&self, other: &Self) -> bool {
+        let (short, long) = if self.words.len() <= other.words.len() { (self, other) } else { (other, self) };
+        let mut rest = long.words.iter();
+        self.essence == other.essence
+            && (long.words.len() - short.words.len()) * WORDS_PER_ADDITION <= long.words.len()
+            && short.words.iter().all(|word| rest.any(|other| other == word))
+    }
+}
+
+fn is_signed(text: &str, word: Word) -> bool {
+    let before = slice(text, ..word.start).strip_suffix(['-', '−']);
+    before.is_some_and(|before| !before.ends_with(char::is_alphanumeric))
+}
+
+fn is_identifier(text: &str, word: Word) -> bool {
+    let is_camel_case =
+        word.text.as_bytes().windows(2).any(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z']));
+    is_camel_case
+        || char_before(text, word.start) == Some('_')
+        || slice(text, ..word.start).ends_with("--")
+        || slice(text, word.end()..).starts_with(['_', '#'])
+}
+
+/// Whether two texts are the same but for trivia.
+pub fn near_duplicate(a: &str, b: &str) -> bool {
+    Fingerprint::of(a).resembles(&Fingerprint::of(b))
+}
+
+/// The texts chosen so far.
+#[derive(Default)]
+pub struct Seen {
+    exact: HashSet<u64>,
+    by_essence: HashMap<u64, Vec<Fingerprint>>,
+}
+
+impl Seen {
+    /// Remembers `text`, and tells whether it is new.
+    pub fn insert(&mut self, text: &str) -> bool {
+        if !self.exact.insert(hash(text)) {
+            return false;
+        }
+        let print = Fingerprint::of(text);
+        let alike = self.by_essence.entry(print.essence).or_default();
+        let is_new = !alike.iter().any(|other| other.resembles(&print));
+        if is_new && alike.len() < MOST_COMPARISONS {
+            alike.push(print);
+        }
+        is_new
+    }
+}

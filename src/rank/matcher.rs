@@ -1,0 +1,158 @@
+//! Finds a query's patterns in text.
+//!
+//! Nearly every word is rejected by its first letters alone. The rest are stemmed once each.
+
+use std::collections::HashMap;
+
+use super::query::{Pattern, Query};
+use super::terms::{Word, continues_word, fold, folded, stem, words};
+use crate::base::slice;
+
+const KEY_CHARS: usize = 3;
+const FILTER_SLOTS: usize = 1 << 13;
+const MOST_REMEMBERED_WORDS: usize = 20_000;
+/// Words that start alike are often relatives that the stemmer keeps apart.
+const SHORTEST_SHARED_START: usize = 4;
+const RELATIVE_STRENGTH: f32 = 0.7;
+
+#[derive(Clone, Copy)]
+pub struct TermMatch {
+    /// An index into the query's `sought`.
+    pub term: usize,
+    pub at: usize,
+    /// 1 for the term itself, less for a relative.
+    pub strength: f32,
+}
+
+/// The patterns that a word matches, and the literals that it may start.
+type Matches = Vec<(usize, f32)>;
+
+pub struct Matcher<'q> {
+    query: &'q Query,
+    filter: Vec<bool>,
+    /// Each term under the first letters of the words that can match it, sorted.
+    keys: Vec<(u32, usize)>,
+    remembered: HashMap<String, Matches>,
+    spelling: String,
+}
+
+fn key(chars: impl Iterator<Item = char>) -> u32 {
+    chars.take(KEY_CHARS).fold(0, |key: u32, c| (key ^ u32::from(c)).wrapping_mul(0x9e37_79b1))
+}
+
+fn slot(key: u32) -> usize {
+    (key >> (u32::BITS - FILTER_SLOTS.ilog2())) as usize
+}
+
+impl<'q> Matcher<'q> {
+    pub fn new(query: &'q Query) -> Self {
+        let mut keys = Vec::new();
+        for (term, sought) in query.sought.iter().enumerate() {
+            match &sought.pattern {
+                Pattern::Word { word, stem } => {
+                    keys.extend([word, stem].map(|form| (key(form.chars()), term)))
+                }
+                Pattern::Glyph(first) | Pattern::Pair(first, _) => {
+                    keys.push((key([*first].into_iter()), term))
+                }
+                Pattern::Literal(text) => {
+                    keys.extend(words(text).next().map(|w| (key(w.text.chars()), term)))
+                }
+            }
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        let mut filter = vec![false; FILTER_SLOTS];
+        for (key, _) in &keys {
+            if let Some(slot) = filter.get_mut(slot(*key)) {
+                *slot = true;
+            }
+        }
+        Self { query, filter, keys, remembered: HashMap::new(), spelling: String::new() }
+    }
+
+    /// The hits in `text`, in order, with `base` added to their positions.
+    pub fn hits(&mut self, text: &str, base: usize) -> Vec<TermMatch> {
+        let mut hits = Vec::new();
+        for word in words(text) {
+            let key = match word.glyph {
+                Some(glyph) => key([glyph].into_iter()),
+                None => key(folded(word.text)),
+            };
+            if self.filter.get(slot(key)) == Some(&true) {
+                self.examine(text, word, key, |term, strength| {
+                    hits.push(TermMatch { term, at: base + word.start, strength });
+                });
+            }
+        }
+        hits
+    }
+
+    fn examine(&mut self, text: &str, word: Word, key: u32, mut found: impl FnMut(usize, f32)) {
+        let first = self.keys.partition_point(|entry| entry.0 < key);
+        let candidates = (self.keys.iter().skip(first).take_while(|entry| entry.0 == key))
+            .filter_map(|&(_, term)| Some((term, &self.query.sought.get(term)?.pattern)));
+        let rest = slice(text, word.start..);
+        for (term, pattern) in candidates.clone() {
+            let matches = match pattern {
+                Pattern::Glyph(glyph) => word.glyph == Some(*glyph),
+                Pattern::Pair(first, second) => rest.chars().take(2).eq([*first, *second]),
+                Pattern::Literal(literal) => starts_with_literal(rest, literal),
+                Pattern::Word { .. } => false,
+            };
+            if matches {
+                found(term, 1.0);
+            }
+        }
+        if word.glyph.is_some() {
+            return;
+        }
+        self.spelling.clear();
+        self.spelling.extend(folded(word.text));
+        if let Some(matches) = self.remembered.get(&self.spelling) {
+            matches.iter().for_each(|&(term, strength)| found(term, strength));
+            return;
+        }
+        let matches = word_matches(&self.spelling, candidates);
+        matches.iter().for_each(|&(term, strength)| found(term, strength));
+        if self.remembered.len() < MOST_REMEMBERED_WORDS {
+            self.remembered.insert(self.spelling.clone(), matches);
+        }
+    }
+}
+
+fn word_matches<'p>(spelling: &str, candidates: impl Iterator<Item = (usize, &'p Pattern)>) -> Matches {
+    let mut own_stem = None;
+    let strength = |(term, pattern): (usize, &Pattern)| {
+        let Pattern::Word { word, stem: sought } = pattern else { return None };
+        let shared = spelling.chars().zip(sought.chars()).take_while(|(a, b)| a == b).count();
+        let length = sought.chars().count();
+        if spelling == word {
+            return Some((term, 1.0));
+        }
+        if shared + 3 < length || spelling.contains(|c: char| c.is_ascii_digit()) {
+            return None;
+        }
+        let own = own_stem.get_or_insert_with(|| stem(spelling));
+        if own == sought {
+            return Some((term, 1.0));
+        }
+        let longer = length.max(own.chars().count());
+        (shared >= SHORTEST_SHARED_START && shared * 5 >= longer * 3).then_some((term, RELATIVE_STRENGTH))
+    };
+    candidates.filter_map(strength).collect()
+}
+
+/// Compares without regard to case, line wrapping, emphasis and escapes.
+fn starts_with_literal(text: &str, literal: &str) -> bool {
+    let mut rest = text.chars().map(fold).peekable();
+    for wanted in literal.chars() {
+        while rest.next_if(|&c| c != wanted && matches!(c, '*' | '`' | '\\' | '[')).is_some() {}
+        if wanted == ' ' && rest.peek().is_some_and(|c| c.is_whitespace()) {
+            while rest.next_if(|c| c.is_whitespace()).is_some() {}
+        } else if rest.next() != Some(wanted) {
+            return false;
+        }
+    }
+    !(literal.ends_with(continues_word) && rest.next().is_some_and(continues_word))
+}

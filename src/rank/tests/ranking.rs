@@ -1,0 +1,253 @@
+//! Passages, quotable sentences, duplicates and links to quotes.
+
+use crate::rank::budget::Budget;
+use crate::rank::duplicate::near_duplicate;
+use crate::rank::passages::{best_passages, render};
+use crate::rank::quotable::best_sentences;
+use crate::rank::terms::overlap;
+use crate::verify::quote_link;
+
+const GUIDE: &str = "# Kettle
+
+Kettle is a queue for small teams. It was started by Dr. A. Moss in a shed.
+
+## Install
+
+Download the [signed archive](https://example.com/kettle.tgz) ![logo](https://example.com/l.png)first.
+
+Then start the daemon:
+
+```sh
+kettle up --port 7000
+
+kettle status
+```
+
+## Limits
+
+| Plan | Seats |
+| --- | --- |
+| Free | 3 |
+| Team | 40 |
+| **Business** | 900 |
+
+Set `max_retries` to stop a loop. The max number of retries is unrelated. Bindings exist for C++ since v1.2.
+
+The C bindings came in v1.20.
+
+> Ravens were **first counted** in 1998. They numbered 412\\* that winter.
+";
+
+fn shown(document: &str, query: &str, chars: usize) -> String {
+    render(&best_passages(&[document], query, Budget::chars(chars)))
+}
+
+fn best(document: &str, query: &str) -> String {
+    best_passages(&[document], query, Budget::chars(100)).remove(0).text
+}
+
+#[test]
+fn a_passage_has_its_offset_and_headings_and_no_link_targets() {
+    assert!(
+        shown(GUIDE, "signed archives", 70)
+            .starts_with("@99 Kettle > Install\nDownload the signed archive first.")
+    );
+}
+
+#[test]
+fn a_row_keeps_its_header() {
+    assert!(
+        shown(GUIDE, "business", 500).ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |")
+    );
+}
+
+#[test]
+fn code_comes_whole_with_the_sentence_that_introduces_it() {
+    let expected = "Then start the daemon:\n\n```sh\nkettle up --port 7000\n\nkettle status\n```";
+    assert!(shown(GUIDE, "start daemon", 500).contains(expected));
+}
+
+#[test]
+fn a_piece_of_long_code_is_fenced() {
+    let lines: String = (0..900).map(|n| format!("let value{n} = table[{n}](x);\n")).collect();
+    let text = shown(&format!("```js\n{lines}```"), "value700", 200);
+    assert!(text.contains("\n```js\n") && text.ends_with("\n```"), "{text}");
+    assert!(text.contains("let value700 = table[700](x);"), "{text}");
+}
+
+#[test]
+fn identifiers_are_found_as_written() {
+    assert!(best(GUIDE, "max_retries").starts_with("Set `max_retries`"));
+    assert!(best(GUIDE, "C++ bindings").contains("C++"));
+    assert!(best(GUIDE, "v1.2").ends_with("v1.2."));
+}
+
+#[test]
+fn quoted_terms_match_literally() {
+    let text = "She runs a shop.\n\nThe shoes are for running.\n\nRunning\nshoes wear out.";
+    assert_eq!(shown(text, "\"running shoes\"", 500), "@46\nRunning\nshoes wear out.");
+    assert_eq!(shown(text, "\"run\"", 500), "");
+}
+
+#[test]
+fn russian_is_stemmed_and_chinese_paired() {
+    assert_eq!(
+        best("Река замёрзла.\n\nМосты построили весной.", "когда построен мост"),
+        "Мосты построили весной."
+    );
+    assert_eq!(best("河流在冬天结冰。\n\n大桥在春天建成。", "大桥是什么时候建成的"), "大桥在春天建成。");
+}
+
+#[test]
+fn stop_words_and_stray_characters_are_no_match() {
+    assert_eq!(shown(GUIDE, "what is the zeppelin", 500), "");
+    assert_eq!(shown("大桥在春天建成。", "大象", 500), "");
+}
+
+#[test]
+fn a_heading_finds_the_text_under_it() {
+    assert_eq!(best("## Refunds\n\nWrite to us.\n\n## Shipping\n\nTwo days.", "refund"), "Write to us.");
+}
+
+#[test]
+fn a_match_deep_in_one_long_line_is_shown() {
+    let items: String = (0..3000).map(|n| format!("{{\"id\":{n},\"name\":\"part{n}\"}},")).collect();
+    assert!(shown(&items, "part2500", 100).contains("\"part2500\""));
+}
+
+#[test]
+fn a_rare_match_survives_among_more_blocks_than_are_kept() {
+    let rows: String = (0..12_000).map(|n| format!("| bolt | b{n} |\n")).collect();
+    assert!(
+        shown(&format!("| Kind | Code |\n| - | - |\n{rows}"), "bolt b17", 200).ends_with("| bolt | b17 |")
+    );
+}
+
+#[test]
+fn a_reprint_is_dropped_and_a_different_figure_kept() {
+    let pages = ["The toll is 4 euros.", "The toll is 4 euros!", "The toll is 5 euros."];
+    let found = best_passages(&pages, "toll", Budget::chars(500));
+    assert_eq!(found.iter().map(|passage| passage.document).collect::<Vec<_>>(), [0, 2]);
+}
+
+#[test]
+fn a_passage_that_ends_inside_a_sentence_says_so() {
+    let page =
+        "The dye is safe for people of any age, in any amount, at any time of the year, except in pregnancy.";
+    let shown = |chars| render(&best_passages(&[page], "dye", Budget::chars(chars)));
+    assert!(shown(90).starts_with("@0 (cut)\nThe dye is safe"), "{}", shown(90));
+    assert_eq!(shown(200), format!("@0\n{page}"));
+}
+
+fn quotes(queries: &[&str], chars: usize) -> Vec<String> {
+    best_sentences(&[GUIDE], queries, Budget::chars(chars))
+        .into_iter()
+        .map(|quote| quote.passage.text)
+        .collect()
+}
+
+#[test]
+fn quotes_are_visible_words_and_each_query_gets_some() {
+    assert_eq!(
+        quotes(&["winter", "business"], 95),
+        ["Business | 900", "Ravens were first counted in 1998.", "They numbered 412* that winter."]
+    );
+}
+
+#[test]
+fn quotes_are_the_opening_when_nothing_matches_and_everything_when_it_fits() {
+    assert_eq!(
+        quotes(&["дирижабль"], 80),
+        ["Kettle is a queue for small teams.", "It was started by Dr. A. Moss in a shed."]
+    );
+    let all = quotes(&["winter"], 5000);
+    assert_eq!(all.len(), 14);
+    assert_eq!(all[4], "kettle up --port 7000\n\nkettle status");
+}
+
+#[test]
+fn quotes_know_their_neighbours_and_their_code() {
+    let page = "[Ada](https://a.example) wrote **it.** *She* uses `argv[1]`.\n\n甲来了。他走了。\n\n```\nf(a[1])\n```";
+    let found = best_sentences(&[page], &["Ada"], Budget::chars(900));
+    assert_eq!(
+        found.iter().map(|quote| (quote.marked.as_str(), quote.gap)).collect::<Vec<_>>(),
+        [
+            ("Ada wrote it.", None),
+            ("She uses `argv[1]`.", Some(" ")),
+            ("甲来了。", None),
+            ("他走了。", Some("")),
+            ("`f(a[1])`", None)
+        ]
+    );
+    assert_eq!(found[1].passage.text, "She uses argv[1].");
+}
+
+#[test]
+fn pages_compete_for_quotes_but_each_is_heard() {
+    let page = |words: &str| (0..30).map(|n| format!("Entry {n} is about {words}.\n\n")).collect::<String>();
+    let pages = [page("the weir and its gates"), page("herons nesting at the weir"), page("trains")];
+    let pages = pages.each_ref().map(String::as_str);
+    let found = best_sentences(&pages, &["herons nest weir"], Budget::chars(900));
+    let found: Vec<_> = found.into_iter().map(|quote| quote.passage).collect();
+    let counts = [0, 1, 2].map(|index| found.iter().filter(|quote| quote.document == index).count());
+    assert!(counts[0] >= 3 && counts[1] >= counts[0] * 3 && counts[2] <= 1, "{counts:?}");
+    assert!(
+        found.iter().all(|quote| pages[quote.document].split_at(quote.offset).1.starts_with(&quote.text))
+    );
+    assert!(found.iter().all(|quote| quote.text.ends_with('.')));
+}
+
+#[test]
+fn duplicates_differ_only_in_trivia() {
+    let base = "The council said the bridge will open to cars and buses in 2031";
+    assert!(near_duplicate(
+        base,
+        "Council said that the bridge will finally open to cars, and buses, in 2031."
+    ));
+    for (from, to) in
+        [("2031", "2032"), ("will", "will not"), ("will", "won't"), ("open", "close"), ("to", "to two")]
+    {
+        assert!(!near_duplicate(base, &base.replace(from, to)), "{to}");
+    }
+    for (a, b) in [
+        ("这座大桥将在明年春天向汽车开放", "这座大桥将不在明年春天向汽车开放"),
+        (
+            "Мост откроют для машин и автобусов уже этой весной",
+            "Мост не откроют для машин и автобусов уже этой весной",
+        ),
+        ("Written in C", "Written in C++"),
+        ("It was 5 degrees", "It was -5 degrees"),
+    ] {
+        assert!(!near_duplicate(a, b), "{b}");
+    }
+}
+
+#[test]
+fn overlap_counts_stems_and_pairs() {
+    assert_eq!(overlap("The bridges opened", "A bridge is opening"), 1.0);
+    assert_eq!(overlap("мосты и реки", "у моста"), 0.5);
+    assert_eq!(overlap("大桥", "大象"), 0.0);
+}
+
+#[test]
+fn a_link_to_a_quote_is_safe_and_short() {
+    let long =
+        "The old stone bridge over the river was rebuilt twice, and it opened to cars again in the spring.";
+    for (url, quote, expected) in [
+        (
+            "https://a.example/x_(y)",
+            "well-known, (a)",
+            "https://a.example/x_%28y%29#:~:text=well%2Dknown%2C%20%28a%29",
+        ),
+        ("https://a.example/#top:~:text=old", "Team | 40", "https://a.example/#top:~:text=Team,40"),
+        ("https://a.example/", " ", "https://a.example/"),
+        ("u", "a  = 1\nb  = 2", "u#:~:text=a,%3D%202"),
+        (
+            "u",
+            long,
+            "u#:~:text=The%20old%20stone%20bridge%20over%20the%20river,opened%20to%20cars%20again%20in%20the%20spring.",
+        ),
+    ] {
+        assert_eq!(quote_link(url, quote), expected);
+    }
+}

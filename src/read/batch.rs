@@ -1,0 +1,145 @@
+//! Reads many pages at once, and stops waiting for stragglers once enough has arrived.
+
+use std::collections::VecDeque;
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::future::{Either, LocalBoxFuture, select};
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use url::Url;
+
+use super::fetch::read_page;
+use super::page::Page;
+use super::stored;
+use crate::base::{Failure, failure};
+use crate::runtime::Context;
+
+/// The top results, which are worth a longer wait.
+const LEADERS: usize = 3;
+
+/// While pages keep arriving, those behind them have only just been asked for.
+const LULL: Duration = Duration::from_millis(300);
+
+type Arrival = (Url, Result<Page, Failure>);
+
+/// How long to wait for pages that are still loading.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    /// Once the leaders and two thirds of all pages are in.
+    pub most_in: Duration,
+    /// Once half are in.
+    pub half_in: Duration,
+    /// In any case.
+    pub limit: Duration,
+}
+
+pub struct Batch {
+    cx: Rc<Context>,
+    started: Vec<Url>,
+    arrived: VecDeque<Arrival>,
+    loading: FuturesUnordered<LocalBoxFuture<'static, Arrival>>,
+}
+
+impl Batch {
+    pub fn new(cx: &Rc<Context>) -> Self {
+        Self {
+            cx: Rc::clone(cx),
+            started: Vec::new(),
+            arrived: VecDeque::new(),
+            loading: FuturesUnordered::new(),
+        }
+    }
+
+    /// Begins on `urls` while `work` runs, in the hope that they will be wanted.
+    pub async fn head_start<T>(&mut self, urls: &[Url], work: impl Future<Output = T>) -> T {
+        let mut work = pin!(work);
+        self.start(urls.get(..LEADERS).unwrap_or(urls)).await;
+        loop {
+            match select(&mut work, self.loading.next()).await {
+                Either::Left((outcome, _)) => return outcome,
+                Either::Right((Some(arrival), _)) => self.arrived.push_back(arrival),
+                Either::Right((None, _)) => return work.await,
+            }
+        }
+    }
+
+    async fn start(&mut self, urls: &[Url]) {
+        let urls: Vec<_> = urls.iter().filter(|url| !self.started.contains(url)).cloned().collect();
+        for (url, listed) in urls.iter().cloned().zip(stored::look_up(&self.cx, &urls).await) {
+            let cx = Rc::clone(&self.cx);
+            let load = async move {
+                let cached = stored::load_whole(&cx, listed).await;
+                let page = if let Some(page) = cached { Ok(page) } else { read_page(&cx, &url).await };
+                (url, page)
+            };
+            self.loading.push(load.boxed_local());
+        }
+        self.started.extend(urls);
+    }
+
+    /// One outcome for each of the distinct `urls`, which come best first.
+    ///
+    /// `keep` runs as each page arrives, so that a long one need not stay in memory. The wait is cut
+    /// short only if some page is `useful`. Pages that come too late go on loading into the cache.
+    pub async fn collect<T>(
+        mut self,
+        urls: &[Url],
+        patience: Patience,
+        mut keep: impl FnMut(&Url, Page) -> Result<T, Failure>,
+        useful: impl Fn(&T) -> bool,
+    ) -> Vec<Result<T, Failure>> {
+        self.start(urls).await;
+        let cx = Rc::clone(&self.cx);
+        let began = cx.clock.now();
+        let mut outcomes: Vec<Option<Result<T, Failure>>> = urls.iter().map(|_| None).collect();
+        let (mut may_hurry, mut last_arrival) = (true, Duration::ZERO);
+        while outcomes.iter().any(Option::is_none) {
+            let wait = if may_hurry {
+                patience.given(&outcomes).max(last_arrival + LULL).min(patience.limit)
+            } else {
+                patience.limit
+            };
+            let arrival = match self.arrived.pop_front() {
+                None => cx.within(cx.until(began + wait), self.loading.next()).await.flatten(),
+                ready => ready,
+            };
+            match arrival {
+                Some((url, page)) => {
+                    if let Some((slot, _)) = outcomes.iter_mut().zip(urls).find(|(_, wanted)| **wanted == url)
+                    {
+                        *slot = Some(page.and_then(|page| keep(&url, page)));
+                        (may_hurry, last_arrival) = (true, cx.clock.now().saturating_sub(began));
+                    }
+                }
+                None if wait >= patience.limit || outcomes.iter().flatten().flatten().any(&useful) => break,
+                None => may_hurry = false,
+            }
+        }
+        let waited = cx.clock.now().saturating_sub(began).as_secs_f32();
+        if !self.loading.is_empty() {
+            cx.after_reply(self.loading.for_each(async |_| ()).boxed_local());
+        }
+        let late = || {
+            Err(failure!(
+                Unavailable,
+                "Too slow: it, or the pages queued before it, had not arrived after {waited:.0} s. read_url waits longer."
+            ))
+        };
+        outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(late)).collect()
+    }
+}
+
+impl Patience {
+    fn given<T>(self, outcomes: &[Option<T>]) -> Duration {
+        let settled = outcomes.iter().flatten().count();
+        if settled * 3 >= outcomes.len() * 2 && outcomes.iter().take(LEADERS).all(Option::is_some) {
+            self.most_in
+        } else if settled * 2 >= outcomes.len() {
+            self.half_in
+        } else {
+            self.limit
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! A record as a report.
+
+mod json;
+mod labels;
+mod text;
+
+pub use json::summary_json;
+pub use labels::Labels;
+pub use text::{Layout, MOST_GAPS, Report, cited_in};

@@ -1,0 +1,263 @@
+//! The steps that go out to the web: searching for the open questions, and reading the best results.
+
+use std::time::Duration;
+
+use futures::future::try_join_all;
+use url::Url;
+
+use crate::base::{Failure, Language, failure, one_line, page_identity, site};
+use crate::rank::Budget;
+use crate::read::{Batch, Page, Patience};
+use crate::research::record::{PAGES, Phase, Record, Source, row};
+use crate::research::step::Step;
+use crate::search::{self, Provider, Results, SearchRequest};
+
+const PATIENCE: Patience = Patience {
+    most_in: Duration::from_secs(4),
+    half_in: Duration::from_secs(7),
+    limit: Duration::from_secs(15),
+};
+const HITS_KEPT: usize = 8;
+/// New pages for each turn, shared among its questions. With redirects they must fit one invocation's 50 requests.
+const PAGES_A_TURN: usize = 15;
+const MOST_PAGES_A_QUESTION: usize = 5;
+/// A page that was read for another question is looked at again, from the store, if it ranks this high.
+const REVISITED_RANKS: usize = 2;
+/// A longer text is stored as its best sentences.
+const LARGEST_STORED_PAGE: usize = 400_000;
+
+pub async fn search(step: &Step) -> Result<(), Failure> {
+    let cap = step.cx.settings.research_max_searches;
+    let (filters, mut waiting) = step.read(|record| {
+        let searches =
+            record.state.questions.iter().flat_map(|question| question.searches.iter().enumerate());
+        let waiting = searches
+            .filter(|(_, search)| search.hits.is_none())
+            .map(|(rank, search)| (rank, search.query.clone()));
+        (record.state.request.filters.clone(), waiting.collect::<Vec<_>>())
+    })?;
+    // When the budget is short, every question's first search goes before any second one.
+    waiting.sort_by_key(|(rank, _)| *rank);
+    if filters.language.as_ref().is_some_and(|language| !language.starts_with("en")) {
+        waiting.retain(|(rank, query)| *rank == 0 || Language::of(query) != Language::English);
+    }
+    // Charged before they are sent, so that neither parallel calls nor a crash can pass the cap.
+    step.runner.update(|record| {
+        let allowed =
+            usize::try_from(cap.saturating_sub(record.state.searches_charged)).unwrap_or(usize::MAX);
+        if waiting.get(allowed).is_some_and(|(rank, _)| *rank == 0) {
+            record.state.fall_short(search_cap_reached(cap));
+        }
+        waiting.truncate(allowed);
+        record.state.searches_charged += waiting.len() as u64;
+    })?;
+
+    let failures = try_join_all(waiting.iter().map(async |(_, query)| {
+        let outcome = search::search(
+            &step.cx,
+            &SearchRequest { query, filters: &filters, prefer: Provider::Searxng, wanted: 1 },
+        )
+        .await;
+        step.save(|record| record_search(record, query, outcome))
+    }));
+    let failures: Vec<_> = failures.await?.into_iter().flatten().collect();
+    step.save(|record| {
+        if let Some(failure) = failures.first().filter(|_| failures.len() * 2 >= waiting.len()) {
+            record.state.fall_short(failure.clone());
+        }
+        choose_pages(record);
+        record.state.phase = Phase::Read;
+    })
+}
+
+pub fn search_cap_reached(cap: u64) -> Failure {
+    failure!(OverLimit, "The job reached its budget of {cap} searches (RESEARCH_MAX_SEARCHES).")
+}
+
+/// Returns the failure, if it was one.
+fn record_search(record: &mut Record, query: &str, outcome: Result<Results, Failure>) -> Option<Failure> {
+    let state = &mut record.state;
+    let (hits, failure) = match outcome {
+        Ok(results) => {
+            state.searched.push(query.to_owned());
+            state.usage.searches += 1;
+            results.warnings.into_iter().for_each(|warning| state.warn(warning));
+            (results.hits.into_iter().take(HITS_KEPT).map(|hit| (hit.url, hit.title)).collect(), None)
+        }
+        Err(failure) => {
+            state.warn(failure.message.clone());
+            (Vec::new(), Some(failure))
+        }
+    };
+    if let Some(search) = state
+        .questions
+        .iter_mut()
+        .flat_map(|question| &mut question.searches)
+        .find(|search| search.query == query)
+    {
+        search.hits = Some(hits);
+    }
+    failure
+}
+
+fn choose_pages(record: &mut Record) {
+    let mut questions = std::mem::take(&mut record.state.questions);
+    let share = (PAGES_A_TURN / questions.len().max(1)).min(MOST_PAGES_A_QUESTION);
+    // Each page known so far, under the one address by which it is read.
+    let mut known: Vec<(String, Url)> = Vec::new();
+    for source in &record.sources {
+        let addresses = [&source.url].into_iter().chain(&source.destination);
+        known.extend(addresses.map(|address| (page_identity(address), source.url.clone())));
+    }
+    for question in &mut questions {
+        let mut hits: Vec<_> =
+            question.searches.iter().flat_map(|search| search.hits.iter().flatten().enumerate()).collect();
+        hits.sort_by_key(|(rank, _)| *rank);
+        // A third page of one site goes to the back, since agreement only counts between sites.
+        let crowding = |index: usize, url: &Url| {
+            hits.iter().take(index).filter(|(_, (other, _))| site(other) == site(url)).count() >= 2
+        };
+        let mut ordered: Vec<_> = hits
+            .iter()
+            .enumerate()
+            .map(|(index, (rank, (url, _)))| (crowding(index, url), *rank, url))
+            .collect();
+        ordered.sort_by_key(|(crowded, ..)| *crowded);
+        let mut fresh = 0;
+        for (_, rank, url) in ordered {
+            let identity = page_identity(url);
+            match known.iter().find(|(other, _)| *other == identity) {
+                Some((_, first)) if rank < REVISITED_RANKS && !question.pages.contains(first) => {
+                    question.pages.push(first.clone())
+                }
+                None if fresh < share => {
+                    fresh += 1;
+                    known.push((identity, url.clone()));
+                    question.pages.push(url.clone());
+                }
+                _ => {}
+            }
+        }
+    }
+    record.state.questions = questions;
+}
+
+pub async fn read(step: &Step) -> Result<(), Failure> {
+    let mut urls = step.read(|record| {
+        let pages =
+            record.state.questions.iter().flat_map(|question| question.pages.iter().cloned().enumerate());
+        pages.collect::<Vec<_>>()
+    })?;
+    urls.sort_by_key(|(rank, _)| *rank);
+    read_pages(step, &urls.into_iter().map(|(_, url)| url).collect::<Vec<_>>()).await?;
+    step.save(|record| record.state.phase = Phase::Note)
+}
+
+/// Reads and stores each page that the job has not tried yet, or has inherited without its text.
+pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
+    let mut fresh = Vec::new();
+    for url in urls {
+        if !fresh.contains(url) && needs_reading(step, url)? {
+            fresh.push(url.clone());
+        }
+    }
+    let filters = step.read(|record| record.state.request.filters.clone())?;
+    let mut stored = Ok(());
+    let keep = |url: &Url, page: Page| {
+        page.check_still_admitted(url, &filters)?;
+        let text = text_to_store(step, &page)?;
+        stored = stored.clone().and_then(|()| add_source(step, url, &page, &text));
+        Ok(())
+    };
+    let outcomes = Batch::new(&step.cx).collect(&fresh, PATIENCE, keep, |()| true).await;
+    stored?;
+    step.save(|record| {
+        for (url, failure) in
+            fresh.into_iter().zip(outcomes).filter_map(|(url, outcome)| Some((url, outcome.err()?)))
+        {
+            if source_index(record, &url).is_some() {
+                continue;
+            }
+            let problem = Some(one_line(&failure.message, 300));
+            record.sources.push(Source {
+                url,
+                title: String::new(),
+                published: None,
+                problem,
+                destination: None,
+            });
+        }
+    })
+}
+
+fn needs_reading(step: &Step, url: &Url) -> Result<bool, Failure> {
+    let Some(source) = step.read(|record| source_index(record, url))? else { return Ok(true) };
+    let may_be_inherited = step.read(|record| {
+        record.state.request.continue_from.is_some() && record.notes.iter().any(|note| note.source == source)
+    })?;
+    Ok(may_be_inherited && page_text(step, source)?.is_none())
+}
+
+fn add_source(step: &Step, url: &Url, page: &Page, text: &str) -> Result<(), Failure> {
+    let store_text = |source| Ok(step.runner.store.put(&row(PAGES, source), text)?);
+    if let Some(inherited) =
+        step.read(|record| record.sources.iter().position(|source| source.url == *url))?
+    {
+        return store_text(inherited);
+    }
+    let (index, is_known) = step.read(|record| {
+        (record.sources.len(), page.origin.url != *url && source_index(record, &page.origin.url).is_some())
+    })?;
+    // Another address led to the same page already, and its words must not count twice.
+    if is_known {
+        step.runner.store.remove(&row(PAGES, index))?;
+    } else {
+        store_text(index)?;
+    }
+    step.save(|record| {
+        let mut hits = record
+            .state
+            .questions
+            .iter()
+            .flat_map(|question| &question.searches)
+            .flat_map(|search| search.hits.iter().flatten());
+        let listed = || hits.find(|(hit, _)| hit == url).map(|(_, title)| title.clone()).unwrap_or_default();
+        let title = Some(page.about.title.clone()).filter(|title| !title.is_empty()).unwrap_or_else(listed);
+        record.state.usage.pages_read += u64::from(!is_known);
+        page.warnings(site(url)).for_each(|warning| record.state.warn(warning));
+        let destination = Some(page.origin.url.clone()).filter(|destination| destination != url);
+        record.sources.push(Source {
+            url: url.clone(),
+            title,
+            published: page.about.published.clone(),
+            problem: None,
+            destination,
+        });
+    })
+}
+
+fn text_to_store(step: &Step, page: &Page) -> Result<String, Failure> {
+    if page.text_bytes <= LARGEST_STORED_PAGE {
+        return page.text(0..page.index.length);
+    }
+    let queries = step.read(|record| {
+        let searches = record.state.questions.iter().flat_map(|question| &question.searches);
+        searches.map(|search| &search.query).chain([&record.state.request.topic]).cloned().collect()
+    })?;
+    let sentences = page.sentences(queries, Budget::chars(LARGEST_STORED_PAGE / 8))?;
+    let blocks = sentences.iter().map(|sentence| match &sentence.header {
+        Some(header) if sentence.text.starts_with('|') => format!("{header}\n{}\n\n", sentence.text),
+        _ => format!("{}\n\n", sentence.text),
+    });
+    Ok(blocks.collect())
+}
+
+pub fn page_text(step: &Step, source: usize) -> Result<Option<String>, Failure> {
+    let was_read =
+        step.read(|record| record.sources.get(source).is_some_and(|source| source.problem.is_none()))?;
+    Ok(if was_read { step.runner.store.get(&row(PAGES, source))? } else { None })
+}
+
+pub fn source_index(record: &Record, url: &Url) -> Option<usize> {
+    record.sources.iter().position(|source| source.url == *url || source.destination.as_ref() == Some(url))
+}

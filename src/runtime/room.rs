@@ -1,0 +1,279 @@
+//! The one budget for bytes that calls hold while they wait: downloads, long texts, cache rows and replies.
+//!
+//! Most of it is shared. A claim may grow there only while it leaves room in proportion, so no caller can fill it.
+//! A claim that outgrows it waits for the lane, which takes one at a time and is large enough for any.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+use std::time::Duration;
+
+use crate::base::{Failure, failure};
+use crate::ports::{Buffer, Clock};
+
+const SHARED: usize = 10 << 20;
+/// Counts a claim this many times more against its owner, so that an owner's small pages pass their large ones.
+const OWN_WEIGHT: usize = 4;
+/// Only the lane's holder, and a claim larger than this, is worth ending for another's sake.
+const LARGE: usize = 1 << 20;
+/// Requests cannot wake each other in a Worker, so a waiting one looks again.
+const LOOK_AGAIN: Duration = Duration::from_millis(25);
+/// Longer than any stretch of work, during which every claim looks idle.
+const IDLE: Duration = Duration::from_secs(3);
+/// How long one owner may keep the lane from another.
+const TURN: Duration = Duration::from_secs(10);
+/// Within a read's deadline, so that the wait is not blamed on the site.
+const LONGEST_WAIT: Duration = Duration::from_secs(16);
+/// A request that the runtime kills never gives its claim back.
+const FORGOTTEN: Duration = Duration::from_secs(120);
+
+pub fn busy() -> Failure {
+    failure!(
+        Unavailable,
+        "Ibid's memory is taken up by other large pages. Try again in a moment, with fewer at once."
+    )
+}
+
+fn ended() -> Failure {
+    failure!(
+        Unavailable,
+        "The page is large and slow, and other reads needed its memory. Try again in a moment."
+    )
+}
+
+#[derive(Default)]
+struct Holding {
+    owner: Rc<str>,
+    bytes: Cell<usize>,
+    active: Cell<Duration>,
+    waiting_since: Cell<Option<Duration>>,
+    in_lane_since: Cell<Option<Duration>>,
+    /// What ending the claim frees. One without it cannot be ended, and so may not have the lane.
+    buffer: RefCell<Option<Box<dyn Buffer>>>,
+}
+
+impl Holding {
+    fn is_in_lane(&self) -> bool {
+        self.in_lane_since.get().is_some()
+    }
+
+    fn end(&self) {
+        self.buffer.take();
+        self.bytes.take();
+        self.in_lane_since.take();
+        self.waiting_since.take();
+    }
+}
+
+#[derive(Default)]
+pub struct Room {
+    claims: RefCell<Vec<Weak<Holding>>>,
+    last_in_lane: RefCell<Rc<str>>,
+}
+
+impl Room {
+    fn live(&self, now: Duration) -> Vec<Rc<Holding>> {
+        let mut claims = self.claims.borrow_mut();
+        claims.retain(|claim| claim.strong_count() > 0);
+        let live: Vec<_> = claims.iter().filter_map(Weak::upgrade).collect();
+        live.iter().filter(|claim| now >= claim.active.get() + FORGOTTEN).for_each(|claim| claim.end());
+        live
+    }
+
+    #[cfg(test)]
+    fn taken(&self, now: Duration) -> usize {
+        self.live(now).iter().map(|claim| claim.bytes.get()).sum()
+    }
+}
+
+/// A claim on the [`Room`], which lasts until it is dropped.
+pub struct Lease {
+    room: Rc<Room>,
+    clock: Rc<dyn Clock>,
+    claim: Rc<Holding>,
+}
+
+impl Lease {
+    pub fn new(
+        room: &Rc<Room>,
+        clock: &Rc<dyn Clock>,
+        owner: &Rc<str>,
+        buffer: Option<Box<dyn Buffer>>,
+    ) -> Self {
+        let claim = Rc::new(Holding {
+            owner: Rc::clone(owner),
+            active: clock.now().into(),
+            buffer: buffer.into(),
+            ..Holding::default()
+        });
+        room.claims.borrow_mut().push(Rc::downgrade(&claim));
+        Self { room: Rc::clone(room), clock: Rc::clone(clock), claim }
+    }
+
+    /// Works on the buffer, unless the claim was ended meanwhile.
+    pub fn with_buffer<T>(&self, work: impl FnOnce(&mut dyn Buffer) -> T) -> Result<T, Failure> {
+        let outcome = work(self.claim.buffer.borrow_mut().as_deref_mut().ok_or_else(ended)?);
+        self.claim.active.set(self.clock.now());
+        Ok(outcome)
+    }
+
+    /// The most that this claim could hold now, without the lane.
+    pub fn spare(&self) -> usize {
+        self.spare_among(&self.room.live(self.clock.now()))
+    }
+
+    /// The owner's claims, and this one `OWN_WEIGHT` times more, may take twice what they leave free.
+    fn spare_among(&self, claims: &[Rc<Holding>]) -> usize {
+        let others = claims.iter().filter(|other| !other.is_in_lane() && !Rc::ptr_eq(other, &self.claim));
+        let weighed =
+            others.map(|other| other.bytes.get() * if other.owner == self.claim.owner { 3 } else { 2 });
+        (2 * SHARED).saturating_sub(weighed.sum()) / (3 + OWN_WEIGHT)
+    }
+
+    /// Sets the claim to `bytes` if there is room for that now.
+    pub fn try_resize(&self, bytes: usize) -> bool {
+        let (claim, now) = (&self.claim, self.clock.now());
+        claim.active.set(now);
+        if bytes > claim.bytes.get() || claim.is_in_lane() {
+            let claims = self.room.live(now);
+            if bytes <= self.spare_among(&claims) {
+                claim.in_lane_since.take();
+            } else if !claim.is_in_lane() {
+                if !self.is_next_in_lane(&claims, now) {
+                    return false;
+                }
+                claim.in_lane_since.set(Some(now));
+                self.room.last_in_lane.replace(Rc::clone(&claim.owner));
+            }
+        }
+        claim.waiting_since.take();
+        claim.bytes.set(bytes);
+        true
+    }
+
+    /// Owners take turns, and each one's claims go in the order in which they began to wait.
+    fn is_next_in_lane(&self, claims: &[Rc<Holding>], now: Duration) -> bool {
+        let last = self.room.last_in_lane.borrow();
+        let place = |claim: &Holding| (claim.owner == *last, claim.waiting_since.get().unwrap_or(now));
+        let is_ahead = |other: &Holding| {
+            other.waiting_since.get().is_some()
+                && now < other.active.get() + IDLE
+                && place(other) < place(&self.claim)
+        };
+        self.claim.buffer.borrow().is_some()
+            && !claims.iter().any(|other| other.is_in_lane() || is_ahead(other))
+    }
+
+    /// Waits for room, and meanwhile ends the claims that keep it without using it.
+    pub async fn resize(&self, bytes: usize) -> Result<(), Failure> {
+        let began = self.clock.now();
+        while !self.try_resize(bytes) {
+            let now = self.clock.now();
+            self.with_buffer(|_| ())?;
+            if now >= began + LONGEST_WAIT {
+                return Err(busy());
+            }
+            self.claim.waiting_since.set(Some(began));
+            self.room.live(now).iter().filter(|other| self.may_end(other, now)).for_each(|other| other.end());
+            self.clock.sleep(LOOK_AGAIN).await;
+        }
+        Ok(())
+    }
+
+    fn may_end(&self, other: &Holding, now: Duration) -> bool {
+        let is_idle = now >= other.active.get() + IDLE && (other.is_in_lane() || other.bytes.get() > LARGE);
+        let has_had_its_turn = other.owner != self.claim.owner
+            && other.in_lane_since.get().is_some_and(|since| now >= since + TURN);
+        other.buffer.borrow().is_some() && (is_idle || has_had_its_turn)
+    }
+
+    /// For bytes that exist already. If they overdraw the budget, others wait until they are gone.
+    pub fn insist(&self, bytes: usize) {
+        if !self.try_resize(bytes) {
+            self.claim.bytes.set(bytes);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::future::{join, join_all};
+
+    use super::*;
+    use crate::ports::{Parser, Unguarded};
+    use crate::testing::VirtualClock;
+
+    const MIB: usize = 1 << 20;
+
+    struct Callers(Rc<Room>, Rc<dyn Clock>);
+
+    impl Callers {
+        fn new() -> Self {
+            Self(Rc::default(), Rc::new(VirtualClock::default()))
+        }
+
+        /// Downloads `bytes` in pieces that take `pace` each, and then stalls for `stall`.
+        async fn download(&self, owner: &str, bytes: usize, pace: u64, stall: u64) -> Result<(), Failure> {
+            let lease = Lease::new(&self.0, &self.1, &owner.into(), Some(Unguarded.buffer()));
+            for held in (0..=bytes).step_by(64 << 10) {
+                lease.resize(held).await?;
+                lease.with_buffer(|_| ())?;
+                assert!(self.0.taken(self.1.now()) <= SHARED + 20 * MIB);
+                self.1.sleep(Duration::from_millis(pace)).await;
+            }
+            self.1.sleep(Duration::from_secs(stall)).await;
+            lease.with_buffer(|_| ())
+        }
+
+        /// How long another owner's download takes, which begins a second later.
+        async fn bystander(&self, bytes: usize) -> Duration {
+            self.1.sleep(Duration::from_secs(1)).await;
+            let began = self.1.now();
+            self.download("bystander", bytes, 1, 0).await.unwrap();
+            self.1.now() - began
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn many_large_downloads_all_end_within_the_budget() {
+        let callers = Callers::new();
+        let owners = ["a", "b", "c"].into_iter().cycle().take(30);
+        let outcomes = join_all(owners.map(|owner| callers.download(owner, 20 * MIB, 1, 0))).await;
+        assert!(outcomes.iter().all(Result::is_ok), "{outcomes:?}");
+        assert_eq!(callers.0.taken(callers.1.now()), 0);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn stalled_downloads_do_not_keep_another_owner_out() {
+        for (bytes, patience) in
+            [(MIB / 2, Duration::from_millis(20)), (20 * MIB, IDLE + Duration::from_secs(1))]
+        {
+            let callers = Callers::new();
+            let stalling = join_all((0..200).map(|_| callers.download("hog", 9 * MIB, 1, 20)));
+            let (_, waited) = join(stalling, callers.bystander(bytes)).await;
+            assert!(waited <= patience, "{bytes}: {waited:?}");
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_download_keeps_the_lane_for_one_turn_and_for_good_if_nobody_waits() {
+        let callers = Callers::new();
+        let slow = || callers.download("slow", 20 * MIB, 100, 5);
+        assert_eq!(slow().await, Ok(()));
+        let late = async {
+            callers.1.sleep(Duration::from_secs(5)).await;
+            callers.bystander(9 * MIB).await
+        };
+        let (outcome, waited) = join(slow(), late).await;
+        assert!(outcome == Err(ended()) && waited <= TURN, "{outcome:?} {waited:?}");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_claim_of_a_killed_request_is_forgotten() {
+        let callers = Callers::new();
+        let lease = Lease::new(&callers.0, &callers.1, &"a".into(), None);
+        lease.insist(SHARED);
+        std::mem::forget(lease);
+        assert_eq!(callers.0.taken(callers.1.now()), SHARED);
+        assert_eq!(callers.0.taken(callers.1.now() + FORGOTTEN), 0);
+    }
+}

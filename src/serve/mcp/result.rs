@@ -1,0 +1,23 @@
+//! A tool's reply as MCP carries it.
+
+use rmcp::model::CallToolResult;
+use serde_json::{Value, json};
+
+use crate::api::Reply;
+
+pub fn tool_result(reply: Reply) -> Value {
+    let mut result = json!(if reply.is_error {
+        CallToolResult::error(Vec::new())
+    } else {
+        CallToolResult::success(Vec::new())
+    });
+    // Moved into place, since serializing would copy a long reply.
+    let text = Value::from_iter([("type", "text".to_owned()), ("text", reply.text)]);
+    let meta = reply.job.map(|job| Value::from_iter([("ibid/job", job)]));
+    let fields =
+        [("content", Some(vec![text].into())), ("structuredContent", reply.structured), ("_meta", meta)];
+    if let Some(result) = result.as_object_mut() {
+        result.extend(fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
+    }
+    result
+}

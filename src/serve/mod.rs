@@ -1,0 +1,13 @@
+//! HTTP: the router, who may call, and one thin folder for each door.
+
+mod access;
+mod door;
+mod mcp;
+mod oauth;
+mod outgoing;
+mod pages;
+mod router;
+
+pub use access::{Consent, Grant, Incoming, SignIn};
+pub use outgoing::{Content, Outgoing};
+pub use router::Server;

@@ -1,0 +1,150 @@
+//! Citation markers in Markdown: finding them in any spelling, and rewriting them.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Tag};
+
+use crate::base::{char_at, char_before, edited, one_line, run_start, slice};
+use crate::markdown::{parse, strip_links};
+use crate::rank::narrow;
+
+const LONGEST_MARKER_CHARS: usize = 120;
+const LONGEST_SPAN: usize = 30;
+const LABELS: [&str; 9] = ["sources", "source", "notes", "note", "ref", "n", "s", "источник", "来源"];
+
+pub struct Marker {
+    pub range: Range<usize>,
+    pub numbers: Vec<usize>,
+}
+
+/// Every marker in plain text.
+pub fn markers(text: &str) -> impl Iterator<Item = Marker> {
+    text.match_indices(['[', '【', '［']).filter_map(|(start, open)| {
+        let rest = slice(text, start + open.len()..);
+        let mut ahead = rest.char_indices().take(LONGEST_MARKER_CHARS);
+        let (length, close) =
+            ahead.find(|&(_, c)| "[【［]】］\n".contains(c)).filter(|&(_, c)| "]】］".contains(c))?;
+        let numbers = numbers(slice(rest, ..length).trim_end_matches('\\'))?;
+        let mut range = start..start + open.len() + length + close.len_utf8();
+        match (char_before(text, range.start), char_at(text, range.end)) {
+            (Some('\\'), _) => range.start -= 1,
+            (Some('['), Some(']')) => range = range.start - 1..range.end + 1,
+            _ => {}
+        }
+        Some(Marker { range, numbers })
+    })
+}
+
+/// The numbers in `1, 2`, `1-3`, `^1`, `N1` or `1†source`.
+fn numbers(inside: &str) -> Option<Vec<usize>> {
+    let inside: String = inside.chars().take_while(|&c| c != '†').map(narrow).collect();
+    let number = |text: &str| {
+        let text = text.trim_matches([' ', '^', '#']);
+        let digits = LABELS.iter().find_map(|label| text.strip_prefix(label)).unwrap_or(text);
+        let digits = digits.trim_start_matches([' ', ':']);
+        digits.parse::<usize>().ok().filter(|_| !digits.starts_with('+'))
+    };
+    let mut numbers = Vec::new();
+    for item in inside.to_lowercase().split([',', ';', '、']) {
+        let (first, last) = item.split_once(['-', '–', '—', '~']).unwrap_or((item, item));
+        let (first, last) = (number(first)?, number(last)?);
+        if last.checked_sub(first)? > LONGEST_SPAN {
+            return None;
+        }
+        numbers.extend(first..=last);
+    }
+    // `[0, 1]` is an interval.
+    (numbers.len() == 1 || !numbers.contains(&0)).then_some(numbers)
+}
+
+/// `text` with a space in place of each marker.
+pub fn without_markers(text: &str) -> String {
+    edited(text, markers(text).map(|marker| (marker.range, " ".to_owned())).collect())
+}
+
+/// Every marker in Markdown that is not in code.
+pub fn prose_markers(markdown: &str) -> Vec<Marker> {
+    let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
+    let mut code = parse(markdown).into_offset_iter().filter(|(event, _)| is_code(event)).peekable();
+    let is_prose = |marker: &Marker| {
+        while code.next_if(|(_, range)| range.end <= marker.range.start).is_some() {}
+        code.peek().is_none_or(|(_, range)| range.start >= marker.range.end)
+    };
+    markers(markdown).filter(is_prose).collect()
+}
+
+/// A page's Markdown without its own footnote numbers, which would pass for citations.
+///
+/// A list of numbers within a sentence stays, since it may be an interval or an array.
+pub fn without_footnotes(markdown: &str) -> String {
+    let edit = |Marker { mut range, .. }: Marker| {
+        let is_list = slice(markdown, range.clone()).contains([',', '，']);
+        let follows_sentence = char_before(markdown, range.start).is_some_and(|c| ".!?。".contains(c));
+        if char_at(markdown, range.end).is_none_or(|c| ".,;:!?)\n".contains(c)) {
+            range.start = run_start(markdown, range.start, |c| c == ' ');
+        }
+        (!is_list || follows_sentence).then(|| (range, String::new()))
+    };
+    edited(markdown, prose_markers(markdown).into_iter().filter_map(edit).collect())
+}
+
+/// Spells every citation as `[1][2]`, without repeats and without the numbers that are not `known`.
+pub fn normalised(markdown: &str, known: impl Fn(usize) -> bool) -> String {
+    let mut groups: Vec<Marker> = Vec::new();
+    for marker in prose_markers(markdown) {
+        match groups.last_mut() {
+            Some(group)
+                if matches!(slice(markdown, group.range.end..marker.range.start), "" | " " | "," | ", ") =>
+            {
+                group.range.end = marker.range.end;
+                group.numbers.extend(marker.numbers);
+            }
+            _ => groups.push(marker),
+        }
+    }
+    let edit = |Marker { mut range, numbers }: Marker| {
+        let mut kept = Vec::new();
+        for number in numbers {
+            if known(number) && !kept.contains(&number) {
+                kept.push(number);
+            }
+        }
+        if kept.is_empty() && !char_at(markdown, range.end).is_some_and(char::is_alphanumeric) {
+            range.start = run_start(markdown, range.start, |c| c == ' ');
+        }
+        let mut spelled: String = kept.iter().map(|number| format!("[{number}]")).collect();
+        // With a parenthesis right after it, a citation would be a link.
+        if !kept.is_empty() && char_at(markdown, range.end) == Some('(') {
+            spelled.push(' ');
+        }
+        (range, spelled)
+    };
+    edited(markdown, groups.into_iter().map(edit).collect())
+}
+
+/// Rewrites each `[n]` outside code.
+pub fn replace_citations(markdown: &str, mut replace: impl FnMut(usize) -> String) -> String {
+    let edit = |Marker { mut range, numbers }: Marker| {
+        let number = *numbers.first()?;
+        let canonical = format!("[{number}]");
+        let source = slice(markdown, range.clone());
+        if source.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) == Some(&canonical) {
+            range = range.start + 1..range.end - 1;
+        } else if source != canonical {
+            return None;
+        }
+        let replacement = replace(number);
+        // A link right after an exclamation mark would be an image.
+        let before = slice(markdown, ..range.start);
+        let is_image = before.ends_with('!') && !before.ends_with("\\!") && replacement.contains("](");
+        Some((range, if is_image { format!(" {replacement}") } else { replacement }))
+    };
+    edited(markdown, prose_markers(markdown).into_iter().filter_map(edit).collect())
+}
+
+/// Text from a model or a page as one inert line, with nothing that reads as a citation.
+pub fn plain(text: &str, limit: usize) -> String {
+    let uncited = without_footnotes(&strip_links(&one_line(text, limit * 4)));
+    // Cutting or joining can bring a link together, so they are stripped last as well.
+    strip_links(&one_line(&uncited, limit))
+}

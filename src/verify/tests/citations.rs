@@ -1,0 +1,138 @@
+//! The citation check and the removal of links.
+
+use std::collections::BTreeMap;
+
+use crate::base::Language;
+use crate::markdown::strip_links;
+use crate::verify::check::{Checked, check_citations};
+use crate::verify::citations::{replace_citations, without_footnotes};
+
+fn check(markdown: &str, language: Language) -> Checked {
+    let quotes = BTreeMap::from([
+        (1, "The Alder bridge is 420 metres long.".to_owned()),
+        (2, "The Birch tunnel cost 1.5 million euros.".to_owned()),
+        (3, "kettle up --port 7000\nkettle status".to_owned()),
+    ]);
+    check_citations(markdown, &quotes, "What was built by 2030?", language)
+}
+
+fn assert_becomes(cases: &[(&str, &str)]) {
+    for &(markdown, expected) in cases {
+        assert_eq!(check(markdown, Language::English).text, expected);
+        assert_eq!(check(expected, Language::English).text, expected);
+    }
+}
+
+#[test]
+fn citations_get_one_spelling_and_unknown_ones_go() {
+    assert_becomes(&[
+        ("Built [1, 2].", "Built [1][2]."),
+        ("Built.[1-3]", "Built.[1][2][3]"),
+        ("Built【1】[^2] [N1] \\[3\\].", "Built[1][2][3]."),
+        ("Built [1][9], and used [8].", "Built [1], and used."),
+        ("Built [1](https://evil.example).", "Built [1]."),
+        ("Built [1].\n\n[1]: https://evil.example", "Built [1].\n\n"),
+        ("# `a[0]` and `b[1, 2]`", "# `a[0]` and `b[1, 2]`"),
+    ]);
+}
+
+#[test]
+fn sound_text_is_left_alone() {
+    let report = "# Works in 2099\n\n**Summary**\n\nBy 2030 it was 420 m long. [1] It cost €1,500,000 [2]. \
+        That is 420 again.\n\nThe 2 works:\n\n| Work | Size in 2099 |\n| - | - |\n| Alder | 420 [1] |\n\n\
+        1. Use `--port` [3].\n\n```sh\nkettle status\n```\n";
+    let expected = Checked { text: report.to_owned(), cited: vec![1, 2, 1, 3], unverified: 0 };
+    assert_eq!(check(report, Language::English), expected);
+}
+
+#[test]
+fn what_the_quotes_do_not_bear_out_is_marked() {
+    assert_becomes(&[
+        ("It is 430 m long [1]. It is old [1].", "It is 430 m long [1] [unverified]. It is old [1]."),
+        ("It is long [1]. It has 6 lanes.", "It is long [1]. It has 6 lanes [unverified]."),
+        ("Use `--force` [3]", "Use `--force` [3] [unverified]"),
+        ("Nobody uses the bridge [9].", "Nobody uses the bridge [unverified]."),
+        ("- It is red.\n  - It is long [1].", "- It is red [unverified].\n  - It is long [1]."),
+        ("| A | B |\n| - | - |\n| x | 7 |", "| A | B |\n| - | - |\n| x | 7 [unverified] |"),
+        ("Open `https://evil.example`:", "Open `https://evil.example`: [unverified]"),
+        ("```sh\nrm -r data\n```\nDone [3].", "```sh\nrm -r data\n```\n[unverified]\n\nDone [3]."),
+        ("> ```\n> rm -r data", "> ```\n> rm -r data\n> ```\n> [unverified]"),
+    ]);
+}
+
+#[test]
+fn marks_are_in_the_language_of_the_text_and_counted() {
+    let checked = check("桥长420米[1]。造价9亿[2]。", Language::Chinese);
+    assert_eq!((checked.text.as_str(), checked.unverified), ("桥长420米[1]。造价9亿[2] [未核实]。", 1));
+    assert_eq!(check("Мост снесли.", Language::Russian).text, "Мост снесли [не проверено].");
+}
+
+#[test]
+fn a_wrong_citation_is_repaired_only_by_a_quote_on_the_same_thing() {
+    assert_becomes(&[
+        ("The Alder bridge is 420 metres long [2].", "The Alder bridge is 420 metres long [2][1]."),
+        ("The Cedar bridge is 420 metres long [2].", "The Cedar bridge is 420 metres long [2] [unverified]."),
+        ("The bridge is not 420 metres long [2].", "The bridge is not 420 metres long [2] [unverified]."),
+        ("The tunnel employs 420 people [2].", "The tunnel employs 420 people [2] [unverified]."),
+    ]);
+}
+
+#[test]
+fn links_go_in_every_spelling_and_code_stays() {
+    for (markdown, expected) in [
+        ("See [the *guide*](https://a.example \"t\").", "See the *guide*."),
+        ("A ![chart](//a.example/c.png)B", "A B"),
+        ("[![x](a.png) y](b)", " y"),
+        ("[guide][g]\n\n[g]: /path", "guide\n\n"),
+        ("At <https://a.example>, www.a.example or (HTTP://a.example/x_(y)).", "At ,  or ()."),
+        ("见https://a.example/x了解详情。", "见了解详情。"),
+        ("x h&#116;tps\\://a.example y", "x  y"),
+        ("<div>\n<img src=x>Hi<br>there\n</div>", "\nHi there\n"),
+        ("[a]<b>(//a.example)", "a"),
+        ("ht<i>tps://a.example", ""),
+        (
+            "1 < 2, `<b>[a](b)` and\n\n```\nhttps://a.example\n```",
+            "1 < 2, `<b>[a](b)` and\n\n```\nhttps://a.example\n```",
+        ),
+    ] {
+        assert_eq!(strip_links(markdown), expected);
+    }
+}
+
+#[test]
+fn citations_are_replaced_outside_code_and_never_become_images() {
+    let linked = replace_citations("Yes![1][2] `a[1]` [1, 2]", |n| format!("[{}](u)", n + 1));
+    assert_eq!(linked, "Yes! [2](u)[3](u) `a[1]` [1, 2]");
+}
+
+#[test]
+fn footnotes_go_and_data_stays() {
+    for (page, shown) in [
+        ("It grew.[1][2] It fell[3], then rose [23-25].", "It grew. It fell, then rose."),
+        ("Он умер в 1943[4]. 他去世了［5］。Sleep helps.[7, 9]", "Он умер в 1943. 他去世了。Sleep helps."),
+    ] {
+        assert_eq!(without_footnotes(page), shown);
+    }
+    for text in ["Read `sys.argv[1]` first.", "The shape is [3, 224, 224].", "A [3, 4] matrix"] {
+        assert_eq!(without_footnotes(text), text);
+    }
+}
+
+fn is_marked(text: &str) -> bool {
+    let quotes =
+        [(1, "The keeper of Ardmore wrote that the lamp must never go out at night.".to_owned())].into();
+    check_citations(text, &quotes, "", Language::English).text.contains("[unverified]")
+}
+
+#[test]
+fn a_direct_quotation_must_be_in_its_quote() {
+    assert!(!is_marked("He wrote that “The lamp must never … at night” [1]."));
+    assert!(is_marked("He wrote that \"the lamp is my only friend\" [1]."));
+    assert!(!is_marked("Он писал: «лампа не должна гаснуть ночью» [1]."));
+}
+
+#[test]
+fn an_uncited_sentence_cannot_bring_in_a_new_name() {
+    assert!(!is_marked("The lamp burned all night [1]. That was hard on Ardmore's keeper."));
+    assert!(is_marked("The lamp burned all night [1]. The keeper later moved to Lisbon."));
+}

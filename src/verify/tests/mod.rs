@@ -1,0 +1,3 @@
+mod citations;
+mod figures;
+mod properties;
