@@ -2,13 +2,14 @@
 
 import { sendRequest } from "./connection.js";
 import { Failure, messageOf } from "./failure.js";
+import { lookInto } from "./runtimes.js";
 import { extend, warn } from "./tool-result.js";
 
 /**
  * @typedef {import("./connection.js").Request} Request
  * @typedef {import("./runtimes.js").Runtimes} Runtimes
  * @typedef {import("./tool-result.js").ToolResult} ToolResult
- * @typedef {{id: string, status: string, topic: string, reportUrl: string}} Listed
+ * @typedef {{id: string, status: string, topic: string, reportUrl?: string}} Listed
  */
 
 /** As in the Worker's list. */
@@ -63,7 +64,7 @@ async function allJobs(runtime) {
  * @param {boolean} isWhole Adds all of them, whatever fits on the page.
  */
 async function addOtherJobs(runtimes, result, offset, isWhole) {
-  const others = await runtimes.others();
+  const others = await runtimes.otherFolders();
   if (others.length === 0) return;
   const start = offset - (await allJobs(runtimes.own)).length;
   const end = isWhole ? Infinity : start + JOBS_A_PAGE;
@@ -71,15 +72,16 @@ async function addOtherJobs(runtimes, result, offset, isWhole) {
 
   /** @type {Listed[]} */
   const found = [];
-  for (const runtime of others) {
-    await allJobs(runtime).then(
-      (jobs) => found.push(...jobs),
-      (error) => warn(result, `The jobs in ${runtime.folder} could not be listed: ${messageOf(error)}`),
+  for (const folder of others) {
+    await lookInto(folder, allJobs).then(
+      // A link would end with the runtime that was asked.
+      (jobs) => found.push(...jobs.map(({ reportUrl: _, ...job }) => job)),
+      (error) => warn(result, `The jobs in ${folder} could not be listed: ${messageOf(error)}`),
     );
   }
   const page = found.slice(Math.max(start, 0), end);
   const more = found.length > end ? { nextOffset: offset + JOBS_A_PAGE } : undefined;
-  const lines = page.map(({ id, status, topic, reportUrl }) => `- ${id} (${status}): ${topic} ${reportUrl}`);
+  const lines = page.map(({ id, status, topic }) => `- ${id} (${status}): ${topic}`);
   if (more) lines.push(`For more, call research_result(offset=${more.nextOffset}).`);
   if (lines.length === 0) return;
 

@@ -27,6 +27,7 @@ export class SharedRuntime {
   #settings;
   #fingerprint;
   #isVisit;
+  #isBrief;
   #takeover;
   #stopped = false;
   /** @type {ReturnType<typeof startHost> & {address: Promise<Address>} | undefined} */
@@ -35,13 +36,16 @@ export class SharedRuntime {
   /**
    * @param {string} folder
    * @param {import("./settings.js").Settings} settings
-   * @param {{isVisit?: boolean}} options A visit is for the jobs in the folder, so it attaches whatever the settings.
+   * @param {object} options
+   * @param {boolean} [options.isVisit] A visit is for the jobs in the folder, so it attaches whatever the settings.
+   * @param {boolean} [options.isBrief] Leaves no address, so others wait for the folder, and neither attach nor step aside.
    */
-  constructor(folder, settings, { isVisit = false } = {}) {
+  constructor(folder, settings, { isVisit = false, isBrief = false } = {}) {
     this.#folder = folder;
     this.#settings = settings;
     this.#fingerprint = fingerprintOf(settings);
     this.#isVisit = isVisit;
+    this.#isBrief = isBrief;
     if (isVisit) return;
     // A client that once stepped aside goes back there, so that its unfinished jobs go on.
     const side = sideFolder(folder, this.#fingerprint);
@@ -100,7 +104,7 @@ export class SharedRuntime {
     });
     const address = host.url.then((url) => {
       const address = { url, secret, fingerprint: this.#fingerprint };
-      writeFileSync(this.#addressFile, JSON.stringify(address), { mode: 0o600, flag: "wx" });
+      if (!this.#isBrief) writeFileSync(this.#addressFile, JSON.stringify(address), { mode: 0o600, flag: "wx" });
       return address;
     });
     return { ...host, address };

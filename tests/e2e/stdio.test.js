@@ -28,7 +28,12 @@ import { faults, gate } from "../support/web/faults.js";
 const { web } = await suite();
 const article = web.page("/article", { title: "The long canal", paragraphs: paragraphs(60) });
 
-const configuredUser = (settings) => ({ ...newUser(), ...web.loopbackSettings, ...settings });
+const configuredUser = (settings) => ({
+  ...newUser(),
+  ...web.loopbackSettings,
+  TAVILY_BASE_URL: `${web.origin}/tavily`,
+  ...settings,
+});
 const searchesFor = (name) => web.requests({ service: "searxng", containing: name });
 
 /** A research topic whose searches are held back until `open()`. */
@@ -285,7 +290,7 @@ describe("a job of a client that stepped aside", () => {
     const first = await connect();
     const connectOther = () => connect({ BLOCKED_DOMAINS: "blocked.example" });
     const result = (...args) => run(t, [...program, "result", ...args], { env });
-    return { folder, first, second: await connectOther(), connectOther, result };
+    return { folder, first, second: await connectOther(), connect, connectOther, result };
   }
 
   async function leaveUnfinished({ first, second }, name) {
@@ -318,6 +323,29 @@ describe("a job of a client that stepped aside", () => {
     await leaveUnfinished(clients, "Return");
     await clients.connectOther();
     await until(() => web.requests({ service: "model", kind: "notes", containing: "Return" }).length > 0, 180_000);
+  });
+
+  test("stands still while another client lists jobs or looks for an id, and then goes on with its own", async (t) => {
+    const clients = await clash(t);
+    const id = await leaveUnfinished(clients, "Still");
+    const asker = await clients.connect({ SEARXNG_BASE_URL: `${web.origin}/unchosen` });
+    const before = web.requests({ containing: "Still" }).length;
+
+    const [{ jobs }, missing] = await Promise.all([
+      asker.json("research_result", {}),
+      asker.text("research_result", { id: "0".repeat(32) }),
+    ]);
+    assert.deepEqual(
+      jobs.map((job) => [job.id, job.status]),
+      [[id, "running"]],
+    );
+    assertHas(missing, "no research job");
+    await assert.rejects(until(() => web.requests({ containing: "Still" }).length > before, 5000));
+
+    const owner = await clients.connectOther();
+    await until(() => web.requests({ service: "model", kind: "notes", containing: "Still" }).length > 0, 180_000);
+    assert.equal((await owner.json("research_result", { id })).status, "done");
+    assert.deepEqual(web.requests({ containing: "/unchosen" }), []);
   });
 
   test("is read and cancelled by the other client, which continues it only with its own settings", async (t) => {
