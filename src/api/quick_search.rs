@@ -6,6 +6,7 @@ use super::arguments::Arguments;
 use super::common::{
     self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_RESULTS, QUERY, TIME_RANGE,
 };
+use super::frame::defused;
 use super::reply::Reply;
 use super::tool::{Call, Effect, Tool, charge};
 use crate::base::{Failure, dated};
@@ -23,7 +24,9 @@ pub const TOOL: Tool = Tool {
 
 /// What a Markdown reply says before its results.
 pub fn opening(answers: &[String], has_results: bool) -> String {
-    let line = |answer| format!("The search engine's own answer, which names no source:\n> {answer}\n\n");
+    let line = |answer: &String| {
+        format!("The search engine's own answer, which names no source:\n> {}\n\n", defused(answer))
+    };
     let none = if has_results { "" } else { "No results. Try other words, or loosen the filters." };
     answers.iter().map(line).collect::<String>() + none
 }
@@ -59,10 +62,10 @@ async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
         let entry = |(number, hit): (usize, &Hit)| {
             format!(
                 "[{number}] {}{}\n{}\n> {}\n\n",
-                hit.title,
+                defused(&hit.title).trim_start(),
                 dated(hit.published.as_ref()),
                 hit.url,
-                hit.snippet
+                defused(&hit.snippet).trim_start()
             )
         };
         let entries: String = (1..).zip(&hits).map(entry).collect();

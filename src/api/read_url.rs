@@ -242,8 +242,13 @@ impl<'a> Excerpt<'a> {
             );
         }
         if !self.outline.is_empty() {
-            text += "\nOutline, with offsets:";
-            text.extend(self.outline.iter().map(|heading| format!("\n@{} {}", heading.offset, heading.text)));
+            text += "\nOutline, with offsets:\n";
+            let lines: String = self
+                .outline
+                .iter()
+                .map(|heading| format!("@{} {}\n", heading.offset, heading.text))
+                .collect();
+            frame::push_page_text(&mut text, &[&lines], true);
         }
         text
     }

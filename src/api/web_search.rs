@@ -90,7 +90,11 @@ fn markdown(findings: &Findings) -> String {
     let mut text = opening(&findings.answers, !findings.results.is_empty());
     text.extend(findings.summary.iter().map(|summary| frame::defused(summary) + "\n\n"));
     for (number, Finding { title, url, content, published }) in (1..).zip(&findings.results) {
-        text += &format!("[{number}] {title}{}\n{url}\n", dated(published.as_ref()));
+        text += &format!(
+            "[{number}] {}{}\n{url}\n",
+            frame::defused(title).trim_start(),
+            dated(published.as_ref())
+        );
         let unread = findings.unread.iter().find(|unread| unread.url == *url);
         if let Some(unread) = unread {
             text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);

@@ -1,6 +1,8 @@
 //! Finds a query's patterns in text.
 //!
 //! Nearly every word is rejected by its first letters alone. The rest are stemmed once each.
+//! Each byte of text pays for a few comparisons, and a word that finds them used up is passed over. Only a text
+//! that repeats the start of very many patterns gets that far, and it would otherwise stall every caller.
 
 use std::collections::HashMap;
 
@@ -14,6 +16,8 @@ const MOST_REMEMBERED_WORDS: usize = 20_000;
 /// Words that start alike are often relatives that the stemmer keeps apart.
 const SHORTEST_SHARED_START: usize = 4;
 const RELATIVE_STRENGTH: f32 = 0.7;
+const FIRST_CREDIT: isize = 1 << 18;
+const CREDIT_A_BYTE: isize = 6;
 
 #[derive(Clone, Copy)]
 pub struct TermMatch {
@@ -34,6 +38,8 @@ pub struct Matcher<'q> {
     keys: Vec<(u32, usize)>,
     remembered: HashMap<String, Matches>,
     spelling: String,
+    /// Comparisons that may still be made.
+    credit: isize,
 }
 
 fn key(chars: impl Iterator<Item = char>) -> u32 {
@@ -68,7 +74,14 @@ impl<'q> Matcher<'q> {
                 *slot = true;
             }
         }
-        Self { query, filter, keys, remembered: HashMap::new(), spelling: String::new() }
+        Self {
+            query,
+            filter,
+            keys,
+            remembered: HashMap::new(),
+            spelling: String::new(),
+            credit: FIRST_CREDIT,
+        }
     }
 
     /// The hits in `text`, in order, with `base` added to their positions.
@@ -79,7 +92,8 @@ impl<'q> Matcher<'q> {
                 Some(glyph) => key([glyph].into_iter()),
                 None => key(folded(word.text)),
             };
-            if self.filter.get(slot(key)) == Some(&true) {
+            self.credit += CREDIT_A_BYTE * (word.text.len() as isize + 1);
+            if self.filter.get(slot(key)) == Some(&true) && self.credit > 0 {
                 self.examine(text, word, key, |term, strength| {
                     hits.push(TermMatch { term, at: base + word.start, strength });
                 });
@@ -94,10 +108,13 @@ impl<'q> Matcher<'q> {
             .filter_map(|&(_, term)| Some((term, &self.query.sought.get(term)?.pattern)));
         let rest = slice(text, word.start..);
         for (term, pattern) in candidates.clone() {
+            self.credit -= 2;
             let matches = match pattern {
                 Pattern::Glyph(glyph) => word.glyph == Some(*glyph),
                 Pattern::Pair(first, second) => rest.chars().take(2).eq([*first, *second]),
-                Pattern::Literal(literal) => starts_with_literal(rest, literal),
+                Pattern::Literal(literal) => {
+                    starts_with_literal(rest.chars().inspect(|_| self.credit -= 1), literal)
+                }
                 Pattern::Word { .. } => false,
             };
             if matches {
@@ -144,8 +161,8 @@ fn word_matches<'p>(spelling: &str, candidates: impl Iterator<Item = (usize, &'p
 }
 
 /// Compares without regard to case, line wrapping, emphasis and escapes.
-fn starts_with_literal(text: &str, literal: &str) -> bool {
-    let mut rest = text.chars().map(fold).peekable();
+fn starts_with_literal(text: impl Iterator<Item = char>, literal: &str) -> bool {
+    let mut rest = text.map(fold).peekable();
     for wanted in literal.chars() {
         while rest.next_if(|&c| c != wanted && matches!(c, '*' | '`' | '\\' | '[')).is_some() {}
         if wanted == ' ' && rest.peek().is_some_and(|c| c.is_whitespace()) {
@@ -155,4 +172,18 @@ fn starts_with_literal(text: &str, literal: &str) -> bool {
         }
     }
     !(literal.ends_with(continues_word) && rest.next().is_some_and(continues_word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_is_in_proportion_to_the_text_and_a_later_match_is_still_found() {
+        let query = Query::parse(&format!("\"{}b\" otter", "a ".repeat(990)));
+        let mut matcher = Matcher::new(&query);
+        let text = "a ".repeat(100_000) + &"word ".repeat(100) + "otter";
+        assert_eq!(matcher.hits(&text, 0).len(), 1);
+        assert!((0..FIRST_CREDIT).contains(&matcher.credit), "{}", matcher.credit);
+    }
 }

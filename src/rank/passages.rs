@@ -12,12 +12,13 @@ use super::terms::continues_word;
 use crate::base::{CharOffsets, bytes_of, char_at, is_unspaced, run_start, slice, trimmed};
 use crate::markdown::{Fence, Kind, outside_links, without_targets};
 
-const HEADINGS_SHOWN: usize = 2;
 const LONGEST_HEADING_SHOWN: usize = 60;
 /// Less of a sentence than this is not worth showing beside whole ones.
 const SHORTEST_EXCERPT: usize = 60;
 /// The budget counts as full once this many units have not fitted.
 const MOST_MISFITS: usize = 20;
+/// Or once the passages take this much memory, as rows can that each have a copy of a long header.
+pub const MOST_HELD: usize = 4 << 20;
 /// A shorter text, such as "Default: 5", means something else under each heading.
 const SHORTEST_SELF_CONTAINED: usize = 40;
 const CUT_MARK: &str = " (cut)";
@@ -49,11 +50,12 @@ impl Passage {
 
 /// The passages that best answer `query`, by document and then best first. Rendered, they fit `budget`.
 pub fn best_passages(documents: &[&str], query: &str, budget: Budget) -> Vec<Passage> {
-    let mut selection = Selection { documents, left: budget, chosen: BTreeMap::new(), order: Vec::new() };
+    let mut selection =
+        Selection { documents, left: budget, chosen: BTreeMap::new(), order: Vec::new(), held: 0 };
     let mut seen = Seen::default();
     let mut misfits = 0;
     for unit in rank(documents, query) {
-        if misfits == MOST_MISFITS {
+        if misfits == MOST_MISFITS || selection.held > MOST_HELD {
             break;
         }
         if !selection.overlaps(unit.document, &unit.range) && !selection.offer(&unit, &mut seen) {
@@ -101,7 +103,7 @@ fn cut_mark(passage: &Passage) -> &'static str {
 
 fn render_one(passage: &Passage, headings: &[String]) -> String {
     let mut shown = format!("@{}{}", passage.offset, cut_mark(passage));
-    for (index, heading) in headings.iter().skip(headings.len().saturating_sub(HEADINGS_SHOWN)).enumerate() {
+    for (index, heading) in headings.iter().enumerate() {
         let short = prefix(heading, Budget::chars(LONGEST_HEADING_SHOWN)).trim_end();
         shown.extend([if index == 0 { " " } else { " > " }, short, if short == heading { "" } else { "…" }]);
     }
@@ -140,6 +142,7 @@ struct Selection<'a> {
     /// By document and start.
     chosen: BTreeMap<(usize, usize), Piece>,
     order: Vec<(usize, usize)>,
+    held: usize,
 }
 
 impl<'a> Selection<'a> {
@@ -173,6 +176,7 @@ impl<'a> Selection<'a> {
         {
             self.left = self.left.less(&self.cost(&piece));
             let key = (unit.document, piece.passage.offset);
+            self.held += piece.passage.bytes();
             self.order.push(key);
             self.chosen.insert(key, piece);
         }

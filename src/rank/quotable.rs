@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::budget::{Budget, prefix};
 use super::duplicate::Seen;
-use super::passages::Passage;
+use super::passages::{MOST_HELD, Passage};
 use super::scan::{Placed, placed_blocks};
 use super::score::{Unit, rank};
 use super::terms::leans_on_previous;
@@ -86,6 +86,7 @@ fn leaned_on(document: &str, unit: &Unit) -> Option<Unit> {
 struct Quotes<'a> {
     documents: &'a [&'a str],
     left: Budget,
+    held: usize,
     /// Offsets are set at the end.
     chosen: BTreeMap<Place, Chosen>,
     /// By document, since a reprint shows that two pages are not independent. Absent for whole documents.
@@ -98,7 +99,7 @@ struct Quotes<'a> {
 impl<'a> Quotes<'a> {
     fn new(documents: &'a [&'a str], left: Budget) -> Self {
         let (chosen, headers) = (BTreeMap::new(), BTreeMap::new());
-        Self { documents, left, chosen, seen: None, headers, parsed: None }
+        Self { documents, left, held: 0, chosen, seen: None, headers, parsed: None }
     }
 
     fn text(&self, document: usize) -> &'a str {
@@ -145,6 +146,9 @@ impl<'a> Quotes<'a> {
 
     /// Takes the unit unless it is a repeat. False when it did not fit whole.
     fn take(&mut self, unit: &Unit, may_cut: bool) -> bool {
+        if self.held > MOST_HELD {
+            return false;
+        }
         let text = self.words_of(unit, str::to_owned);
         if self.has(unit) || !text.contains(char::is_alphanumeric) {
             return true;
@@ -169,6 +173,7 @@ impl<'a> Quotes<'a> {
                 score: unit.score,
                 is_cut: !fits,
             };
+            self.held += passage.bytes();
             self.chosen.insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage });
         }
         fits

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::{iter, mem};
 
 use super::matcher::{Matcher, TermMatch};
-use crate::base::slice;
+use crate::base::{one_line, slice};
 use crate::markdown::{Block, Kind, blocks, visible};
 
 /// How much a term counts for a block when it is not in the block but in…
@@ -16,6 +16,10 @@ const IN_LEAD_IN: f32 = 0.7;
 /// A heading or lead-in says less about each further block under it.
 const FADE: f32 = 0.85;
 const LONGEST_LABEL_BYTES: usize = 80;
+/// Each passage has a copy of its headings, and each block of the terms around it.
+const MOST_HEADINGS: usize = 2;
+const LONGEST_HEADING: usize = 200;
+const MOST_TERMS_AROUND: usize = 16;
 
 /// A heading and the chain of headings above it.
 pub struct Section {
@@ -39,12 +43,13 @@ pub struct Placed {
 }
 
 impl Placed {
-    /// The headings above the block, outermost first.
+    /// The nearest headings above the block, outermost first.
     pub fn headings(&self, document: &str) -> Vec<String> {
         let chain = self.section.iter().flat_map(|section| section.chain());
+        let words = chain
+            .map(|section| one_line(&visible(slice(document, section.heading.clone())), LONGEST_HEADING));
         let mut headings: Vec<_> =
-            chain.map(|section| visible(slice(document, section.heading.clone()))).collect();
-        headings.retain(|heading| heading.contains(char::is_alphanumeric));
+            words.filter(|words| words.contains(char::is_alphanumeric)).take(MOST_HEADINGS).collect();
         headings.reverse();
         headings
     }
@@ -108,7 +113,11 @@ impl Surroundings {
         }
         let mut around = Vec::new();
         let mut add = |hits: &[TermMatch], weight: f32| {
-            around.extend(hits.iter().map(|hit| TermMatch { strength: hit.strength * weight, ..*hit }));
+            around.extend(
+                hits.iter()
+                    .take(MOST_TERMS_AROUND)
+                    .map(|hit| TermMatch { strength: hit.strength * weight, ..*hit }),
+            );
         };
         for (depth, (_, hits)) in self.headings.iter().rev().enumerate() {
             add(hits, if depth == 0 { self.heading_weight } else { IN_OUTER_HEADING });

@@ -110,8 +110,7 @@ impl CachedPage {
         let bytes = chars.map_or(0..page.all_bytes, |chars| page.bytes_around(&chars));
         let numbers = bytes.start / PART..bytes.end.div_ceil(PART);
         let start = numbers.start * PART;
-        let mut spool = Spool::new(cx);
-        spool.reserve(page.all_bytes.min(numbers.end * PART) - start).await.ok()?;
+        let mut spool = Spool::with_room(cx, page.all_bytes.min(numbers.end * PART) - start).await.ok()?;
         let keys: Vec<_> = numbers.map(|number| part_key(cx, &page, number)).collect();
         for keys in keys.chunks(PARTS_A_READ) {
             for part in cx.cache.get_many(keys).await {

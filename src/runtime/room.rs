@@ -1,7 +1,8 @@
 //! The one budget for bytes that calls hold while they wait: downloads, long texts, cache rows and replies.
 //!
 //! Most of it is shared. A claim may grow there only while it leaves room in proportion, so no caller can fill it.
-//! A claim that outgrows it waits for the lane, which takes one at a time and is large enough for any.
+//! A claim that outgrows it waits for the lane, which takes two that stay within the limit on a text,
+//! or one of any size.
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
@@ -11,6 +12,7 @@ use crate::base::{Failure, failure};
 use crate::ports::{Buffer, Clock};
 
 const SHARED: usize = 10 << 20;
+const LANE: usize = 21 << 20;
 /// Counts a claim this many times more against its owner, so that an owner's small pages pass their large ones.
 const OWN_WEIGHT: usize = 4;
 /// Only the lane's holder, and a claim larger than this, is worth ending for another's sake.
@@ -44,6 +46,8 @@ fn ended() -> Failure {
 struct Holding {
     owner: Rc<str>,
     bytes: Cell<usize>,
+    /// The most that it expects to hold, which is kept for it in the lane.
+    expected: Cell<usize>,
     active: Cell<Duration>,
     waiting_since: Cell<Option<Duration>>,
     in_lane_since: Cell<Option<Duration>>,
@@ -102,6 +106,7 @@ impl Lease {
         let claim = Rc::new(Holding {
             owner: Rc::clone(owner),
             active: clock.now().into(),
+            expected: LANE.into(),
             buffer: buffer.into(),
             ..Holding::default()
         });
@@ -114,6 +119,10 @@ impl Lease {
         let outcome = work(self.claim.buffer.borrow_mut().as_deref_mut().ok_or_else(ended)?);
         self.claim.active.set(self.clock.now());
         Ok(outcome)
+    }
+
+    pub fn expect(&self, most: usize) {
+        self.claim.expected.set(most);
     }
 
     /// The most that this claim could hold now, without the lane.
@@ -137,6 +146,8 @@ impl Lease {
             let claims = self.room.live(now);
             if bytes <= self.spare_among(&claims) {
                 claim.in_lane_since.take();
+            } else if !self.fits_lane(&claims, bytes) {
+                return false;
             } else if !claim.is_in_lane() {
                 if !self.is_next_in_lane(&claims, now) {
                     return false;
@@ -150,6 +161,14 @@ impl Lease {
         true
     }
 
+    fn fits_lane(&self, claims: &[Rc<Holding>], bytes: usize) -> bool {
+        let others = claims.iter().filter(|other| other.is_in_lane() && !Rc::ptr_eq(other, &self.claim));
+        let taken: usize = others.map(|other| other.bytes.get().max(other.expected.get())).sum();
+        taken == 0
+            || bytes <= self.claim.bytes.get() && self.claim.is_in_lane()
+            || taken + bytes.max(self.claim.expected.get()) <= LANE
+    }
+
     /// Owners take turns, and each one's claims go in the order in which they began to wait.
     fn is_next_in_lane(&self, claims: &[Rc<Holding>], now: Duration) -> bool {
         let last = self.room.last_in_lane.borrow();
@@ -159,8 +178,7 @@ impl Lease {
                 && now < other.active.get() + IDLE
                 && place(other) < place(&self.claim)
         };
-        self.claim.buffer.borrow().is_some()
-            && !claims.iter().any(|other| other.is_in_lane() || is_ahead(other))
+        self.claim.buffer.borrow().is_some() && !claims.iter().any(|other| is_ahead(other))
     }
 
     /// Waits for room, and meanwhile ends the claims that keep it without using it.
@@ -173,7 +191,7 @@ impl Lease {
                 return Err(busy());
             }
             self.claim.waiting_since.set(Some(began));
-            self.room.live(now).iter().filter(|other| self.may_end(other, now)).for_each(|other| other.end());
+            self.room.live(now).iter().find(|other| self.may_end(other, now)).inspect(|other| other.end());
             self.clock.sleep(LOOK_AGAIN).await;
         }
         Ok(())
@@ -183,7 +201,11 @@ impl Lease {
         let is_idle = now >= other.active.get() + IDLE && (other.is_in_lane() || other.bytes.get() > LARGE);
         let has_had_its_turn = other.owner != self.claim.owner
             && other.in_lane_since.get().is_some_and(|since| now >= since + TURN);
-        other.buffer.borrow().is_some() && (is_idle || has_had_its_turn)
+        // Two in the lane that both outgrow what they expected would wait for each other.
+        let is_in_the_way =
+            self.claim.is_in_lane() && other.is_in_lane() && other.waiting_since.get().is_some();
+        let is_own = std::ptr::eq(other, &*self.claim);
+        other.buffer.borrow().is_some() && !is_own && (is_idle || has_had_its_turn || is_in_the_way)
     }
 
     /// For bytes that exist already. If they overdraw the budget, others wait until they are gone.
@@ -214,6 +236,7 @@ mod tests {
         /// Downloads `bytes` in pieces that take `pace` each, and then stalls for `stall`.
         async fn download(&self, owner: &str, bytes: usize, pace: u64, stall: u64) -> Result<(), Failure> {
             let lease = Lease::new(&self.0, &self.1, &owner.into(), Some(Unguarded.buffer()));
+            lease.expect(if bytes > 10 * MIB { 20 * MIB } else { 10 * MIB });
             for held in (0..=bytes).step_by(64 << 10) {
                 lease.resize(held).await?;
                 lease.with_buffer(|_| ())?;
@@ -265,6 +288,17 @@ mod tests {
         };
         let (outcome, waited) = join(slow(), late).await;
         assert!(outcome == Err(ended()) && waited <= TURN, "{outcome:?} {waited:?}");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_slow_text_and_a_quick_one_share_the_lane() {
+        let callers = Callers::new();
+        let late = async {
+            callers.1.sleep(Duration::from_secs(10)).await;
+            callers.bystander(9 * MIB).await
+        };
+        let (outcome, waited) = join(callers.download("slow", 9 * MIB, 120, 0), late).await;
+        assert!(outcome.is_ok() && waited < Duration::from_secs(1), "{outcome:?} {waited:?}");
     }
 
     #[tokio::test(start_paused = true)]

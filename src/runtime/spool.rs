@@ -18,8 +18,15 @@ pub struct Spool {
 }
 
 impl Spool {
-    pub fn new(cx: &Context) -> Self {
+    fn new(cx: &Context) -> Self {
         Self { lease: cx.lease(Some(cx.parser.buffer())), length: 0 }
+    }
+
+    /// Waits until there is room for `bytes`.
+    pub async fn with_room(cx: &Context, bytes: usize) -> Result<Self, Failure> {
+        let spool = Self::new(cx);
+        spool.lease.expect(bytes);
+        spool.lease.resize(bytes).await.map(|()| spool)
     }
 
     /// Takes bytes that exist already, and so cannot wait for room.
@@ -35,28 +42,25 @@ impl Spool {
         body: &mut dyn Body,
         limit: impl Fn(&[u8]) -> usize,
     ) -> Result<Result<Self, HttpError>, Failure> {
-        let (mut spool, mut opening) = (Self::new(cx), Vec::new());
+        let (mut spool, mut opening) = (Self::with_room(cx, LARGEST_CHUNK).await?, Vec::new());
         loop {
-            spool.reserve(0).await?;
+            spool.lease.resize(spool.len() + LARGEST_CHUNK).await?;
             let chunk = match body.large_chunk().await {
                 Ok(Some(chunk)) => chunk,
                 ended => return Ok(ended.map(|_| spool)),
             };
             opening.extend(chunk.iter().take(OPENING - opening.len()));
-            if spool.len() + chunk.len() > limit(&opening) {
-                return Ok(Err(HttpError::TooLarge(limit(&opening))));
+            let limit = limit(&opening);
+            if spool.len() + chunk.len() > limit {
+                return Ok(Err(HttpError::TooLarge(limit)));
             }
+            spool.lease.expect(limit + LARGEST_CHUNK);
             spool.push(&chunk)?;
         }
     }
 
     pub fn len(&self) -> usize {
         self.length
-    }
-
-    /// Waits until there is room for `more` bytes, and for the chunk that they arrive in.
-    pub async fn reserve(&self, more: usize) -> Result<(), Failure> {
-        self.lease.resize(self.length + more + LARGEST_CHUNK).await
     }
 
     /// Appends bytes for which room has been reserved.

@@ -251,3 +251,27 @@ fn a_link_to_a_quote_is_safe_and_short() {
         assert_eq!(quote_link(url, quote), expected);
     }
 }
+
+#[test]
+fn passages_take_little_memory_however_long_their_headings_and_headers_are() {
+    let headings: String =
+        (1..=6).map(|level| format!("{} {}\n\n", "#".repeat(level), "long ".repeat(190))).collect();
+    let lines =
+        |line: &str| (0..20_000).map(|number| line.replace('N', &number.to_string())).collect::<String>();
+    let table = format!("| {}| b |\n| --- | --- |\n{}", "wide ".repeat(700), lines("| otter | N |\n"));
+    for document in [headings + &lines("otter N.\n\nno.\n\n"), table] {
+        let budget = Budget::chars(1_000_000);
+        let sentences =
+            best_sentences(&[&document], &["otter"], budget).into_iter().map(|it| it.passage).collect();
+        for passages in [best_passages(&[&document], "otter", budget), sentences] {
+            let held: usize = passages.iter().map(|passage| passage.bytes()).sum();
+            assert!((1..5 << 20).contains(&held), "{held}");
+        }
+    }
+}
+
+#[test]
+fn accents_do_not_count_but_short_i_does() {
+    assert_eq!(overlap("dvorak skoda viet", "Dvořák, Škoda, Việt"), 1.0);
+    assert_eq!(overlap("йод", "иод"), 0.0);
+}
