@@ -44,7 +44,7 @@ fn reference(tool: &Tool) -> String {
 fn the_reference_matches_the_code() {
     let page = fs::read_to_string("docs/tools.md").unwrap();
     let missing: String =
-        TOOLS.into_iter().map(reference).filter(|section| !page.contains(section)).collect();
+        TOOLS.iter().copied().map(reference).filter(|section| !page.contains(section)).collect();
     assert!(missing.is_empty(), "docs/tools.md needs:\n{missing}");
 }
 

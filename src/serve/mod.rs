@@ -11,3 +11,6 @@ mod router;
 pub use access::{Consent, Grant, Incoming, SignIn};
 pub use outgoing::{Content, Outgoing};
 pub use router::Server;
+
+/// The first that owns a path serves it.
+const DOORS: &[&dyn door::Door] = &[&mcp::Mcp, &oauth::OAuth, &pages::Pages];

@@ -5,18 +5,14 @@ use std::rc::Rc;
 use http::{Method, StatusCode};
 use serde_json::{Value, json};
 
+use super::DOORS;
 use super::access::{Gate, Incoming, SignIn};
 use super::door::{Door, Visit};
-use super::mcp::Mcp;
-use super::oauth::OAuth;
 use super::outgoing::Outgoing;
-use super::pages::Pages;
 use crate::base::{Failure, failure};
 use crate::ports::Body;
 use crate::runtime::{Context, Host};
 
-/// The first that owns a path serves it.
-const DOORS: &[&dyn Door] = &[&Mcp, &OAuth, &Pages];
 const CORS_HEADERS: &str =
     "Authorization, Content-Type, MCP-Protocol-Version, Mcp-Method, Mcp-Name, Mcp-Session-Id, Last-Event-ID";
 

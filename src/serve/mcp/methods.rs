@@ -21,7 +21,7 @@ const STATIC_TTL_MS: u64 = 3_600_000;
 const SUBSCRIPTION_KEY: &str = "io.modelcontextprotocol/subscriptionId";
 
 thread_local! {
-    static TOOL_LIST: LazyCell<Value> = LazyCell::new(|| json!(ListToolsResult::with_all_items(TOOLS.map(describe).into())));
+    static TOOL_LIST: LazyCell<Value> = LazyCell::new(|| json!(ListToolsResult::with_all_items(TOOLS.iter().copied().map(describe).collect())));
 }
 
 /// The result, in the form of the request's era. `notify` sends a message ahead of it.
@@ -113,7 +113,7 @@ fn describe(tool: &Tool) -> model::Tool {
 
 async fn call_tool(call: &Call<'_>, request: &Envelope) -> Result<Value, RpcError> {
     let name = request.text("name").unwrap_or_default();
-    let tool = TOOLS.into_iter().find(|tool| tool.name == name);
+    let tool = TOOLS.iter().find(|tool| tool.name == name);
     let tool =
         tool.ok_or_else(|| RpcError::invalid_params(format!("Unknown tool: {}", one_line(name, 100))))?;
     let arguments = match request.params.get("arguments") {
