@@ -43,7 +43,8 @@ export class Tally {
       const foreign = JSON.stringify(result)
         .match(MARKS)
         ?.find((mark) => !own.includes(mark.toLowerCase()));
-      if (row === name && /memory/.test(JSON.stringify(result))) this.problems.crowded.push(`${name} of ${marks[0]}`);
+      const crowded = JSON.stringify(result).match(/[\w ,']*memory/);
+      if (row === name && crowded) this.problems.crowded.push(`${name}: ${crowded}`);
       if (foreign) this.problems.foreign.push(`${name} gave ${marks[0]} the answer of ${foreign}`);
       this.#count(row, performance.now() - began, result.isError);
       return result;
