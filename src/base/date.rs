@@ -2,33 +2,18 @@
 
 use jiff::civil::Date;
 
+use super::language::is_among;
 use super::number_words::month;
 
 const SEARCHED_BYTES: usize = 200;
 
 /// Words that own the number after them.
-const LABELS: [&str; 16] = [
-    "chapter",
-    "comments",
-    "episode",
-    "issue",
-    "no",
-    "number",
-    "page",
-    "part",
-    "top",
-    "v",
-    "version",
-    "vol",
-    "volume",
-    "версия",
-    "выпуск",
-    "номер",
-];
+const LABELS: &str =
+    "chapter comments episode issue no number page part top v version vol volume версия выпуск номер";
 
 /// A run of letters and digits, with all that follows it and the marks that stand before it.
 #[derive(Clone, Copy, Default)]
-struct Word<'a> {
+struct DateWord<'a> {
     gap: &'a str,
     text: &'a str,
     rest: &'a str,
@@ -56,14 +41,11 @@ fn search(text: &str, is_path: bool) -> Option<String> {
         format(year(digits.get(..4)?)?, digits.get(4..6)?.parse().ok()?, digits.get(6..8)?.parse().ok()?)
     };
     let spelled = words.array_windows().find_map(|&[before, first, second, third]| {
-        let is_joint = |word: Word| matches!(word.gap.trim(), "" | "-" | "_" | "/" | ".");
+        let is_joint = |word: DateWord| matches!(word.gap.trim(), "" | "-" | "_" | "/" | ".");
         if let Some(year) = year(first.text) {
             let month = second.text.parse().ok().or_else(|| month(second.text))?;
-            return format(
-                year,
-                month,
-                day(third.text).filter(|_| ends_date([first, second, third], is_path))?,
-            );
+            let day = day(third.text).filter(|_| ends_date([first, second, third], is_path))?;
+            return format(year, month, day);
         }
         let year =
             year(third.text).filter(|_| is_joint(second) && (is_joint(third) || third.gap.trim() == ","))?;
@@ -78,23 +60,23 @@ fn search(text: &str, is_path: bool) -> Option<String> {
 }
 
 /// Starts with an empty word, so that every other has one before it.
-fn words(mut rest: &str) -> Vec<Word<'_>> {
+fn words(mut rest: &str) -> Vec<DateWord<'_>> {
     let is_letter = |it: char| matches!(it, '0'..='9' | 'a'..='z' | 'а'..='я');
-    let mut words = vec![Word::default()];
+    let mut words = vec![DateWord::default()];
     while let Some(start) = rest.find(is_letter) {
         let (gap, after) = rest.split_at(start);
         let text;
         (text, rest) = after.split_at(after.find(|it| !is_letter(it)).unwrap_or(after.len()));
-        words.push(Word { gap, text, rest });
+        words.push(DateWord { gap, text, rest });
     }
     words
 }
 
 /// Whether a number before a month is its day, and not the end of something else, as in "Issue 12 May 2019".
-fn opens_date(before: Word, day: Word, is_path: bool) -> bool {
+fn opens_date(before: DateWord, day: DateWord, is_path: bool) -> bool {
     let follows_number =
         before.text.ends_with(|it: char| it.is_ascii_digit()) && matches!(day.gap, ":" | "." | ",");
-    let is_labelled = LABELS.contains(&before.text) && matches!(day.gap.trim(), "" | "." | ":");
+    let is_labelled = is_among(LABELS, before.text) && matches!(day.gap.trim(), "" | "." | ":");
     match is_path {
         true => day.gap.ends_with('/'),
         false => !follows_number && !is_labelled && !day.gap.trim_end().ends_with(['#', '№']),
@@ -102,7 +84,7 @@ fn opens_date(before: Word, day: Word, is_path: bool) -> bool {
 }
 
 /// Whether a number after a year and a month is the day, and not the start of something else.
-fn ends_date([year, month, day]: [Word; 3], is_path: bool) -> bool {
+fn ends_date([year, month, day]: [DateWord; 3], is_path: bool) -> bool {
     let joints = [month.gap.trim(), day.gap.trim()];
     let is_named = month.text.starts_with(char::is_alphabetic);
     let mut next = day.rest.chars();
@@ -115,15 +97,11 @@ fn ends_date([year, month, day]: [Word; 3], is_path: bool) -> bool {
         (Some(' '), Some(after)) if after.is_alphabetic() => !joints[1].is_empty(),
         _ => true,
     };
+    let is_joint = |it| matches!(it, "-" | "_" | "/" | ".") || (is_named && matches!(it, "" | ","));
     match joints {
         ["年", "月"] | ["년", "월"] => day.rest.trim_start().starts_with(['日', '号', '號', '일']),
         ["/", _] if is_path && !year.gap.ends_with('/') => false,
-        _ => {
-            is_whole
-                && joints
-                    .iter()
-                    .all(|&it| matches!(it, "-" | "_" | "/" | ".") || (is_named && matches!(it, "" | ",")))
-        }
+        _ => is_whole && joints.into_iter().all(is_joint),
     }
 }
 

@@ -59,12 +59,8 @@ mod tests {
 
     #[test]
     fn many_values_are_refused_but_a_long_string_is_not() {
-        assert!(
-            parse(format!("[{}0]", "[],".repeat(MOST_VALUES)).as_bytes())
-                .unwrap_err()
-                .to_string()
-                .contains("limit")
-        );
+        let error = parse(format!("[{}0]", "[],".repeat(MOST_VALUES)).as_bytes()).unwrap_err();
+        assert!(error.to_string().contains("limit"));
         assert!(parse(format!("\"\\\"{}\"", "[],".repeat(MOST_VALUES)).as_bytes()).unwrap().is_string());
     }
 }

@@ -30,7 +30,7 @@ const LONGEST_NAMES: usize = 8;
 /// In bytes.
 const LONGEST_FRAMED: usize = 600;
 
-fn is_among(words: &str, word: &str) -> bool {
+pub(super) fn is_among(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|known| known == word)
 }
 
@@ -211,15 +211,12 @@ mod tests {
             "where в sql",
             "Apple stock прогноз",
         ];
-        for (texts, language) in [
-            (english.as_slice(), Language::English),
-            (&chinese, Language::Chinese),
-            (&russian, Language::Russian),
-        ] {
-            for text in texts {
-                assert_eq!(Language::of(text), language, "{text}");
-            }
-        }
+        let assert_all = |texts: &[&str], language| {
+            texts.iter().for_each(|text| assert_eq!(Language::of(text), language, "{text}"))
+        };
+        assert_all(&english, Language::English);
+        assert_all(&chinese, Language::Chinese);
+        assert_all(&russian, Language::Russian);
     }
 
     #[test]
@@ -228,5 +225,25 @@ mod tests {
         assert_eq!(Language::chosen(Some("zh-TW"), "Who?"), Language::Chinese);
         assert_eq!(Language::chosen(Some("ru"), "Who?"), Language::Russian);
         assert_eq!(Language::chosen(Some("de"), "Кто?"), Language::English);
+    }
+
+    #[test]
+    fn language_follows_the_script_of_the_sentence_not_of_its_names() {
+        for (text, language) in [
+            ("как настроить Cloudflare Workers KV", Language::Russian),
+            ("docker compose healthcheck пример", Language::Russian),
+            ("Rust tokio 教程", Language::Chinese),
+            ("what does the word 道 mean in this poem", Language::English),
+            ("東京の天気はどうですか", Language::English),
+            ("", Language::English),
+        ] {
+            assert_eq!(Language::of(text), language, "{text}");
+        }
+    }
+
+    #[test]
+    fn words_are_counted_in_every_script() {
+        assert_eq!(count_words("- It's a well-known факт."), 4);
+        assert_eq!(count_words("今天天气很好我们散步 Rust"), 7);
     }
 }

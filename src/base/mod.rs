@@ -10,8 +10,6 @@ mod language;
 mod number_words;
 mod slices;
 mod spend;
-#[cfg(test)]
-mod tests;
 pub mod text;
 mod tokens;
 

@@ -1,4 +1,4 @@
-//! Small string operations that cannot panic, shared by the whole module.
+//! Small string operations that cannot panic. Positions count bytes.
 
 use std::ops::Range;
 use std::slice::SliceIndex;

@@ -37,10 +37,7 @@ impl Spend {
 
 impl fmt::Display for Spend {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{} tool calls, {} paid searches, {} model tokens",
-            self.calls, self.searches, self.tokens
-        )
+        let Self { calls, searches, tokens } = self;
+        write!(out, "{calls} tool calls, {searches} paid searches, {tokens} model tokens")
     }
 }

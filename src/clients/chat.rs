@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::completion::{Completion, Reader};
+use super::completion::{Completion, CompletionReader};
 use super::exchange::{Accepted, ErrorResponse, FailedAttempt, Message, Retry, Service, watched};
 use super::habits::{Habits, is_too_long, ran_out};
 use super::prompts::{Draft, Prompt};
@@ -118,12 +118,8 @@ impl ChatCall<'_> {
             tested.into_iter().chain(learned).fold(self.service.cx.settings.context_tokens, u64::min);
         // The rest is for the reply, and for tokenizers that count more.
         let prompt = self.question.draft.fit(context / 4 * 3).ok_or_else(|| {
-            failure!(
-                Misconfigured,
-                "{} has no room for any data in its prompt. {}",
-                self.service.name,
-                context_advice(rounds.habits.window)
-            )
+            let (name, advice) = (self.service.name, context_advice(rounds.habits.window));
+            failure!(Misconfigured, "{name} has no room for any data in its prompt. {advice}")
         })?;
         let output_limit =
             self.question.output_tokens * if rounds.is_wordy { 2 } else { 1 } + rounds.habits.room();
@@ -151,7 +147,7 @@ impl ChatCall<'_> {
         };
         let Accepted { mut body, receipt } =
             self.service.send(message, |refusal| self.refusal(refusal, rounds)).await?;
-        let mut reader = Reader::default();
+        let mut reader = CompletionReader::default();
         let read = async {
             while let Some(chunk) = watched(cx, stall, body.chunk()).await? {
                 reader.push(&chunk)?;
@@ -162,13 +158,9 @@ impl ChatCall<'_> {
         drop(body);
         let mut completion = reader.finish();
         let (input_tokens, output_tokens) = completion.tokens.unwrap_or((prompt.tokens, output));
+        let used = Usage { input_tokens, output_tokens, cost_usd: completion.cost, ..estimate };
         // If this is not stored the estimate stands, and the reply is still worth having.
-        drop(
-            cx.recount(
-                estimate,
-                Usage { input_tokens, output_tokens, cost_usd: completion.cost, ..estimate },
-            ),
-        );
+        drop(cx.recount(estimate, used));
         if let Some(receipt) = receipt {
             cx.meter.settle(receipt, Spend::tokens(input_tokens.saturating_add(output_tokens))).await;
         }
@@ -231,13 +223,8 @@ impl ChatCall<'_> {
         }
         (rounds.suspect, rounds.goes_on) = (Some((count, written)), true);
         let window = Window { estimated: count.reported, reported: count.reported };
-        Err(failure!(
-            Misconfigured,
-            "{} dropped part of its prompt. {}",
-            self.service.name,
-            context_advice(Some(window))
-        )
-        .into())
+        let (name, advice) = (self.service.name, context_advice(Some(window)));
+        Err(failure!(Misconfigured, "{name} dropped part of its prompt. {advice}").into())
     }
 
     fn answer(&self, written: Written, rounds: &mut Rounds) -> Result<Answer, FailedAttempt> {
@@ -259,11 +246,9 @@ impl ChatCall<'_> {
                 return Err(passing("failed while it was writing"));
             }
             Some("content_filter") => {
-                return Err(failure!(
-                    Invalid,
-                    "{name} withheld its reply (content filter). Reword the request."
-                )
-                .into());
+                let failure =
+                    failure!(Invalid, "{name} withheld its reply (content filter). Reword the request.");
+                return Err(failure.into());
             }
             _ if completion.text.is_empty() && !is_cut => return Err(passing("gave an empty reply")),
             _ => {}
@@ -326,7 +311,13 @@ impl ChatCall<'_> {
             408 | 500.. => "Try again later.".to_owned(),
             _ => format!("Check {name_setting} and {url_setting}."),
         };
-        self.service.refusal(refusal, &advice)
+        let attempt = self.service.refusal(refusal, &advice);
+        // Ibid wrote the request, so only a setting can mend it.
+        if attempt.failure.kind == FailureKind::Invalid {
+            attempt.of_kind(FailureKind::Misconfigured)
+        } else {
+            attempt
+        }
     }
 }
 

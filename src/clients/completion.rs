@@ -31,7 +31,7 @@ pub struct Completion {
 
 /// Takes a body as it arrives. Of a stream it holds only the text and the current line.
 #[derive(Default)]
-pub struct Reader {
+pub struct CompletionReader {
     completion: Completion,
     unparsed: Vec<u8>,
     received: usize,
@@ -39,7 +39,7 @@ pub struct Reader {
     is_stream: Option<bool>,
 }
 
-impl Reader {
+impl CompletionReader {
     pub fn push(&mut self, chunk: &[u8]) -> Result<(), HttpError> {
         self.received = self.received.saturating_add(chunk.len());
         if self.received > LONGEST_STREAM {
@@ -97,10 +97,8 @@ impl Completion {
 
     fn add(&mut self, event: &Value) {
         let choice = event.get("choices").and_then(|choices| choices.get(0));
-        let error = [Some(event), choice]
-            .into_iter()
-            .flatten()
-            .find_map(|part| part.get("error").filter(|error| !error.is_null()));
+        let mut parts = [event].into_iter().chain(choice);
+        let error = parts.find_map(|part| part.get("error").filter(|error| !error.is_null()));
         self.error = self.error.take().or(error.cloned());
         if let Some(usage) = event.get("usage") {
             let count = |path| usage.pointer(path).and_then(Value::as_u64);
@@ -158,7 +156,7 @@ mod tests {
 
     /// Byte by byte, so that every line and character is split.
     fn read(body: &str) -> Completion {
-        let mut reader = Reader::default();
+        let mut reader = CompletionReader::default();
         body.as_bytes().chunks(1).try_for_each(|byte| reader.push(byte)).unwrap();
         reader.finish()
     }
@@ -166,7 +164,7 @@ mod tests {
     #[test]
     fn a_long_stream_is_not_held_and_a_long_text_is_refused() {
         let event = json!({ "id": "x".repeat(250), "choices": [{ "delta": { "content": "я" } }] });
-        let (mut reader, event) = (Reader::default(), format!("data: {event}\n\n"));
+        let (mut reader, event) = (CompletionReader::default(), format!("data: {event}\n\n"));
         (0..20_000).try_for_each(|_| reader.push(event.as_bytes())).unwrap();
         assert!(reader.unparsed.capacity() < 1000);
         assert_eq!(reader.finish().text, "я".repeat(20_000));
@@ -175,7 +173,8 @@ mod tests {
         let wordy =
             format!("data: {}\n", json!({ "choices": [{ "delta": { "content": "x".repeat(100_000) } }] }));
         for body in [wordy.repeat(11), "{\n".repeat(LARGEST_REPLY), "x".repeat(LARGEST_REPLY + 1)] {
-            assert_eq!(Reader::default().push(body.as_bytes()), Err(HttpError::TooLarge(LARGEST_REPLY)));
+            let outcome = CompletionReader::default().push(body.as_bytes());
+            assert_eq!(outcome, Err(HttpError::TooLarge(LARGEST_REPLY)));
         }
     }
 
@@ -191,17 +190,15 @@ mod tests {
 
     #[test]
     fn reasoning_never_counts_as_the_answer() {
-        assert_eq!(text_of(json!("<think>hm</think>\nYes")), "Yes");
-        assert_eq!(text_of(json!("hm</think>Yes")), "Yes");
+        let parts = json!([{ "type": "reasoning", "text": "hm" }, { "type": "text", "text": "Yes" }]);
+        for content in [json!("<think>hm</think>\nYes"), json!("hm</think>Yes"), parts] {
+            assert_eq!(text_of(content), "Yes");
+        }
         assert_eq!(text_of(json!("<think>hm, and then")), "");
         assert_eq!(text_of(json!(null)), "");
         for mention in ["It uses <think> and </think> tags.", "It ends with `</think>`."] {
             assert_eq!(text_of(json!(mention)), mention);
         }
-        assert_eq!(
-            text_of(json!([{ "type": "reasoning", "text": "hm" }, { "type": "text", "text": "Yes" }])),
-            "Yes"
-        );
     }
 
     #[test]
@@ -211,10 +208,8 @@ mod tests {
         let rest = "data:{\"choices\":[{\"delta\":{\"content\":\"s\"},\"finish_reason\":\"stop\"}]}\n\n\
                     data: {\"choices\":[],\"usage\":{\"prompt_tokens\":7,\"completion_tokens\":2,\"cost\":0.5}}\n\ndata: [DONE]\n\n";
         let whole = read(&format!("{start}{rest}"));
-        assert_eq!(
-            (whole.text.as_str(), whole.tokens, whole.cost, whole.ended),
-            ("Yes", Some((7, 2)), Some(0.5), true)
-        );
+        assert_eq!(whole.text, "Yes");
+        assert_eq!((whole.tokens, whole.cost, whole.ended), (Some((7, 2)), Some(0.5), true));
     }
 
     #[test]

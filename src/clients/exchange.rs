@@ -40,6 +40,12 @@ pub struct FailedAttempt {
     pub retry: Retry,
 }
 
+impl FailedAttempt {
+    pub(super) fn of_kind(self, kind: FailureKind) -> Self {
+        Self { failure: Failure { kind, ..self.failure }, ..self }
+    }
+}
+
 impl From<Failure> for FailedAttempt {
     fn from(failure: Failure) -> Self {
         Self { failure, retry: Retry::Never }
@@ -110,23 +116,18 @@ impl Service<'_> {
         limit: Duration,
         attempt: impl AsyncFn() -> Result<T, FailedAttempt>,
     ) -> Result<T, Failure> {
-        let deadline = self.cx.clock.now() + limit;
-        let outcome = self.cx.within(limit, self.retry(deadline, attempt)).await.unwrap_or_else(|| {
-            Err(failure!(
+        let Self { cx, name, url_setting, .. } = self;
+        let outcome = cx.within(limit, self.retry(cx.clock.now() + limit, attempt)).await;
+        let too_late = || {
+            let seconds = limit.as_secs();
+            failure!(
                 Unavailable,
-                "{} did not answer within {} s. Try again, or check {}.",
-                self.name,
-                limit.as_secs(),
-                self.url_setting
-            ))
-        });
-        outcome.map_err(|failure| {
-            self.cx.log(
-                Level::Warn,
-                "service_failed",
-                json!({ "service": self.name, "error": failure.message }),
-            );
-            Failure { message: self.cx.settings.redact(&failure.message), ..failure }
+                "{name} did not answer within {seconds} s. Try again, or check {url_setting}."
+            )
+        };
+        outcome.unwrap_or_else(|| Err(too_late())).map_err(|failure| {
+            cx.log(Level::Warn, "service_failed", json!({ "service": name, "error": failure.message }));
+            Failure { message: cx.settings.redact(&failure.message), ..failure }
         })
     }
 
@@ -274,11 +275,10 @@ impl Service<'_> {
     }
 
     pub fn wrong_shape(&self) -> FailedAttempt {
+        let Self { name, url_setting, .. } = self;
         failure!(
             Misconfigured,
-            "{} answered with something other than its API's JSON. Check {}.",
-            self.name,
-            self.url_setting
+            "{name} answered with something other than its API's JSON. Check {url_setting}."
         )
         .into()
     }

@@ -29,10 +29,8 @@ pub fn field<T: DeserializeOwned>(text: &str, name: &str) -> Option<T> {
 
 /// Every complete object that reads as a `T`.
 pub fn items<T: DeserializeOwned>(text: &str) -> Vec<T> {
-    text.match_indices('{')
-        .take(MOST_STARTS)
-        .filter_map(|(start, _)| parse_opening(text.get(start..)?))
-        .collect()
+    let starts = text.match_indices('{').take(MOST_STARTS);
+    starts.filter_map(|(start, _)| parse_opening(text.get(start..)?)).collect()
 }
 
 /// Whether the field is there, readable or not, and is not `null`.
@@ -86,14 +84,15 @@ mod tests {
     use super::*;
 
     #[derive(Debug, PartialEq, Deserialize)]
-    struct Item {
+    struct Entry {
         at: Numbers,
     }
 
     #[test]
     fn whole_items_survive_fences_stray_commas_and_a_cut() {
         let reply = "Sure!\n```json\n{\"kind\" : \"a\", \"items\": [{\"at\": [1, \"S2\"]},, {\"at\": 3.0}, {\"at\": [4";
-        assert_eq!(items::<Item>(reply), [Item { at: Numbers(vec![1, 2]) }, Item { at: Numbers(vec![3]) }]);
+        let whole = [vec![1, 2], vec![3]].map(|numbers| Entry { at: Numbers(numbers) });
+        assert_eq!(items::<Entry>(reply), whole);
         assert_eq!(field::<String>(reply, "kind").as_deref(), Some("a"));
         for damaged in [r#"{"at": [1, 2,], "to": [3]}"#, r#"{"at": [1, 2"#, r#"{"at": [1, 2, "to": [3]}"#] {
             assert_eq!(numbers(damaged, "at"), [1, 2], "{damaged}");

@@ -105,11 +105,8 @@ impl Draft<'_> {
             let place = (line.rank, positions.next().unwrap_or_default());
             first_left_out.is_none_or(|first| place < *first)
         };
-        let lists: Vec<_> = self
-            .lists
-            .iter()
-            .map(|(name, lines)| (*name, listed(lines.iter().filter(&mut is_kept))))
-            .collect();
+        let lists = self.lists.iter().map(|(name, lines)| (*name, listed(lines.iter().filter(&mut is_kept))));
+        let lists: Vec<_> = lists.collect();
         let (today, (language, word_size)) = (text::date(self.now), self.language());
         let mut values = vec![
             ("today", today.as_str()),
@@ -167,8 +164,8 @@ fn both_ends(text: &str, tokens: usize) -> String {
 fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let mut filled = String::new();
     let mut rest = template;
-    while let Some((before, (name, after))) =
-        rest.split_once("{{").and_then(|(before, tail)| Some((before, tail.split_once("}}")?)))
+    while let Some((before, tail)) = rest.split_once("{{")
+        && let Some((name, after)) = tail.split_once("}}")
     {
         filled.push_str(before);
         filled.extend(values.iter().find(|(known, _)| *known == name).map(|(_, value)| *value));

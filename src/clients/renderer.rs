@@ -6,11 +6,13 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::exchange::{ErrorResponse, FailedAttempt, Message, Retry, Service};
-use crate::base::{Failure, Spend};
+use crate::base::{Failure, FailureKind, Spend};
 use crate::runtime::{Context, Spool};
 use crate::settings::Endpoint;
 
 const DEADLINE: Duration = Duration::from_secs(25);
+const TRY_ANOTHER: &str = "Try again later, or try another source.";
+const CHECK_SETTINGS: &str = "Check RENDER_URL and RENDER_TOKEN.";
 const LIMITED: &str = "Its limit was reached: the free plan allows a page in 10 s, and 10 minutes a day. \
                        Try again later; with TAVILY_API_KEY set, Tavily reads such pages meanwhile.";
 
@@ -53,8 +55,10 @@ async fn call(
             FailedAttempt { retry: Retry::Never, ..service.refusal(refusal, "Its limit was reached.") }
         }
         429 => service.refusal(refusal, LIMITED),
-        200 | 422 | 500.. => service.refusal(refusal, "Try again later, or try another source."),
-        _ => service.refusal(refusal, "Check RENDER_URL and RENDER_TOKEN."),
+        422 => service.refusal(refusal, TRY_ANOTHER).of_kind(FailureKind::Unreadable),
+        200 | 500.. => service.refusal(refusal, TRY_ANOTHER),
+        400 | 413 => service.refusal(refusal, CHECK_SETTINGS).of_kind(FailureKind::Misconfigured),
+        _ => service.refusal(refusal, CHECK_SETTINGS),
     };
     let attempt = async || {
         let message =

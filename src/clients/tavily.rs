@@ -29,12 +29,8 @@ pub async fn extract(cx: &Context, endpoint: &Endpoint, url: &Url) -> Result<(St
     let (markdown, rest) = call(cx, endpoint, "/extract", &request, EXTRACT_DEADLINE, read).await?;
     let field = |pointer| rest.pointer(pointer).and_then(Value::as_str);
     let markdown = markdown.ok_or_else(|| {
-        let reason = field("/failed_results/0/error").unwrap_or("no text");
-        failure!(
-            Unreadable,
-            "Tavily could not read it either ({}).",
-            one_line(&cx.settings.redact(reason), 200)
-        )
+        let reason = cx.settings.redact(field("/failed_results/0/error").unwrap_or("no text"));
+        failure!(Unreadable, "Tavily could not read it either ({}).", one_line(&reason, 200))
     })?;
     Ok((field("/results/0/title").unwrap_or_default().to_owned(), markdown))
 }
@@ -56,11 +52,8 @@ pub async fn call<T>(
         let message = Message { headers, price, ..Message::new(endpoint.url(path), Some(body)) };
         let accepted = service.send(message, |reply| refusal(&service, reply, keyless)).await?;
         let (taken, rest) = read(&service, accepted.body).await?;
-        if rest.get("results").is_some_and(Value::is_array) {
-            Ok((taken, rest))
-        } else {
-            Err(service.wrong_shape())
-        }
+        let has_results = rest.get("results").is_some_and(Value::is_array);
+        if has_results { Ok((taken, rest)) } else { Err(service.wrong_shape()) }
     };
     service.persist(limit, attempt).await
 }

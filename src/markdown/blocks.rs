@@ -203,3 +203,15 @@ pub fn code_block_around(text: &str, at: usize) -> Option<Range<usize>> {
     }
     None
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_outline_skips_code_and_counts_characters() {
+        let text = "# Ёж\n\n```sh\n# comment\n```\n\n## [Set *up*](https://a.example) ##\n\nUsage\n=====\n\n#hashtag";
+        let found: Vec<_> = outline(text).into_iter().map(|h| (h.level, h.text, h.offset)).collect();
+        assert_eq!(found, [(1, "Ёж".into(), 0), (2, "Set up".into(), 27), (1, "Usage".into(), 64)]);
+    }
+}

@@ -158,3 +158,30 @@ fn url_end(text: &str, body: usize) -> usize {
         depth >= 0 && !is_prose && !c.is_whitespace() && !"<>\"[]|，。；：、！？（）【】“”«»".contains(c)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn links_go_in_every_spelling_and_code_stays() {
+        for (markdown, expected) in [
+            ("See [the *guide*](https://a.example \"t\").", "See the *guide*."),
+            ("A ![chart](//a.example/c.png)B", "A B"),
+            ("[![x](a.png) y](b)", " y"),
+            ("[guide][g]\n\n[g]: /path", "guide\n\n"),
+            ("At <https://a.example>, www.a.example or (HTTP://a.example/x_(y)).", "At ,  or ()."),
+            ("见https://a.example/x了解详情。", "见了解详情。"),
+            ("x h&#116;tps\\://a.example y", "x  y"),
+            ("<div>\n<img src=x>Hi<br>there\n</div>", "\nHi there\n"),
+            ("[a]<b>(//a.example)", "a"),
+            ("ht<i>tps://a.example", ""),
+            (
+                "1 < 2, `<b>[a](b)` and\n\n```\nhttps://a.example\n```",
+                "1 < 2, `<b>[a](b)` and\n\n```\nhttps://a.example\n```",
+            ),
+        ] {
+            assert_eq!(strip_links(markdown), expected);
+        }
+    }
+}

@@ -5,7 +5,8 @@
 //! makes a difference, since it may be a name or an opposite.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hasher};
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::terms::{Word, folded, narrow, words};
 use crate::base::{char_before, is_number_word, slice};
@@ -30,12 +31,6 @@ pub fn is_negated(text: &str) -> bool {
 
 fn is_filler(word: &str) -> bool {
     matches!(word, "a" | "an" | "the" | "also" | "that" | "же" | "также" | "的" | "了" | "也")
-}
-
-fn hash(text: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(text.as_bytes());
-    hasher.finish()
 }
 
 struct Fingerprint {
@@ -64,10 +59,10 @@ impl Fingerprint {
             }
             // A capital A after the first word is a name, as in "vitamin A".
             if !is_filler(&spelling) || (word.text == "A" && word.start > 0) {
-                hashes.push(hash(&spelling));
+                hashes.push(xxh3_64(spelling.as_bytes()));
             }
         }
-        Self { words: hashes, essence: hash(&essence) }
+        Self { words: hashes, essence: xxh3_64(essence.as_bytes()) }
     }
 
     fn resembles(&self, other: &Self) -> bool {
@@ -108,7 +103,7 @@ pub struct Seen {
 impl Seen {
     /// Remembers `text`, and tells whether it is new.
     pub fn insert(&mut self, text: &str) -> bool {
-        if !self.exact.insert(hash(text)) {
+        if !self.exact.insert(xxh3_64(text.as_bytes())) {
             return false;
         }
         let print = Fingerprint::of(text);

@@ -28,6 +28,12 @@ pub struct TermMatch {
     pub strength: f32,
 }
 
+impl TermMatch {
+    pub fn weakened(self, share: f32) -> Self {
+        Self { strength: self.strength * share, ..self }
+    }
+}
+
 /// The patterns that a word matches, and the literals that it may start.
 type Matches = Vec<(usize, f32)>;
 
@@ -42,8 +48,8 @@ pub struct Matcher<'q> {
     credit: isize,
 }
 
-fn key(chars: impl Iterator<Item = char>) -> u32 {
-    chars.take(KEY_CHARS).fold(0, |key: u32, c| (key ^ u32::from(c)).wrapping_mul(0x9e37_79b1))
+fn key(chars: impl IntoIterator<Item = char>) -> u32 {
+    chars.into_iter().take(KEY_CHARS).fold(0, |key: u32, c| (key ^ u32::from(c)).wrapping_mul(0x9e37_79b1))
 }
 
 fn slot(key: u32) -> usize {
@@ -54,16 +60,11 @@ impl<'q> Matcher<'q> {
     pub fn new(query: &'q Query) -> Self {
         let mut keys = Vec::new();
         for (term, sought) in query.sought.iter().enumerate() {
+            let mut add = |key| keys.push((key, term));
             match &sought.pattern {
-                Pattern::Word { word, stem } => {
-                    keys.extend([word, stem].map(|form| (key(form.chars()), term)))
-                }
-                Pattern::Glyph(first) | Pattern::Pair(first, _) => {
-                    keys.push((key([*first].into_iter()), term))
-                }
-                Pattern::Literal(text) => {
-                    keys.extend(words(text).next().map(|w| (key(w.text.chars()), term)))
-                }
+                Pattern::Word { word, stem } => [word, stem].iter().for_each(|form| add(key(form.chars()))),
+                Pattern::Glyph(first) | Pattern::Pair(first, _) => add(key([*first])),
+                Pattern::Literal(text) => words(text).take(1).for_each(|word| add(key(word.text.chars()))),
             }
         }
         keys.sort_unstable();
@@ -88,10 +89,7 @@ impl<'q> Matcher<'q> {
     pub fn hits(&mut self, text: &str, base: usize) -> Vec<TermMatch> {
         let mut hits = Vec::new();
         for word in words(text) {
-            let key = match word.glyph {
-                Some(glyph) => key([glyph].into_iter()),
-                None => key(folded(word.text)),
-            };
+            let key = word.glyph.map_or_else(|| key(folded(word.text)), |glyph| key([glyph]));
             self.credit += CREDIT_A_BYTE * (word.text.len() as isize + 1);
             if self.filter.get(slot(key)) == Some(&true) && self.credit > 0 {
                 self.examine(text, word, key, |term, strength| {

@@ -1,4 +1,4 @@
-//! From page text to evidence: budgets, ranking, quotes and the citation check.
+//! Picks the text that best answers a query and fits a budget: prefixes, passages and quotable sentences.
 //!
 //! Everything here is pure. Offsets and lengths in the public interface count Unicode
 //! characters; inside the module, ranges count bytes.

@@ -41,6 +41,12 @@ pub struct Passage {
 }
 
 impl Passage {
+    /// Uncut, and at the unit's offset in bytes.
+    pub(super) fn of(unit: &Unit, source: &str, text: String, header: Option<String>) -> Self {
+        let (document, offset, headings) = (unit.document, unit.range.start, unit.placed.headings(source));
+        Self { document, offset, text, headings, header, score: unit.score, is_cut: false }
+    }
+
     /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
@@ -191,16 +197,10 @@ impl<'a> Selection<'a> {
         // A header that would crowd out its rows is left off.
         let header = Some(slice(document, block.header.clone()))
             .filter(|header| has_header && header.len() / 2 <= self.left.chars.min(2000));
-        let passage = Passage {
-            document: unit.document,
-            offset: range.start,
-            text: if block.kind == Kind::Code { source.to_owned() } else { without_targets(source) },
-            headings: unit.placed.headings(document),
-            header: header.map(without_targets),
-            score: unit.score,
-            is_cut: false,
-        };
+        let text = if block.kind == Kind::Code { source.to_owned() } else { without_targets(source) };
+        let passage = Passage::of(unit, document, text, header.map(without_targets));
         let container = (!block.header.is_empty()).then_some(block.header.start);
+        let passage = Passage { offset: range.start, ..passage };
         Piece { passage, end: range.end, container, is_cut_short: false }
     }
 

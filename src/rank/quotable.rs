@@ -164,15 +164,8 @@ impl<'a> Quotes<'a> {
         if !text.is_empty() && left.holds(text) && self.seen.as_mut().is_none_or(is_new) {
             self.left = left.less(text);
             self.headers.extend(header.map(|header| (table, header)));
-            let passage = Passage {
-                document: unit.document,
-                offset: 0,
-                text: text.to_owned(),
-                headings: unit.placed.headings(document),
-                header: self.headers.get(&table).filter(|_| block.kind == Kind::Row).cloned(),
-                score: unit.score,
-                is_cut: !fits,
-            };
+            let header = self.headers.get(&table).filter(|_| block.kind == Kind::Row).cloned();
+            let passage = Passage { is_cut: !fits, ..Passage::of(unit, document, text.to_owned(), header) };
             self.held += passage.bytes();
             self.chosen.insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage });
         }

@@ -22,13 +22,13 @@ const LONGEST_HEADING: usize = 200;
 const MOST_TERMS_AROUND: usize = 16;
 
 /// A heading and the chain of headings above it.
-pub struct Section {
+pub struct HeadingChain {
     pub level: usize,
     pub heading: Range<usize>,
-    parent: Option<Rc<Section>>,
+    parent: Option<Rc<HeadingChain>>,
 }
 
-impl Section {
+impl HeadingChain {
     fn chain(&self) -> impl Iterator<Item = &Self> {
         iter::successors(Some(self), |section| section.parent.as_deref())
     }
@@ -37,7 +37,7 @@ impl Section {
 #[derive(Clone)]
 pub struct Placed {
     pub block: Block,
-    pub section: Option<Rc<Section>>,
+    pub section: Option<Rc<HeadingChain>>,
     /// Whether this is a heading with nothing under it, as in a list of titles.
     pub is_bare_heading: bool,
 }
@@ -62,7 +62,7 @@ impl Placed {
 
 pub fn placed_blocks(document: &str) -> impl Iterator<Item = Placed> {
     let mut blocks = blocks(document).peekable();
-    let mut current: Option<Rc<Section>> = None;
+    let mut current: Option<Rc<HeadingChain>> = None;
     iter::from_fn(move || {
         let block = blocks.next()?;
         let Kind::Heading(level) = block.kind else {
@@ -71,8 +71,8 @@ pub fn placed_blocks(document: &str) -> impl Iterator<Item = Placed> {
         while let Some(closed) = current.take_if(|section| section.level >= level) {
             current = closed.parent.clone();
         }
-        let section = current.clone();
-        current = Some(Rc::new(Section { level, heading: block.range.clone(), parent: section.clone() }));
+        let (section, heading) = (current.clone(), block.range.clone());
+        current = Some(Rc::new(HeadingChain { level, heading, parent: section.clone() }));
         let is_bare_heading =
             blocks.peek().is_none_or(|next| matches!(next.kind, Kind::Heading(next) if next <= level));
         Some(Placed { block, section, is_bare_heading })
@@ -113,11 +113,7 @@ impl Surroundings {
         }
         let mut around = Vec::new();
         let mut add = |hits: &[TermMatch], weight: f32| {
-            around.extend(
-                hits.iter()
-                    .take(MOST_TERMS_AROUND)
-                    .map(|hit| TermMatch { strength: hit.strength * weight, ..*hit }),
-            );
+            around.extend(hits.iter().take(MOST_TERMS_AROUND).map(|hit| hit.weakened(weight)));
         };
         for (depth, (_, hits)) in self.headings.iter().rev().enumerate() {
             add(hits, if depth == 0 { self.heading_weight } else { IN_OUTER_HEADING });

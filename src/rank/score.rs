@@ -75,22 +75,16 @@ impl Rarity {
         }
     }
 
-    fn weights(&self, query: &Query) -> Weights {
+    fn weights(&self, query: &Query) -> TermWeights {
         let idf = |count: usize| ((self.blocks as f32 + 1.0) / (count as f32 + 0.5)).ln();
-        Weights(
-            query
-                .sought
-                .iter()
-                .zip(&self.blocks_with)
-                .map(|(term, &count)| term.weight * idf(count))
-                .collect(),
-        )
+        let terms = query.sought.iter().zip(&self.blocks_with);
+        TermWeights(terms.map(|(term, &count)| term.weight * idf(count)).collect())
     }
 }
 
-struct Weights(Vec<f32>);
+struct TermWeights(Vec<f32>);
 
-impl Weights {
+impl TermWeights {
     fn of(&self, hit: &TermMatch) -> f32 {
         self.0.get(hit.term).map_or(0.0, |weight| weight * hit.strength)
     }
@@ -109,11 +103,9 @@ impl Weights {
     }
 
     fn phrases(&self, hits: &[TermMatch]) -> f32 {
-        let continues = |pair: &[TermMatch]| match pair {
-            [a, b] if a.term.abs_diff(b.term) == 1 && b.at - a.at <= PHRASE_BYTES => Some(*b),
-            _ => None,
-        };
-        let seconds: Vec<TermMatch> = hits.windows(2).filter_map(continues).collect();
+        let continues =
+            |[a, b]: &&[TermMatch; 2]| a.term.abs_diff(b.term) == 1 && b.at - a.at <= PHRASE_BYTES;
+        let seconds: Vec<_> = hits.array_windows().filter(continues).map(|[_, second]| *second).collect();
         distinct(&seconds).iter().map(|hit| self.of(hit)).sum::<f32>() * PHRASE_BONUS
     }
 }
@@ -140,7 +132,7 @@ pub fn rank(documents: &[&str], query: &str) -> Vec<Unit> {
     units
 }
 
-fn best_blocks(documents: &[&str], query: &Query) -> (Vec<Candidate>, Weights) {
+fn best_blocks(documents: &[&str], query: &Query) -> (Vec<Candidate>, TermWeights) {
     let mut matcher = Matcher::new(query);
     let mut rarity = Rarity { blocks: 0, blocks_with: vec![0; query.sought.len()] };
     let mut candidates = Vec::new();
@@ -171,14 +163,14 @@ fn prior(document: usize) -> f32 {
     1.0 / (1.0 + DOCUMENT_DISCOUNT * document as f32)
 }
 
-fn sort_blocks(candidates: &mut [Candidate], weights: &Weights) {
+fn sort_blocks(candidates: &mut [Candidate], weights: &TermWeights) {
     for candidate in candidates.iter_mut() {
         candidate.score = weights.block(&candidate.scanned) * prior(candidate.document);
     }
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
-fn score_units(candidate: Candidate, text: &str, query: &Query, weights: &Weights) -> Vec<Unit> {
+fn score_units(candidate: Candidate, text: &str, query: &Query, weights: &TermWeights) -> Vec<Unit> {
     let Candidate { document, scanned: Scanned { placed, hits, around }, score: block_score } = candidate;
     let ranges = placed.block.units(text);
     let placed = Rc::new(placed);
@@ -190,35 +182,25 @@ fn score_units(candidate: Candidate, text: &str, query: &Query, weights: &Weight
     let unit = |(index, range): (usize, &Range<usize>)| {
         let own = hits_in(Some(index));
         let mut all = [own, &around].concat();
-        for (other, share) in
-            [(index.checked_sub(1), IN_PREVIOUS_SENTENCE), (Some(index + 1), IN_NEXT_SENTENCE)]
-        {
-            all.extend(hits_in(other).iter().map(|hit| TermMatch { strength: hit.strength * share, ..*hit }));
-        }
+        all.extend(hits_in(index.checked_sub(1)).iter().map(|hit| hit.weakened(IN_PREVIOUS_SENTENCE)));
+        all.extend(hits_in(Some(index + 1)).iter().map(|hit| hit.weakened(IN_NEXT_SENTENCE)));
         let mut score = distinct(&all).iter().map(|hit| weights.of(hit)).sum::<f32>() + weights.phrases(own);
         score /= 1.0 + UNIT_LENGTH_PENALTY * (range.len() as f32 / TYPICAL_UNIT_BYTES - 1.0);
         if query.wants_number && slice(text, range.clone()).contains(|c: char| c.is_ascii_digit()) {
             score *= NUMBER_BONUS;
         }
         let rarest = own.iter().rev().max_by(|a, b| weights.of(a).total_cmp(&weights.of(b)));
-        Unit {
-            document,
-            placed: Rc::clone(&placed),
-            range: range.clone(),
-            focus: rarest.map_or(range.start, |hit| hit.at),
-            score: score * prior(document) + block_score,
-        }
+        let focus = rarest.map_or(range.start, |hit| hit.at);
+        let score = score * prior(document) + block_score;
+        Unit { document, placed: Rc::clone(&placed), range: range.clone(), focus, score }
     };
     let mut units: Vec<Unit> =
         ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()).map(unit).collect();
     let mut owed = 0.0;
     for unit in units.iter_mut().rev() {
         unit.score = unit.score.max(owed);
-        owed = if leans_on_previous(slice(text, unit.range.clone())) {
-            unit.score * ANTECEDENT_SHARE
-        } else {
-            0.0
-        };
+        let leans = leans_on_previous(slice(text, unit.range.clone()));
+        owed = if leans { unit.score * ANTECEDENT_SHARE } else { 0.0 };
     }
     units
 }

@@ -21,25 +21,8 @@ const RUSSIAN_STOP_WORDS: &str = " а бы был была были было б�
     какой каком какому какую кем ко когда кого ком кому которая которого которое которой котором которую \
     которые который которых кто куда ли мне мы на но о об он она они оно от по почему при с сколько со так \
     также такое то у чего чем что чтобы эта эти это этого этой этом этот я ";
-const CHINESE_STOP_WORDS: &[&str] = &[
-    "为什么",
-    "什么时候",
-    "什么",
-    "怎么样",
-    "怎么",
-    "怎样",
-    "如何",
-    "多少",
-    "哪些",
-    "哪个",
-    "哪里",
-    "哪一",
-    "哪",
-    "谁",
-    "吗",
-    "呢",
-    "请问",
-];
+const CHINESE_STOP_WORDS: &str =
+    "为什么 什么时候 什么 怎么样 怎么 怎样 如何 多少 哪些 哪个 哪里 哪一 哪 谁 吗 呢 请问";
 const CHINESE_PARTICLES: &str = "的了是在和与有被";
 
 const LEANING_WORDS: &str = " he she it they his her its their this that these those such both however but \
@@ -184,7 +167,7 @@ pub fn content_terms(text: &str) -> Vec<Term> {
     let is_acronym = |word: &Word| word.text.len() > 1 && word.text.bytes().all(|b| b.is_ascii_uppercase());
     let acronyms: HashSet<String> =
         words(text).filter(is_acronym).map(|word| word.text.to_ascii_lowercase()).collect();
-    let text = CHINESE_STOP_WORDS.iter().fold(text.to_owned(), |text, word| text.replace(word, " "));
+    let text = CHINESE_STOP_WORDS.split(' ').fold(text.to_owned(), |text, word| text.replace(word, " "));
     let mut found = terms(&text);
     found.retain(|term| match term {
         Term::Word(word) => !is_stop_word(word) || acronyms.contains(word),

@@ -89,6 +89,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn at(url: Url) -> Self {
+        Self { url, title: String::new(), published: None, problem: None, destination: None }
+    }
+
     /// The site that the words really came from.
     pub fn site(&self) -> &str {
         domain::site(self.destination.as_ref().unwrap_or(&self.url))
@@ -133,6 +137,12 @@ pub struct Section {
     /// Checked Markdown; `None` until it has been written.
     pub text: Option<String>,
     pub kind: SectionKind,
+}
+
+impl Section {
+    pub fn unwritten(kind: SectionKind, heading: String, notes: Vec<usize>, words: usize) -> Self {
+        Self { heading, notes, words, text: None, kind }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -185,6 +195,10 @@ pub struct State {
 }
 
 impl State {
+    pub fn searches(&self) -> impl Iterator<Item = &Search> {
+        self.questions.iter().flat_map(|question| &question.searches)
+    }
+
     pub fn warn(&mut self, warning: String) {
         if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);

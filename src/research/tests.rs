@@ -1,7 +1,6 @@
 //! Whole jobs under faults, and the stored format.
 
 use std::collections::{BTreeMap, HashSet};
-use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -41,11 +40,8 @@ async fn assert_complete(world: &World, id: &str, case: &str) {
     assert!(!body.contains("unverified"), "{case}: {body}");
     assert!(world.disk(Class::Job, id).list(PAGES, 0, 1).unwrap().is_empty(), "{case}");
     let listed = client::list(&world.host, LOCAL, 0, 10).await.unwrap().jobs;
-    assert_eq!(
-        listed.iter().map(|job| (job.id.as_str(), job.status)).collect::<Vec<_>>(),
-        [(id, Status::Done)],
-        "{case}"
-    );
+    let listed: Vec<_> = listed.iter().map(|job| (job.id.as_str(), job.status)).collect();
+    assert_eq!(listed, [(id, Status::Done)], "{case}");
 }
 
 #[tokio::test(start_paused = true)]
@@ -103,13 +99,8 @@ async fn a_sequel_whose_first_step_always_crashes_still_ends() {
     let continue_from = Some(start(&world).await);
     world.run(|| NEVER).await;
     let topic = "tall structures https://pages.example/slow-9".to_owned();
-    let id = client::start(
-        &world.host,
-        LOCAL,
-        ResearchRequest { topic, continue_from, ..request() }.order().unwrap(),
-    )
-    .await
-    .unwrap();
+    let sequel = ResearchRequest { topic, continue_from, ..request() };
+    let id = client::start(&world.host, LOCAL, sequel.order().unwrap()).await.unwrap();
     let is_preparing =
         || Record::load(&*world.disk(Class::Job, &id)).unwrap().unwrap().state.phase == Phase::Prepare;
     let kills = world.run(|| if is_preparing() { Duration::from_millis(1) } else { NEVER }).await;
@@ -155,34 +146,21 @@ async fn the_caps_hold_whatever_they_are() {
         world.run(|| NEVER).await;
         let record = record(&world, &id).await;
         let usage = record.state.usage;
-        assert!(
-            usage.input_tokens + usage.output_tokens <= tokens && usage.searches <= searches,
-            "{caps:?}: {usage:?}"
-        );
+        assert!(usage.input_tokens + usage.output_tokens <= tokens, "{caps:?}: {usage:?}");
+        assert!(usage.searches <= searches, "{caps:?}: {usage:?}");
         assert!(Report::of(&record).is_some(), "{caps:?}");
-        assert!(
-            record.state.status == Status::Done || record.state.shortfall.unwrap().contains("RESEARCH_MAX_"),
-            "{caps:?}"
-        );
+        let is_done = record.state.status == Status::Done;
+        assert!(is_done || record.state.shortfall.unwrap().contains("RESEARCH_MAX_"), "{caps:?}");
     }
 }
 
 fn graded(notes: &[(&str, &str, &str)]) -> Vec<Confidence> {
     let mut record = Record::default();
     for (source, (host, finding, quote)) in notes.iter().enumerate() {
-        let url = format!("https://{host}/").parse().unwrap();
-        record.sources.push(Source {
-            url,
-            title: String::new(),
-            published: None,
-            problem: None,
-            destination: None,
-        });
+        record.sources.push(Source::at(format!("https://{host}/").parse().unwrap()));
         let (finding, quote) = ((*finding).to_owned(), (*quote).to_owned());
-        confidence::add(
-            &mut record,
-            Note { finding, quote, context: String::new(), source, confidence: Confidence::Medium },
-        );
+        let note = Note { finding, quote, context: String::new(), source, confidence: Confidence::Medium };
+        confidence::add(&mut record, note);
     }
     record.notes.iter().map(|note| note.confidence).collect()
 }
@@ -202,38 +180,27 @@ fn confidence_needs_independent_sites() {
 /// The rows of a finished job, a running job and their account, as version 1 stored them.
 const VERSION_1: &str = include_str!("../../tests/stored/version-1.json");
 
-fn restored() -> Rc<World> {
-    let world = World::new(&[]);
-    for (object, rows) in
-        serde_json::from_str::<BTreeMap<String, BTreeMap<String, Value>>>(VERSION_1).unwrap()
-    {
-        let disk = world.disk(if object == LOCAL { Class::Account } else { Class::Job }, &object);
-        for (key, value) in rows {
-            disk.put(&key, &value.as_str().map_or_else(|| value.to_string(), str::to_owned)).unwrap();
-        }
-    }
-    world
-}
-
 #[tokio::test(start_paused = true)]
 async fn jobs_stored_by_version_1_open_whole_and_go_on() {
-    let world = restored();
-    let stored: Value = serde_json::from_str(VERSION_1).unwrap();
+    let world = World::new(&[]);
+    let stored: BTreeMap<String, BTreeMap<String, Value>> = serde_json::from_str(VERSION_1).unwrap();
+    for (object, rows) in &stored {
+        let disk = world.disk(if object == LOCAL { Class::Account } else { Class::Job }, object);
+        for (key, value) in rows {
+            disk.put(key, &value.as_str().map_or_else(|| value.to_string(), str::to_owned)).unwrap();
+        }
+    }
     let jobs = client::list(&world.host, LOCAL, 0, 10).await.unwrap().jobs;
     assert_eq!(jobs.iter().map(|job| job.status).collect::<Vec<_>>(), [Status::Running, Status::Done]);
 
     let done = record(&world, &jobs[1].id).await;
     let rows = &stored[&jobs[1].id];
     assert_eq!(json!(done.state), rows["state"]);
-    assert_eq!(
-        (json!(done.notes[0]), json!(done.sources[0])),
-        (rows["note/000000"].clone(), rows["source/000000"].clone())
-    );
+    assert_eq!(json!(done.notes[0]), rows["note/000000"]);
+    assert_eq!(json!(done.sources[0]), rows["source/000000"]);
     let text = Report::of(&done).unwrap().linked_text();
-    assert!(
-        text.starts_with("# Heights\n") && text.contains("](https://tower1.example/tower#:~:text="),
-        "{text}"
-    );
+    assert!(text.starts_with("# Heights\n"), "{text}");
+    assert!(text.contains("](https://tower1.example/tower#:~:text="), "{text}");
 
     world.run(|| NEVER).await;
     assert_eq!(record(&world, &jobs[0].id).await.state.status, Status::Done);

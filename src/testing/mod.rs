@@ -16,10 +16,8 @@ use crate::settings::Settings;
 pub use objects::World;
 
 pub fn settings(values: &[(&str, &str)]) -> Settings {
-    Settings::read(
-        &|name| values.iter().find(|(set, _)| *set == name).map(|(_, value)| (*value).to_owned()),
-        &provider_settings(),
-    )
+    let value_of = |name: &str| values.iter().find(|(set, _)| *set == name).map(|it| it.1.to_owned());
+    Settings::read(&value_of, &provider_settings())
 }
 
 /// Needs a test with `start_paused`.

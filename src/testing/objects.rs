@@ -31,15 +31,12 @@ pub struct Disk {
 impl Disk {
     fn write(&self, write: impl FnOnce() -> Result<(), StoreError>) -> Result<(), StoreError> {
         self.faults.writes.update(|count| count + 1);
-        let Some((_, happens)) =
-            self.faults.fail.get().filter(|(number, _)| *number == self.faults.writes.get())
-        else {
-            return write();
-        };
-        if happens {
-            write()?;
+        let injected = Err(StoreError("injected".to_owned()));
+        match self.faults.fail.get().filter(|(number, _)| *number == self.faults.writes.get()) {
+            None => write(),
+            Some((_, true)) => write().and(injected),
+            Some((_, false)) => injected,
         }
-        Err(StoreError("injected".to_owned()))
     }
 }
 
@@ -84,10 +81,10 @@ pub struct World {
     jobs: RefCell<BTreeMap<String, Rc<JobObject<Step>>>>,
 }
 
-struct Link(Weak<World>);
+struct WorldObjects(Weak<World>);
 
 #[async_trait(?Send)]
-impl Objects for Link {
+impl Objects for WorldObjects {
     async fn call(&self, class: Class, name: &str, message: String) -> Result<String, StoreError> {
         let world = self.0.upgrade().unwrap();
         Ok(match class {
@@ -108,7 +105,7 @@ impl World {
                 parser: Rc::new(Unguarded),
                 memory: Rc::default(),
                 kv: None,
-                objects: Some(Rc::new(Link(world.clone()))),
+                objects: Some(Rc::new(WorldObjects(world.clone()))),
                 log: None,
             });
             Self { host, web, faults: Rc::default(), disks: RefCell::default(), jobs: RefCell::default() }
@@ -116,14 +113,8 @@ impl World {
     }
 
     pub fn disk(&self, class: Class, name: &str) -> Rc<Disk> {
-        let new = || {
-            Rc::new(Disk {
-                rows: MemoryStore::default(),
-                alarm: Cell::new(None),
-                faults: self.faults.clone(),
-                clock: self.host.clock.clone(),
-            })
-        };
+        let (faults, clock) = (self.faults.clone(), self.host.clock.clone());
+        let new = || Rc::new(Disk { rows: MemoryStore::default(), alarm: Cell::new(None), faults, clock });
         self.disks.borrow_mut().entry((class == Class::Job, name.to_owned())).or_insert_with(new).clone()
     }
 
@@ -134,11 +125,8 @@ impl World {
 
     pub fn job(&self, id: &str) -> Rc<JobObject<Step>> {
         let disk = self.disk(Class::Job, id);
-        self.jobs
-            .borrow_mut()
-            .entry(id.to_owned())
-            .or_insert_with(|| Rc::new(JobObject::new(self.host.clone(), disk.clone(), disk)))
-            .clone()
+        let new = || Rc::new(JobObject::new(self.host.clone(), disk.clone(), disk));
+        self.jobs.borrow_mut().entry(id.to_owned()).or_insert_with(new).clone()
     }
 
     /// Runs alarms until none is left. `lifetime` says how long each may run before the runtime is killed.

@@ -47,30 +47,22 @@ impl Http for Web {
 fn results(query: &str) -> Value {
     let words: Vec<_> = query.split(' ').collect();
     let words = if words.len() == 1 { words.repeat(3) } else { words };
-    let hits: Vec<_> = (1..)
-        .zip(words)
-        .map(|(rank, word)| json!({ "url": format!("https://{word}{rank}.example/{word}"), "title": word }))
-        .collect();
-    json!({ "results": hits })
+    let hit = |(rank, word)| json!({ "url": format!("https://{word}{rank}.example/{word}"), "title": word });
+    json!({ "results": (1..).zip(words).map(hit).collect::<Value>() })
 }
 
 fn completion(request: &Value) -> Value {
     let [system, user] = [0, 1].map(|index| request["messages"][index]["content"].as_str().unwrap());
-    let ask = |words: &[&str]| {
-        words
-            .iter()
-            .map(|word| json!({ "question": format!("How high is the {word}?"), "search": word }))
-            .collect::<Vec<_>>()
-    };
+    let question = |word| json!({ "question": format!("How high is the {word}?"), "search": word });
     let numbered: Vec<(usize, &str)> = user
         .lines()
         .filter_map(|line| line.strip_prefix('[')?.split_once("] "))
         .filter_map(|(id, text)| Some((id.parse().ok()?, text)))
         .collect();
     let content = match system.split(' ').nth(1).unwrap() {
-        "plan" => json!({ "scope": "broad", "questions": ask(&["tower", "dam", "mast"]) }).to_string(),
+        "plan" => json!({ "scope": "broad", "questions": (["tower", "dam", "mast"].map(question)) }).to_string(),
         "take" => json!({ "notes": numbered.iter().map(|(id, text)| json!({ "finding": text, "sentences": [id] })).collect::<Vec<_>>() }).to_string(),
-        "decide" => json!({ "missing": [], "questions": ask(&["bridge"]) }).to_string(),
+        "decide" => json!({ "missing": [], "questions": [question("bridge")] }).to_string(),
         "outline" => {
             let half = |odd| numbered.iter().map(|(id, _)| id).filter(|id| *id % 2 == odd).collect::<Vec<_>>();
             json!({ "title": "Heights", "sections": [{ "heading": "Odd", "notes": half(1) }, { "heading": "Even", "notes": half(0) }] }).to_string()

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
-use super::citations::{Marker, normalised, prose_markers};
+use super::citations::{CitationMarker, normalised, prose_markers};
 use super::support::{Claim, Quote};
 use crate::base::{
     Edit, Language, char_at, count_words, edited, line_start, run_end, run_start, single_spaced, slice,
@@ -185,7 +185,7 @@ struct Pass<'a> {
     text: &'a str,
     evidence: &'a Evidence,
     language: Language,
-    markers: Vec<Marker>,
+    markers: Vec<CitationMarker>,
     edits: Vec<Edit>,
     marks: usize,
 }
@@ -213,7 +213,7 @@ impl Pass<'_> {
         }
     }
 
-    fn markers_in(&self, range: &Range<usize>) -> impl Iterator<Item = &Marker> {
+    fn markers_in(&self, range: &Range<usize>) -> impl Iterator<Item = &CitationMarker> {
         let first = self.markers.partition_point(|marker| marker.range.start < range.start);
         self.markers.iter().skip(first).take_while(|marker| marker.range.start < range.end)
     }
@@ -231,10 +231,8 @@ impl Pass<'_> {
         let prose = claim.prose.trim_end();
         let length = count_words(prose);
         let is_lead_in = prose.ends_with([':', '：', '?', '？']) && length <= LONGEST_LEAD_IN_WORDS;
-        let is_bold = text
-            .strip_prefix("**")
-            .and_then(|text| text.strip_suffix("**"))
-            .is_some_and(|t| !t.contains('*'));
+        let bold = text.strip_prefix("**").and_then(|text| text.strip_suffix("**"));
+        let is_bold = bold.is_some_and(|words| !words.contains('*'));
         let is_label = (is_bold || length <= LONGEST_LABEL_WORDS)
             && !prose.ends_with(is_terminator)
             && self.evidence.supports(&claim, []);
@@ -285,15 +283,11 @@ impl Pass<'_> {
     /// Code passes when each of its lines is in some quote. The mark is a paragraph below it.
     fn check_code(&mut self, range: Range<usize>, code: &str, is_fenced: bool) {
         let margin = margin(slice(self.text, line_start(self.text, range.start)..range.start), is_fenced);
-        let mut addition = String::new();
         // Left open, a fence would swallow whatever is written after this text.
         let block = slice(self.text, range.clone());
         let is_closed = block.lines().count() > code.lines().count() + 1;
-        if let Some(Fence(marks)) =
-            block.lines().next().and_then(Fence::opened_by).filter(|_| is_fenced && !is_closed)
-        {
-            addition = format!("\n{margin}{marks}");
-        }
+        let open = block.lines().next().and_then(Fence::opened_by).filter(|_| is_fenced && !is_closed);
+        let mut addition = open.map(|Fence(marks)| format!("\n{margin}{marks}")).unwrap_or_default();
         let mark = mark(self.language);
         let following = run_end(self.text, range.end, |c| c.is_whitespace() || c == '>');
         if !slice(self.text, following..).starts_with(mark)

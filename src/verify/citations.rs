@@ -12,13 +12,13 @@ const LONGEST_MARKER_CHARS: usize = 120;
 const LONGEST_SPAN: usize = 30;
 const LABELS: [&str; 9] = ["sources", "source", "notes", "note", "ref", "n", "s", "источник", "来源"];
 
-pub struct Marker {
+pub struct CitationMarker {
     pub range: Range<usize>,
     pub numbers: Vec<usize>,
 }
 
 /// Every marker in plain text.
-pub fn markers(text: &str) -> impl Iterator<Item = Marker> {
+pub fn markers(text: &str) -> impl Iterator<Item = CitationMarker> {
     text.match_indices(['[', '【', '［']).filter_map(|(start, open)| {
         let rest = slice(text, start + open.len()..);
         let mut ahead = rest.char_indices().take(LONGEST_MARKER_CHARS);
@@ -31,7 +31,7 @@ pub fn markers(text: &str) -> impl Iterator<Item = Marker> {
             (Some('['), Some(']')) => range = range.start - 1..range.end + 1,
             _ => {}
         }
-        Some(Marker { range, numbers })
+        Some(CitationMarker { range, numbers })
     })
 }
 
@@ -63,10 +63,10 @@ pub fn without_markers(text: &str) -> String {
 }
 
 /// Every marker in Markdown that is not in code.
-pub fn prose_markers(markdown: &str) -> Vec<Marker> {
+pub fn prose_markers(markdown: &str) -> Vec<CitationMarker> {
     let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_)));
     let mut code = parse(markdown).into_offset_iter().filter(|(event, _)| is_code(event)).peekable();
-    let is_prose = |marker: &Marker| {
+    let is_prose = |marker: &CitationMarker| {
         while code.next_if(|(_, range)| range.end <= marker.range.start).is_some() {}
         code.peek().is_none_or(|(_, range)| range.start >= marker.range.end)
     };
@@ -77,7 +77,7 @@ pub fn prose_markers(markdown: &str) -> Vec<Marker> {
 ///
 /// A list of numbers within a sentence stays, since it may be an interval or an array.
 pub fn without_footnotes(markdown: &str) -> String {
-    let edit = |Marker { mut range, .. }: Marker| {
+    let edit = |CitationMarker { mut range, .. }: CitationMarker| {
         let is_list = slice(markdown, range.clone()).contains([',', '，']);
         let follows_sentence = char_before(markdown, range.start).is_some_and(|c| ".!?。".contains(c));
         if char_at(markdown, range.end).is_none_or(|c| ".,;:!?)\n".contains(c)) {
@@ -90,7 +90,7 @@ pub fn without_footnotes(markdown: &str) -> String {
 
 /// Spells every citation as `[1][2]`, without repeats and without the numbers that are not `known`.
 pub fn normalised(markdown: &str, known: impl Fn(usize) -> bool) -> String {
-    let mut groups: Vec<Marker> = Vec::new();
+    let mut groups: Vec<CitationMarker> = Vec::new();
     for marker in prose_markers(markdown) {
         match groups.last_mut() {
             Some(group)
@@ -102,7 +102,7 @@ pub fn normalised(markdown: &str, known: impl Fn(usize) -> bool) -> String {
             _ => groups.push(marker),
         }
     }
-    let edit = |Marker { mut range, numbers }: Marker| {
+    let edit = |CitationMarker { mut range, numbers }: CitationMarker| {
         let mut kept = Vec::new();
         for number in numbers {
             if known(number) && !kept.contains(&number) {
@@ -124,7 +124,7 @@ pub fn normalised(markdown: &str, known: impl Fn(usize) -> bool) -> String {
 
 /// Rewrites each `[n]` outside code.
 pub fn replace_citations(markdown: &str, mut replace: impl FnMut(usize) -> String) -> String {
-    let edit = |Marker { mut range, numbers }: Marker| {
+    let edit = |CitationMarker { mut range, numbers }: CitationMarker| {
         let number = *numbers.first()?;
         let canonical = format!("[{number}]");
         let source = slice(markdown, range.clone());

@@ -47,7 +47,7 @@ pub fn figures(text: &str) -> Vec<Figure> {
     let has_wide_digits = text.contains(|c| matches!(c, '０'..='９'));
     let text: String =
         text.chars().map(|c| if c == '，' && !has_wide_digits { c } else { narrow(c) }).collect();
-    let mut reader = Reader { text: &text, at: 0, found: Vec::new(), previous_end: 0 };
+    let mut reader = FigureReader { text: &text, at: 0, found: Vec::new(), previous_end: 0 };
     while let Some(c) = char_at(&text, reader.at) {
         if c.is_ascii_digit() {
             reader.digits();
@@ -119,14 +119,14 @@ impl Sum {
     }
 }
 
-struct Reader<'a> {
+struct FigureReader<'a> {
     text: &'a str,
     at: usize,
     found: Vec<Figure>,
     previous_end: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FigureReader<'a> {
     fn rest(&self) -> &'a str {
         slice(self.text, self.at..)
     }
@@ -190,14 +190,9 @@ impl<'a> Reader<'a> {
         let name_end = run_start(self.text, start, is_space);
         let name = slice(self.text, run_start(self.text, name_end, is_letter)..name_end);
         let is_version = name.starts_with(char::is_uppercase) || matches!(name, "v" | "version" | "версии");
-        let figure = Figure {
-            form: if in_date { Form::DatePart } else { Form::Digits },
-            version_decimals: number
-                .split_once('.')
-                .filter(|_| is_version)
-                .map(|(_, decimals)| decimals.len()),
-            ..Figure::default()
-        };
+        let form = if in_date { Form::DatePart } else { Form::Digits };
+        let version_decimals = number.split_once('.').filter(|_| is_version).map(|(_, digits)| digits.len());
+        let figure = Figure { form, version_decimals, ..Figure::default() };
         // In "3 to 5 million" the scale belongs to both.
         let factor = values.first().zip(readings.last()).and_then(|(bare, full)| full.checked_div(*bare));
         self.push(start, readings, factor.unwrap_or(1), figure);
@@ -208,9 +203,8 @@ impl<'a> Reader<'a> {
         let lengths: Vec<usize> = number.split('.').map(str::len).collect();
         let is_date = matches!(lengths.as_slice(), [1 | 2, 2, 4] | [4, 2, 2]) && !number.contains(',');
         for part in number.split(if is_date { '.' } else { ',' }) {
-            let reading = values(part)
-                .first()
-                .map_or(Interpretation::Spelling(part.to_owned()), |&v| Interpretation::Value(v));
+            let value = values(part).first().copied().map(Interpretation::Value);
+            let reading = value.unwrap_or_else(|| Interpretation::Spelling(part.to_owned()));
             let form = if is_date { Form::DatePart } else { Form::Digits };
             self.found.push(Figure { readings: vec![reading], form, ..Figure::default() });
         }
@@ -316,9 +310,8 @@ impl<'a> Reader<'a> {
         }
         self.at = first_end;
         // Without a capital, "may" and "march" are verbs.
-        if let Some(month) =
-            month(&first).filter(|_| !slice(self.text, start..).starts_with(|c: char| c.is_ascii_lowercase()))
-        {
+        let is_lowercase = slice(self.text, start..).starts_with(|c: char| c.is_ascii_lowercase());
+        if let Some(month) = month(&first).filter(|_| !is_lowercase) {
             let before = char_before(self.text, run_start(self.text, start, is_space));
             let after = char_at(self.text, run_end(self.text, self.at, is_space));
             let dated = [before, after].into_iter().flatten().any(|c| c.is_ascii_digit());

@@ -54,12 +54,9 @@ impl Claim {
 
 /// The longer runs of words between quotation marks. Shorter ones are as often names or irony.
 fn quotations(prose: &str) -> Vec<String> {
-    let quoted = prose.split(['"', '“', '”', '«', '»']).skip(1).step_by(2);
-    let closed = prose.matches(['"', '“', '”', '«', '»']).count() / 2;
-    let runs = quoted
-        .take(closed)
-        .flat_map(|words| words.split("..."))
-        .flat_map(|words| words.split(['…', '[', ']']));
+    let marks = ['"', '“', '”', '«', '»'];
+    let quoted = prose.split(marks).skip(1).step_by(2).take(prose.matches(marks).count() / 2);
+    let runs = quoted.flat_map(|words| words.split("...")).flat_map(|words| words.split(['…', '[', ']']));
     runs.filter(|words| count_words(words) >= FEWEST_QUOTED_WORDS).map(str::to_owned).collect()
 }
 

@@ -1,7 +1,5 @@
-//! Budgets, prefixes, outlines and languages.
+//! Budgets and prefixes.
 
-use crate::base::{Language, count_words};
-use crate::markdown::outline;
 use crate::rank::budget::{Budget, prefix};
 
 #[test]
@@ -34,32 +32,4 @@ fn spending_saturates_and_leaves_a_missing_cap_missing() {
     assert_eq!(Budget::chars(5).less("привет"), Budget::chars(0));
     assert!(Budget::chars(6).holds("привет"));
     assert!(!Budget { chars: 100, tokens: 2 }.holds("one two three four"));
-}
-
-#[test]
-fn the_outline_skips_code_and_counts_characters() {
-    let text =
-        "# Ёж\n\n```sh\n# comment\n```\n\n## [Set *up*](https://a.example) ##\n\nUsage\n=====\n\n#hashtag";
-    let found: Vec<_> = outline(text).into_iter().map(|h| (h.level, h.text, h.offset)).collect();
-    assert_eq!(found, [(1, "Ёж".into(), 0), (2, "Set up".into(), 27), (1, "Usage".into(), 64)]);
-}
-
-#[test]
-fn language_follows_the_script_of_the_sentence_not_of_its_names() {
-    for (text, language) in [
-        ("как настроить Cloudflare Workers KV", Language::Russian),
-        ("docker compose healthcheck пример", Language::Russian),
-        ("Rust tokio 教程", Language::Chinese),
-        ("what does the word 道 mean in this poem", Language::English),
-        ("東京の天気はどうですか", Language::English),
-        ("", Language::English),
-    ] {
-        assert_eq!(Language::of(text), language, "{text}");
-    }
-}
-
-#[test]
-fn words_are_counted_in_every_script() {
-    assert_eq!(count_words("- It's a well-known факт."), 4);
-    assert_eq!(count_words("今天天气很好我们散步 Rust"), 7);
 }

@@ -1,11 +1,6 @@
-//! Passages, quotable sentences, duplicates and links to quotes.
+//! Passages, quotable sentences and duplicates.
 
-use crate::rank::budget::Budget;
-use crate::rank::duplicate::near_duplicate;
-use crate::rank::passages::{best_passages, render};
-use crate::rank::quotable::best_sentences;
-use crate::rank::terms::overlap;
-use crate::verify::quote_link;
+use crate::rank::{Budget, Passage, best_passages, best_sentences, near_duplicate, overlap, render};
 
 const GUIDE: &str = "# Kettle
 
@@ -48,17 +43,14 @@ fn best(document: &str, query: &str) -> String {
 
 #[test]
 fn a_passage_has_its_offset_and_headings_and_no_link_targets() {
-    assert!(
-        shown(GUIDE, "signed archives", 70)
-            .starts_with("@99 Kettle > Install\nDownload the signed archive first.")
-    );
+    let text = shown(GUIDE, "signed archives", 70);
+    assert!(text.starts_with("@99 Kettle > Install\nDownload the signed archive first."));
 }
 
 #[test]
 fn a_row_keeps_its_header() {
-    assert!(
-        shown(GUIDE, "business", 500).ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |")
-    );
+    let text = shown(GUIDE, "business", 500);
+    assert!(text.ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |"));
 }
 
 #[test]
@@ -118,9 +110,8 @@ fn a_match_deep_in_one_long_line_is_shown() {
 #[test]
 fn a_rare_match_survives_among_more_blocks_than_are_kept() {
     let rows: String = (0..12_000).map(|n| format!("| bolt | b{n} |\n")).collect();
-    assert!(
-        shown(&format!("| Kind | Code |\n| - | - |\n{rows}"), "bolt b17", 200).ends_with("| bolt | b17 |")
-    );
+    let table = format!("| Kind | Code |\n| - | - |\n{rows}");
+    assert!(shown(&table, "bolt b17", 200).ends_with("| bolt | b17 |"));
 }
 
 #[test]
@@ -134,16 +125,17 @@ fn a_reprint_is_dropped_and_a_different_figure_kept() {
 fn a_passage_that_ends_inside_a_sentence_says_so() {
     let page =
         "The dye is safe for people of any age, in any amount, at any time of the year, except in pregnancy.";
-    let shown = |chars| render(&best_passages(&[page], "dye", Budget::chars(chars)));
+    let shown = |chars| shown(page, "dye", chars);
     assert!(shown(90).starts_with("@0 (cut)\nThe dye is safe"), "{}", shown(90));
     assert_eq!(shown(200), format!("@0\n{page}"));
 }
 
+fn sentences(documents: &[&str], queries: &[&str], chars: usize) -> Vec<Passage> {
+    best_sentences(documents, queries, Budget::chars(chars)).into_iter().map(|quote| quote.passage).collect()
+}
+
 fn quotes(queries: &[&str], chars: usize) -> Vec<String> {
-    best_sentences(&[GUIDE], queries, Budget::chars(chars))
-        .into_iter()
-        .map(|quote| quote.passage.text)
-        .collect()
+    sentences(&[GUIDE], queries, chars).into_iter().map(|quote| quote.text).collect()
 }
 
 #[test]
@@ -187,14 +179,12 @@ fn pages_compete_for_quotes_but_each_is_heard() {
     let page = |words: &str| (0..30).map(|n| format!("Entry {n} is about {words}.\n\n")).collect::<String>();
     let pages = [page("the weir and its gates"), page("herons nesting at the weir"), page("trains")];
     let pages = pages.each_ref().map(String::as_str);
-    let found = best_sentences(&pages, &["herons nest weir"], Budget::chars(900));
-    let found: Vec<_> = found.into_iter().map(|quote| quote.passage).collect();
+    let found = sentences(&pages, &["herons nest weir"], 900);
     let counts = [0, 1, 2].map(|index| found.iter().filter(|quote| quote.document == index).count());
     assert!(counts[0] >= 3 && counts[1] >= counts[0] * 3 && counts[2] <= 1, "{counts:?}");
-    assert!(
-        found.iter().all(|quote| pages[quote.document].split_at(quote.offset).1.starts_with(&quote.text))
-    );
-    assert!(found.iter().all(|quote| quote.text.ends_with('.')));
+    for Passage { document, offset, text, .. } in found {
+        assert!(pages[document].split_at(offset).1.starts_with(&text) && text.ends_with('.'), "{text}");
+    }
 }
 
 #[test]
@@ -230,29 +220,6 @@ fn overlap_counts_stems_and_pairs() {
 }
 
 #[test]
-fn a_link_to_a_quote_is_safe_and_short() {
-    let long =
-        "The old stone bridge over the river was rebuilt twice, and it opened to cars again in the spring.";
-    for (url, quote, expected) in [
-        (
-            "https://a.example/x_(y)",
-            "well-known, (a)",
-            "https://a.example/x_%28y%29#:~:text=well%2Dknown%2C%20%28a%29",
-        ),
-        ("https://a.example/#top:~:text=old", "Team | 40", "https://a.example/#top:~:text=Team,40"),
-        ("https://a.example/", " ", "https://a.example/"),
-        ("u", "a  = 1\nb  = 2", "u#:~:text=a,%3D%202"),
-        (
-            "u",
-            long,
-            "u#:~:text=The%20old%20stone%20bridge%20over%20the%20river,opened%20to%20cars%20again%20in%20the%20spring.",
-        ),
-    ] {
-        assert_eq!(quote_link(url, quote), expected);
-    }
-}
-
-#[test]
 fn passages_take_little_memory_however_long_their_headings_and_headers_are() {
     let headings: String =
         (1..=6).map(|level| format!("{} {}\n\n", "#".repeat(level), "long ".repeat(190))).collect();
@@ -260,10 +227,8 @@ fn passages_take_little_memory_however_long_their_headings_and_headers_are() {
         |line: &str| (0..20_000).map(|number| line.replace('N', &number.to_string())).collect::<String>();
     let table = format!("| {}| b |\n| --- | --- |\n{}", "wide ".repeat(700), lines("| otter | N |\n"));
     for document in [headings + &lines("otter N.\n\nno.\n\n"), table] {
-        let budget = Budget::chars(1_000_000);
-        let sentences =
-            best_sentences(&[&document], &["otter"], budget).into_iter().map(|it| it.passage).collect();
-        for passages in [best_passages(&[&document], "otter", budget), sentences] {
+        let passages = best_passages(&[&document], "otter", Budget::chars(1_000_000));
+        for passages in [passages, sentences(&[&document], &["otter"], 1_000_000)] {
             let held: usize = passages.iter().map(|passage| passage.bytes()).sum();
             assert!((1..5 << 20).contains(&held), "{held}");
         }

@@ -97,11 +97,8 @@ impl<'a> Report<'a> {
         }
         for section in state.sections.iter().filter(|section| section.kind != SectionKind::Overview) {
             let prose = written(section).filter(|_| layout != Layout::Bullet);
-            push_section(
-                &mut text,
-                &section.heading,
-                &prose.unwrap_or_else(|| self.findings(&section.notes)),
-            );
+            let content = prose.unwrap_or_else(|| self.findings(&section.notes));
+            push_section(&mut text, &section.heading, &content);
         }
         push_section(&mut text, labels.gaps, &self.gaps());
         text
@@ -129,34 +126,21 @@ impl<'a> Report<'a> {
 
     /// A list of what the notes `ids` found.
     pub fn findings(&self, ids: &[usize]) -> String {
-        self.record
-            .findings(ids)
-            .into_iter()
-            .map(|(finding, ids)| format!("- {} {}\n", literal(finding), citations(&ids)))
-            .collect()
+        let line = |(finding, ids): (_, Vec<_>)| format!("- {} {}\n", literal(finding), citations(&ids));
+        self.record.findings(ids).into_iter().map(line).collect()
     }
 
     pub fn gaps(&self) -> String {
-        let missing = self
-            .record
-            .state
-            .missing
-            .iter()
-            .map(|gap| format!("- {}: {}\n", self.labels.not_found, literal(gap)));
+        let Labels { not_found, not_read, .. } = self.labels;
+        let missing =
+            self.record.state.missing.iter().map(|gap| format!("- {not_found}: {}\n", literal(gap)));
         let mut unread = self.record.sources.iter().filter_map(|source| {
-            Some(format!(
-                "- {}: {} ({})\n",
-                self.labels.not_read,
-                bare_address(source.url.as_str()),
-                plain(source.problem.as_ref()?.split(". ").next()?, 300)
-            ))
+            let problem = plain(source.problem.as_ref()?.split(". ").next()?, 300);
+            Some(format!("- {not_read}: {} ({problem})\n", bare_address(source.url.as_str())))
         });
         let mut gaps: String = missing.take(MOST_GAPS).chain(unread.by_ref().take(MOST_GAPS)).collect();
-        gaps.extend(
-            Some(unread.count())
-                .filter(|more| *more > 0)
-                .map(|more| format!("- {}: +{more}\n", self.labels.not_read)),
-        );
+        let more = unread.count();
+        gaps.extend((more > 0).then(|| format!("- {not_read}: +{more}\n")));
         gaps
     }
 
@@ -175,13 +159,8 @@ impl<'a> Report<'a> {
     pub fn sources(&self, ids: &BTreeSet<usize>) -> String {
         let line = |(index, ids): (usize, Vec<usize>)| {
             let source = self.record.sources.get(index)?;
-            let date = dated(source.published.as_ref());
-            Some(format!(
-                "- {} {}{date} {}\n",
-                citations(&ids),
-                literal(&plain(&source.title, 120)),
-                bare_address(source.url.as_str())
-            ))
+            let (title, date) = (literal(&plain(&source.title, 120)), dated(source.published.as_ref()));
+            Some(format!("- {} {title}{date} {}\n", citations(&ids), bare_address(source.url.as_str())))
         };
         self.by_source(ids).into_iter().filter_map(line).collect()
     }
@@ -189,11 +168,8 @@ impl<'a> Report<'a> {
     fn notes(&self, ids: &[usize]) -> String {
         let line = |id: &usize| {
             let (note, _) = self.record.note(*id)?;
-            Some(format!(
-                "- [{id}] “{}” ({})\n",
-                literal(&one_line(&note.quote, 1000)),
-                self.labels.confidence(note.confidence)
-            ))
+            let quote = literal(&one_line(&note.quote, 1000));
+            Some(format!("- [{id}] “{quote}” ({})\n", self.labels.confidence(note.confidence)))
         };
         ids.iter().filter_map(line).collect()
     }

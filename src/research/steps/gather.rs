@@ -53,11 +53,8 @@ pub async fn search(step: &Step) -> Result<(), Failure> {
     })?;
 
     let failures = try_join_all(waiting.iter().map(async |(_, query)| {
-        let outcome = search::search(
-            &step.cx,
-            &SearchRequest { query, filters: &filters, prefer: Provider::Searxng, wanted: 1 },
-        )
-        .await;
+        let request = SearchRequest { query, filters: &filters, prefer: Provider::Searxng, wanted: 1 };
+        let outcome = search::search(&step.cx, &request).await;
         step.save(|record| record_search(record, query, outcome))
     }));
     let failures: Vec<_> = failures.await?.into_iter().flatten().collect();
@@ -89,12 +86,8 @@ fn record_search(record: &mut Record, query: &str, outcome: Result<Results, Fail
             (Vec::new(), Some(failure))
         }
     };
-    if let Some(search) = state
-        .questions
-        .iter_mut()
-        .flat_map(|question| &mut question.searches)
-        .find(|search| search.query == query)
-    {
+    let mut searches = state.questions.iter_mut().flat_map(|question| &mut question.searches);
+    if let Some(search) = searches.find(|search| search.query == query) {
         search.hits = Some(hits);
     }
     failure
@@ -117,14 +110,10 @@ fn choose_pages(record: &mut Record) {
         let crowding = |index: usize, url: &Url| {
             hits.iter().take(index).filter(|(_, (other, _))| site(other) == site(url)).count() >= 2
         };
-        let mut ordered: Vec<_> = hits
-            .iter()
-            .enumerate()
-            .map(|(index, (rank, (url, _)))| (crowding(index, url), *rank, url))
-            .collect();
-        ordered.sort_by_key(|(crowded, ..)| *crowded);
+        let (back, front): (Vec<_>, Vec<_>) =
+            hits.iter().enumerate().partition(|(index, (_, (url, _)))| crowding(*index, url));
         let mut fresh = 0;
-        for (_, rank, url) in ordered {
+        for (_, &(rank, (url, _))) in front.into_iter().chain(back) {
             let identity = page_identity(url);
             match known.iter().find(|(other, _)| *other == identity) {
                 Some((_, first)) if rank < REVISITED_RANKS && !question.pages.contains(first) => {
@@ -172,20 +161,13 @@ pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
     let outcomes = Batch::new(&step.cx).collect(&fresh, PATIENCE, keep, |()| true).await;
     stored?;
     step.save(|record| {
-        for (url, failure) in
-            fresh.into_iter().zip(outcomes).filter_map(|(url, outcome)| Some((url, outcome.err()?)))
-        {
-            if source_index(record, &url).is_some() {
-                continue;
+        for (url, outcome) in fresh.into_iter().zip(outcomes) {
+            if let Err(failure) = outcome
+                && source_index(record, &url).is_none()
+            {
+                let problem = Some(one_line(&failure.message, 300));
+                record.sources.push(Source { problem, ..Source::at(url) });
             }
-            let problem = Some(one_line(&failure.message, 300));
-            record.sources.push(Source {
-                url,
-                title: String::new(),
-                published: None,
-                problem,
-                destination: None,
-            });
         }
     })
 }
@@ -215,24 +197,16 @@ fn add_source(step: &Step, url: &Url, page: &Page, text: &str) -> Result<(), Fai
         store_text(index)?;
     }
     step.save(|record| {
-        let mut hits = record
-            .state
-            .questions
-            .iter()
-            .flat_map(|question| &question.searches)
-            .flat_map(|search| search.hits.iter().flatten());
-        let listed = || hits.find(|(hit, _)| hit == url).map(|(_, title)| title.clone()).unwrap_or_default();
-        let title = Some(page.about.title.clone()).filter(|title| !title.is_empty()).unwrap_or_else(listed);
+        let listed = || {
+            let mut hits = record.state.searches().flat_map(|search| search.hits.iter().flatten());
+            hits.find(|(hit, _)| hit == url).map(|(_, title)| title.clone()).unwrap_or_default()
+        };
+        let title = if page.about.title.is_empty() { listed() } else { page.about.title.clone() };
         record.state.usage.pages_read += u64::from(!is_known);
         page.warnings(site(url)).for_each(|warning| record.state.warn(warning));
         let destination = Some(page.origin.url.clone()).filter(|destination| destination != url);
-        record.sources.push(Source {
-            url: url.clone(),
-            title,
-            published: page.about.published.clone(),
-            problem: None,
-            destination,
-        });
+        let published = page.about.published.clone();
+        record.sources.push(Source { url: url.clone(), title, published, problem: None, destination });
     })
 }
 
@@ -241,8 +215,8 @@ fn text_to_store(step: &Step, page: &Page) -> Result<String, Failure> {
         return page.text(0..page.index.length);
     }
     let queries = step.read(|record| {
-        let searches = record.state.questions.iter().flat_map(|question| &question.searches);
-        searches.map(|search| &search.query).chain([&record.state.request.topic]).cloned().collect()
+        let queries = record.state.searches().map(|search| &search.query);
+        queries.chain([&record.state.request.topic]).cloned().collect()
     })?;
     let sentences = page.sentences(queries, Budget::chars(LARGEST_STORED_PAGE / 8))?;
     let blocks = sentences.iter().map(|sentence| match &sentence.header {

@@ -40,25 +40,17 @@ pub async fn take(step: &Step) -> Result<(), Failure> {
         let made_progress = record.notes.len() > state.notes_before_turn || state.turns == 1;
         let goes_on =
             made_progress && state.turns < state.request.max_turns && record.notes.len() < MOST_NOTES;
-        state.phase = if goes_on && !state.digest && state.shortfall.is_none() {
-            Phase::Review
-        } else {
-            Phase::Outline
-        };
+        let may_review = !state.digest && state.shortfall.is_none();
+        state.phase = if goes_on && may_review { Phase::Review } else { Phase::Outline };
     })
 }
 
 async fn take_for(step: &Step, index: usize, question: &Question, turn: &[Question]) -> Result<(), Failure> {
     let sentences = sentences(step, question, turn)?;
     let (pages, count) = step.read(|record| {
-        let count = if record.state.request.words > Some(3000) {
-            12
-        } else if record.state.broad {
-            10
-        } else {
-            5
-        };
-        (numbered(record, &sentences), count)
+        let is_long = record.state.request.words > Some(3000);
+        let usual = if record.state.broad { 10 } else { 5 };
+        (numbered(record, &sentences), if is_long { 12 } else { usual })
     })?;
     let values = [("question", question.text.as_str()), ("count", &count.to_string())];
     let reply = if sentences.is_empty() {
@@ -127,9 +119,8 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
     numbers.dedup();
     let mut quotes: Vec<Sentence> = Vec::new();
     let mut last = 0;
-    for (number, next) in
-        numbers.into_iter().filter_map(|number| Some((number, sentences.get(number.checked_sub(1)?)?)))
-    {
+    for number in numbers {
+        let Some(next) = number.checked_sub(1).and_then(|index| sentences.get(index)) else { continue };
         let Quotable { passage, marked, gap } = &next.quote;
         match (quotes.last_mut().filter(|_| last + 1 == number), gap) {
             (Some(Sentence { quote, .. }), Some(gap))

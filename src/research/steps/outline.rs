@@ -59,9 +59,9 @@ pub async fn outline(step: &Step) -> Result<(), Failure> {
         let text = match reply {
             Some(Ok(answer)) if answer.cut.is_none() => answer.text,
             Some(Err(failure)) if record.state.shortfall.is_none() => {
-                record
-                    .state
-                    .warn(format!("The outline failed, so the sections follow the notes' order. {failure}"));
+                let warning =
+                    format!("The outline failed, so the sections follow the notes' order. {failure}");
+                record.state.warn(warning);
                 String::new()
             }
             _ => String::new(),
@@ -111,13 +111,7 @@ impl Outline {
 
     /// Sets the sections from the model's reply, whatever that lacks.
     pub fn apply(&self, record: &mut Record, reply: &str) {
-        let overview = |notes, words| Section {
-            heading: String::new(),
-            notes,
-            words,
-            text: None,
-            kind: SectionKind::Overview,
-        };
+        let overview = |notes, words| Section::unwritten(SectionKind::Overview, String::new(), notes, words);
         record.state.sections = if self.has_sections() {
             record.state.title =
                 loose_json::field::<String>(reply, "title").and_then(|title| heading(record, &title));
@@ -147,17 +141,13 @@ impl Outline {
         let (labels, words) = (Labels::of(record.state.language), self.words - OVERVIEW_WORDS);
         let total: usize = groups.iter().map(|(_, notes)| notes.len()).sum();
         let even = words / groups.len().max(1);
-        (1..)
-            .zip(groups)
-            .map(|(number, (heading, notes))| Section {
-                heading: heading.unwrap_or_else(|| format!("{} {number}", labels.part)),
-                // Half by its notes and half evenly, since the longest section sets the waiting time.
-                words: (words * notes.len() / total.max(1)).midpoint(even).min(notes.len() * WORDS_A_NOTE),
-                notes,
-                text: None,
-                kind: SectionKind::Theme,
-            })
-            .collect()
+        let sections = (1..).zip(groups).map(|(number, (heading, notes))| {
+            let heading = heading.unwrap_or_else(|| format!("{} {number}", labels.part));
+            // Half by its notes and half evenly, since the longest section sets the waiting time.
+            let words = (words * notes.len() / total.max(1)).midpoint(even).min(notes.len() * WORDS_A_NOTE);
+            Section::unwritten(SectionKind::Theme, heading, notes, words)
+        });
+        sections.collect()
     }
 }
 
@@ -184,12 +174,8 @@ fn key_notes(record: &Record, reply: &str, themes: &[Section], disputes: Option<
 /// A title or heading, unless it states a figure that nothing supports.
 fn heading(record: &Record, text: &str) -> Option<String> {
     let heading = plain(text.trim_start_matches(['#', ' ']), 150);
-    let known: Vec<_> = record
-        .notes
-        .iter()
-        .map(|note| note.quote.as_str())
-        .chain([record.state.request.topic.as_str()])
-        .collect();
+    let quotes = record.notes.iter().map(|note| note.quote.as_str());
+    let known: Vec<_> = quotes.chain([record.state.request.topic.as_str()]).collect();
     (!heading.is_empty() && supported(&heading, &known)).then_some(heading)
 }
 
@@ -200,11 +186,6 @@ fn disagreements(record: &Record, reply: &str) -> Option<Section> {
     };
     let notes: Vec<_> = record.note_ids().into_iter().filter(is_disputed).take(20).collect();
     let heading = Labels::of(record.state.language).disagreements.to_owned();
-    (notes.len() >= 2).then(|| Section {
-        heading,
-        words: (notes.len() * 30).min(250),
-        notes,
-        text: None,
-        kind: SectionKind::Disagreements,
-    })
+    let words = (notes.len() * 30).min(250);
+    (notes.len() >= 2).then(|| Section::unwritten(SectionKind::Disagreements, heading, notes, words))
 }

@@ -23,13 +23,12 @@ const MOST_TOPIC_URLS: usize = 15;
 pub async fn prepare(step: &Step) -> Result<(), Failure> {
     let (state, is_blank) = step.read(|record| (record.state.clone(), record.sources.is_empty()))?;
     if let Some(id) = state.request.continue_from.filter(|_| is_blank) {
-        match client::record(&step.cx, Some(&state.owner), &id).await {
-            // Not counted as progress, or a step that then crashes would never be given up.
-            Ok(earlier) => step.runner.update(|record| inherit(record, earlier))?,
-            Err(failure) => step.runner.update(|record| {
-                record.state.warn(format!("The earlier job could not be opened. {failure}"))
-            })?,
-        }
+        let earlier = client::record(&step.cx, Some(&state.owner), &id).await;
+        // Not counted as progress, or a step that then crashes would never be given up.
+        step.runner.update(|record| match earlier {
+            Ok(earlier) => inherit(record, earlier),
+            Err(failure) => record.state.warn(format!("The earlier job could not be opened. {failure}")),
+        })?;
     }
     let mut urls = topic_urls(&state.request.topic);
     let skipped = urls.split_off(urls.len().min(MOST_TOPIC_URLS)).len();
@@ -38,12 +37,10 @@ pub async fn prepare(step: &Step) -> Result<(), Failure> {
         if skipped > 0 {
             record.state.warn(format!("Only the topic's first {MOST_TOPIC_URLS} addresses were read. Pass the other {skipped} in a job with continueFrom."));
         }
-        let text = without_urls(&state.request.topic);
-        record.state.questions.extend((!urls.is_empty()).then(|| Question {
-            text,
-            pages: urls,
-            ..Question::default()
-        }));
+        if !urls.is_empty() {
+            let text = without_urls(&state.request.topic);
+            record.state.questions.push(Question { text, pages: urls, ..Question::default() });
+        }
         record.state.phase = Phase::Plan;
     })
 }
@@ -96,10 +93,8 @@ pub fn holds_password(topic: &str) -> bool {
 }
 
 fn without_urls(topic: &str) -> String {
-    one_line(
-        &addresses(topic).fold(topic.to_owned(), |text, address| text.replace(address, " ")),
-        LONGEST_QUERY,
-    )
+    let words = addresses(topic).fold(topic.to_owned(), |text, address| text.replace(address, " "));
+    one_line(&words, LONGEST_QUERY)
 }
 
 pub async fn plan(step: &Step) -> Result<(), Failure> {
@@ -127,10 +122,8 @@ fn known(step: &Step) -> Result<Vec<Line>, Failure> {
         let state = &record.state;
         let mut known = Vec::new();
         if !record.notes.is_empty() {
-            known.push(Line::new(
-                0,
-                format!("This continues research on: {}\nAlready known:\n", state.asked.join(" ")),
-            ));
+            let earlier = state.asked.join(" ");
+            known.push(Line::new(0, format!("This continues research on: {earlier}\nAlready known:\n")));
             known.extend(listing::recent(record));
             known.extend(state.missing.iter().map(|gap| listing::remark(format!("Still open: {gap}\n"))));
         }
@@ -138,10 +131,9 @@ fn known(step: &Step) -> Result<Vec<Line>, Failure> {
         (known, given.filter_map(|url| gather::source_index(record, url)).collect::<Vec<_>>())
     })?;
     for text in given.into_iter().filter_map(|source| gather::page_text(step, source).transpose()) {
-        known.push(listing::remark(format!(
-            "A page in the request, which will be read, begins: {}\n",
-            one_line(prefix(&text?, Budget::chars(600)), 600)
-        )));
+        let opening = one_line(prefix(&text?, Budget::chars(600)), 600);
+        let remark = format!("A page in the request, which will be read, begins: {opening}\n");
+        known.push(listing::remark(remark));
     }
     Ok(known)
 }

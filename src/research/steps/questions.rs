@@ -49,22 +49,15 @@ pub fn asked_in(record: &Record, reply: &str, most: usize) -> Vec<Question> {
 fn question(record: &Record, planned: Planned) -> Option<Question> {
     let has_words = |text: &String| text.chars().any(char::is_alphanumeric);
     let native = planned.search.filter(has_words).unwrap_or_else(|| planned.question.clone());
-    let mut queries: Vec<_> = [Some(native), planned.english]
-        .into_iter()
-        .flatten()
-        .filter(has_words)
-        .map(|query| one_line(&query, LONGEST_QUERY))
-        .collect();
+    let queries = [native].into_iter().chain(planned.english).filter(has_words);
+    let mut queries: Vec<_> = queries.map(|query| one_line(&query, LONGEST_QUERY)).collect();
     queries.dedup_by_key(|query| query.to_lowercase());
     queries.retain(|query| {
         !record.state.searched.iter().any(|done| done.to_lowercase() == query.to_lowercase())
     });
     let searches: Vec<_> = queries.into_iter().map(|query| Search { query, hits: None }).collect();
-    (!searches.is_empty()).then(|| Question {
-        text: plain(&planned.question, LONGEST_QUERY),
-        searches,
-        ..Question::default()
-    })
+    let text = plain(&planned.question, LONGEST_QUERY);
+    (!searches.is_empty()).then(|| Question { text, searches, ..Question::default() })
 }
 
 /// Takes the reply's list of what is missing, if it has one.

@@ -98,10 +98,8 @@ fn pages(step: &Step, question: &Question) -> Result<Vec<RankedPage>, Failure> {
 pub fn context(passage: &Passage) -> String {
     let columns =
         passage.header.as_deref().and_then(|header| header.lines().next()).filter(|line| line.contains('|'));
-    plain(
-        &passage.headings.last().map(String::as_str).into_iter().chain(columns).collect::<Vec<_>>().join(" "),
-        300,
-    )
+    let heading = passage.headings.last().map(String::as_str);
+    plain(&heading.into_iter().chain(columns).collect::<Vec<_>>().join(" "), 300)
 }
 
 /// The sentences as lines, each ranked among those of its own page.

@@ -39,13 +39,8 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
             words => format!("Give an answer of about {words} words."),
         };
         let gaps: Vec<_> = step.read(|record| {
-            record
-                .state
-                .missing
-                .iter()
-                .take(MOST_GAPS)
-                .map(|gap| remark(format!("Not found: {gap}\n")))
-                .collect()
+            let gaps = record.state.missing.iter().take(MOST_GAPS);
+            gaps.map(|gap| remark(format!("Not found: {gap}\n"))).collect()
         })?;
         step.ask(prompts::OVERVIEW, &[("shape", &shape)], &[("notes", &notes), ("gaps", &gaps)], output)
             .await?
@@ -74,16 +69,12 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
 
 fn checked(record: &Record, markdown: &str) -> Result<String, Failure> {
     let quotes = (1..).zip(&record.notes).map(|(id, note)| (id, record.evidence(note))).collect();
-    let checked = check_citations(
-        &without_headings(markdown),
-        &quotes,
-        &record.state.request.topic,
-        record.state.language,
-    );
+    let (topic, language) = (&record.state.request.topic, record.state.language);
+    let checked = check_citations(&without_headings(markdown), &quotes, topic, language);
     // A weak model hands its prompt back, numbers and all.
     if checked.cited.is_empty() || markdown.lines().any(|line| line.starts_with(PAGE_LABEL)) {
         return Err(failure!(
-            Unavailable,
+            Misconfigured,
             "The model cited no note or only repeated them, so the notes are given instead. Try another LLM_MODEL."
         ));
     }

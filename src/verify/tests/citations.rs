@@ -1,11 +1,10 @@
-//! The citation check and the removal of links.
+//! The citation check and links to quotes.
 
 use std::collections::BTreeMap;
 
 use crate::base::Language;
-use crate::markdown::strip_links;
 use crate::verify::check::{Checked, check_citations};
-use crate::verify::citations::{replace_citations, without_footnotes};
+use crate::verify::{quote_link, replace_citations, without_footnotes};
 
 fn check(markdown: &str, language: Language) -> Checked {
     let quotes = BTreeMap::from([
@@ -78,28 +77,6 @@ fn a_wrong_citation_is_repaired_only_by_a_quote_on_the_same_thing() {
 }
 
 #[test]
-fn links_go_in_every_spelling_and_code_stays() {
-    for (markdown, expected) in [
-        ("See [the *guide*](https://a.example \"t\").", "See the *guide*."),
-        ("A ![chart](//a.example/c.png)B", "A B"),
-        ("[![x](a.png) y](b)", " y"),
-        ("[guide][g]\n\n[g]: /path", "guide\n\n"),
-        ("At <https://a.example>, www.a.example or (HTTP://a.example/x_(y)).", "At ,  or ()."),
-        ("见https://a.example/x了解详情。", "见了解详情。"),
-        ("x h&#116;tps\\://a.example y", "x  y"),
-        ("<div>\n<img src=x>Hi<br>there\n</div>", "\nHi there\n"),
-        ("[a]<b>(//a.example)", "a"),
-        ("ht<i>tps://a.example", ""),
-        (
-            "1 < 2, `<b>[a](b)` and\n\n```\nhttps://a.example\n```",
-            "1 < 2, `<b>[a](b)` and\n\n```\nhttps://a.example\n```",
-        ),
-    ] {
-        assert_eq!(strip_links(markdown), expected);
-    }
-}
-
-#[test]
 fn citations_are_replaced_outside_code_and_never_become_images() {
     let linked = replace_citations("Yes![1][2] `a[1]` [1, 2]", |n| format!("[{}](u)", n + 1));
     assert_eq!(linked, "Yes! [2](u)[3](u) `a[1]` [1, 2]");
@@ -135,4 +112,27 @@ fn a_direct_quotation_must_be_in_its_quote() {
 fn an_uncited_sentence_cannot_bring_in_a_new_name() {
     assert!(!is_marked("The lamp burned all night [1]. That was hard on Ardmore's keeper."));
     assert!(is_marked("The lamp burned all night [1]. The keeper later moved to Lisbon."));
+}
+
+#[test]
+fn a_link_to_a_quote_is_safe_and_short() {
+    let long =
+        "The old stone bridge over the river was rebuilt twice, and it opened to cars again in the spring.";
+    for (url, quote, expected) in [
+        (
+            "https://a.example/x_(y)",
+            "well-known, (a)",
+            "https://a.example/x_%28y%29#:~:text=well%2Dknown%2C%20%28a%29",
+        ),
+        ("https://a.example/#top:~:text=old", "Team | 40", "https://a.example/#top:~:text=Team,40"),
+        ("https://a.example/", " ", "https://a.example/"),
+        ("u", "a  = 1\nb  = 2", "u#:~:text=a,%3D%202"),
+        (
+            "u",
+            long,
+            "u#:~:text=The%20old%20stone%20bridge%20over%20the%20river,opened%20to%20cars%20again%20in%20the%20spring.",
+        ),
+    ] {
+        assert_eq!(quote_link(url, quote), expected);
+    }
 }
