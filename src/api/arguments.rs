@@ -44,10 +44,8 @@ impl Parameter {
             ParameterKind::List => json!({ "type": "array", "items": { "type": "string" } }),
         };
         if let Some(fields) = schema.as_object_mut() {
-            fields.retain(|_, value| !value.is_null());
-            fields.extend(
-                (!self.description.is_empty()).then(|| ("description".to_owned(), self.description.into())),
-            );
+            fields.insert("description".to_owned(), self.description.into());
+            fields.retain(|_, value| !value.is_null() && value != "");
         }
         schema
     }
@@ -64,11 +62,8 @@ impl Parameter {
             )),
             ParameterKind::Text { .. } => Ok(Argument::Text(written)),
             ParameterKind::Integer { least, most, .. } => {
-                let number = written
-                    .parse::<f64>()
-                    .ok()
-                    .filter(|number| number.is_finite())
-                    .ok_or_else(|| wrong("a number"))?;
+                let number = written.parse::<f64>().ok().filter(|number| number.is_finite());
+                let number = number.ok_or_else(|| wrong("a number"))?;
                 let clamped = (number.round() as usize).clamp(least, most);
                 if number < least as f64 || number > most as f64 {
                     warnings.push(format!("{name} is out of range, so {clamped} was used."));
@@ -80,9 +75,8 @@ impl Parameter {
             }
             ParameterKind::Choice { options, .. } => {
                 let option = options.iter().find(|option| option.eq_ignore_ascii_case(&written));
-                option
-                    .map(|option| Argument::Text((*option).to_owned()))
-                    .ok_or_else(|| wrong(&format!("one of: {}", options.join(", "))))
+                let option = option.ok_or_else(|| wrong(&format!("one of: {}", options.join(", "))))?;
+                Ok(Argument::Text((*option).to_owned()))
             }
             ParameterKind::List => {
                 // A list may come as itself, as JSON inside a string, or as words and commas.
@@ -121,18 +115,14 @@ impl Arguments {
                 None => unknown.extend((unknown.len() < MOST_NAMED_UNKNOWNS).then(|| one_line(name, 40))),
             }
         }
-        warnings.extend(
-            (!unknown.is_empty()).then(|| format!("Unknown arguments were ignored: {}.", unknown.join(", "))),
-        );
-        match parameters
-            .iter()
-            .find(|parameter| parameter.is_required() && !given.contains_key(parameter.name))
-        {
-            Some(missing) => {
-                Err(failure!(Invalid, "The argument {} is required. {}", missing.name, warnings.join(" ")))
-            }
-            None => Ok(Self { given, warnings }),
+        if !unknown.is_empty() {
+            warnings.push(format!("Unknown arguments were ignored: {}.", unknown.join(", ")));
         }
+        let mut required = parameters.iter().filter(|parameter| parameter.is_required());
+        if let Some(Parameter { name, .. }) = required.find(|parameter| !given.contains_key(parameter.name)) {
+            return Err(failure!(Invalid, "The argument {name} is required. {}", warnings.join(" ")));
+        }
+        Ok(Self { given, warnings })
     }
 
     pub fn text(&self, parameter: &Parameter) -> Option<&str> {

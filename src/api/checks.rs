@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
+use futures::{FutureExt, TryFutureExt};
 use serde::Serialize;
 
 use super::tool::charge;
@@ -47,30 +47,16 @@ pub async fn checks(cx: &Context, live: bool) -> Result<Vec<Check>, Failure> {
         (*name, probe, *if_unset)
     });
     let renderer = settings.renderer.as_ref().map(|endpoint| {
-        (
-            at(endpoint),
-            renderer::check(cx, endpoint)
-                .map(|outcome| outcome.map(|()| "It rendered a page.".to_owned()))
-                .boxed_local(),
-        )
+        let probe = renderer::check(cx, endpoint).map_ok(|()| "It rendered a page.".to_owned());
+        (at(endpoint), probe.boxed_local())
     });
-    let models = &settings.models;
+    let [research, summary, filter] =
+        [&settings.models.research, &settings.models.summary, &settings.models.filter]
+            .map(|model| probe(cx, model));
     let services = [
-        (
-            "Research model",
-            probe(cx, &models.research),
-            "Set OPENROUTER_API_KEY or LLM_BASE_URL for written reports.",
-        ),
-        (
-            "Summary model",
-            probe(cx, &models.summary),
-            "Set SUMMARY_API_KEY, or any other model, for summaries.",
-        ),
-        (
-            "Filter model",
-            probe(cx, &models.filter),
-            "Set FILTER_LLM_ENABLED=true, and a model, to filter results.",
-        ),
+        ("Research model", research, "Set OPENROUTER_API_KEY or LLM_BASE_URL for written reports."),
+        ("Summary model", summary, "Set SUMMARY_API_KEY, or any other model, for summaries."),
+        ("Filter model", filter, "Set FILTER_LLM_ENABLED=true, and a model, to filter results."),
         ("Renderer", renderer, "Set RENDER_URL to read pages that need JavaScript."),
     ];
     let checks = providers.chain(services).map(async |(name, service, advice)| {
@@ -111,10 +97,8 @@ async fn try_search(
 fn probe<'a>(cx: &'a Context, model: &'a Option<Model>) -> Option<(String, Probe<'a>)> {
     let model = model.as_ref()?;
     let ask = async move {
-        let draft = Draft {
-            template: "This is a connection test.\n---\nReply with the word OK.",
-            ..Draft::default()
-        };
+        let template = "This is a connection test.\n---\nReply with the word OK.";
+        let draft = Draft { template, ..Draft::default() };
         let question =
             ChatRequest { draft, output_tokens: 20, wants_json: false, streamed: false, limit: DEADLINE };
         chat::ask(cx, model, &question).await.map(|_| "It answered.".to_owned())

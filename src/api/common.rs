@@ -63,20 +63,14 @@ pub fn budget(max_length: Option<usize>) -> Budget {
 }
 
 pub fn filters(arguments: &Arguments) -> Result<Filters, Failure> {
-    let domains = |parameter: &Parameter| {
-        let wrong = |rule| {
-            failure!(
-                Invalid,
-                "{} must hold domains such as example.com, not \"{}\".",
-                parameter.name,
-                one_line(rule, 60)
-            )
-        };
-        arguments
-            .list(parameter)
-            .iter()
-            .map(|rule| Domain::parse(rule).ok_or_else(|| wrong(rule)))
-            .collect::<Result<_, _>>()
+    let domain = |name: &str, rule: &str| {
+        let shown = one_line(rule, 60);
+        Domain::parse(rule).ok_or_else(|| {
+            failure!(Invalid, "{name} must hold domains such as example.com, not \"{shown}\".")
+        })
+    };
+    let domains = |parameter: &Parameter| -> Result<_, Failure> {
+        arguments.list(parameter).iter().map(|rule| domain(parameter.name, rule)).collect()
     };
     Ok(Filters {
         language: arguments.text(&LANGUAGE).map(language).transpose()?.flatten(),

@@ -39,26 +39,15 @@ fn push_defused(out: &mut String, text: &str, are_passages: bool) {
         {
             out.push(' ');
         }
-        for (index, piece) in line.split('<').enumerate() {
-            out.extend([
-                if index == 0 {
-                    ""
-                } else if opens_with_name(piece) {
-                    "&lt;"
-                } else {
-                    "<"
-                },
-                piece,
-            ]);
-        }
+        let mut pieces = line.split('<');
+        out.extend(pieces.next());
+        out.extend(pieces.flat_map(|piece| [if opens_with_name(piece) { "&lt;" } else { "<" }, piece]));
     }
 }
 
 fn opens_with_name(text: &str) -> bool {
-    let seen = text
-        .bytes()
-        .filter(|byte| byte.is_ascii_graphic() && *byte != b'/')
-        .map(|byte| byte.to_ascii_lowercase());
+    let seen = text.bytes().filter(|byte| byte.is_ascii_graphic() && *byte != b'/');
+    let seen = seen.map(|byte| byte.to_ascii_lowercase());
     // The second is what is left of the tag when its hyphen is a look-alike.
     [NAME, "pagetext>"].iter().any(|name| seen.clone().take(name.len()).eq(name.bytes()))
 }

@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use serde_json::Map;
+
 use super::arguments::Arguments;
 use super::common::budget;
 use super::tool::Tool;
 use super::{read_url, research, web_search};
 use crate::base::{Failure, new_id};
 use crate::extract::Document;
-use crate::jobs::{JobRecord, JobStep, Runner, Status};
+use crate::jobs::{JobStep, Runner, Status};
 use crate::ports::{Clock, Http, Store, Unguarded};
 use crate::research::{Record, Report, Step};
 use crate::runtime::{Context, Host, Usage};
@@ -37,10 +39,8 @@ impl Ibid {
         setting: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, Failure> {
         // A library has no callers to tell apart.
-        let settings = Settings::read(
-            &|name| setting(name).filter(|_| name != catalog::ACCESS_KEYS.name),
-            &provider_settings(),
-        );
+        let setting = |name: &str| setting(name).filter(|_| name != catalog::ACCESS_KEYS.name);
+        let settings = Settings::read(&setting, &provider_settings());
         settings.check()?;
         let host = Host {
             settings,
@@ -71,16 +71,11 @@ impl Ibid {
 
     /// Runs the job in `store` to its end. If the store holds a job already, that one goes on and `topic` is not used.
     pub async fn research(&self, topic: &str, store: Rc<dyn Store>) -> Result<Research, Failure> {
-        let runner = Runner::new(Rc::clone(&self.host), store);
+        let runner = Runner::<Record>::new(Rc::clone(&self.host), store);
         if !runner.exists()? {
-            let request =
-                research::request(&self.context(), &arguments(&research::START, [("topic", topic)])?)?;
-            runner.create(Record::new(
-                new_id()?,
-                LOCAL.to_owned(),
-                request,
-                self.host.clock.now().as_secs(),
-            ))?;
+            let arguments = arguments(&research::START, [("topic", topic)])?;
+            let request = research::request(&self.context(), &arguments)?;
+            runner.create(new_id()?, LOCAL.to_owned(), request)?;
         }
         while !runner.read(|record| record.state.status.has_ended())? {
             Step::begin(&runner)?.run().await?;
@@ -100,8 +95,6 @@ impl Ibid {
 }
 
 fn arguments<const N: usize>(tool: &Tool, given: [(&str, &str); N]) -> Result<Arguments, Failure> {
-    Arguments::read(
-        tool.parameters,
-        &given.map(|(name, value)| (name.to_owned(), value.into())).into_iter().collect(),
-    )
+    let sent = given.map(|(name, value)| (name.to_owned(), value.into()));
+    Arguments::read(tool.parameters, &Map::from_iter(sent))
 }

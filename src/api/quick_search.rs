@@ -1,6 +1,7 @@
 //! `quick_search`: titles, addresses and snippets.
 
 use serde_json::json;
+use url::Url;
 
 use super::arguments::Arguments;
 use super::common::{
@@ -31,6 +32,11 @@ pub fn opening(answers: &[String], has_results: bool) -> String {
     answers.iter().map(line).collect::<String>() + none
 }
 
+/// The two lines that open a result in a Markdown reply.
+pub fn head(number: usize, title: &str, published: Option<&String>, url: &Url) -> String {
+    format!("[{number}] {}{}\n{url}\n", defused(title).trim_start(), dated(published))
+}
+
 async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
     let (query, filters) = (arguments.text(&QUERY).unwrap_or_default(), &common::filters(&arguments)?);
     let wanted = arguments.integer(&MAX_RESULTS).unwrap_or_default();
@@ -47,10 +53,9 @@ async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
         };
         let hits: Vec<_> = found.hits.iter().map(shorten).collect();
         let mut warnings = [arguments.warnings.as_slice(), &found.warnings].concat();
-        warnings.extend(
-            (hits != found.hits)
-                .then(|| "Snippets were shortened. Lower maxResults to see them whole.".to_owned()),
-        );
+        if hits != found.hits {
+            warnings.push("Snippets were shortened. Lower maxResults to see them whole.".to_owned());
+        }
         if common::wants_json(&arguments) {
             let mut object =
                 json!({ "query": query, "provider": found.provider, "results": hits, "warnings": warnings });
@@ -60,13 +65,8 @@ async fn run(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
             return Reply::json(object);
         }
         let entry = |(number, hit): (usize, &Hit)| {
-            format!(
-                "[{number}] {}{}\n{}\n> {}\n\n",
-                defused(&hit.title).trim_start(),
-                dated(hit.published.as_ref()),
-                hit.url,
-                defused(&hit.snippet).trim_start()
-            )
+            let head = head(number, &hit.title, hit.published.as_ref(), &hit.url);
+            format!("{head}> {}\n\n", defused(&hit.snippet).trim_start())
         };
         let entries: String = (1..).zip(&hits).map(entry).collect();
         Reply::markdown(&(opening(&found.answers, !hits.is_empty()) + &entries), &warnings)

@@ -13,7 +13,8 @@ use super::reply::Reply;
 use super::tool::{Call, Effect, Tool, charge};
 use crate::base::{Failure, dated, failure, one_line, text};
 use crate::markdown::{Heading, heading};
-use crate::rank::{Budget, prefix, render};
+use crate::ports::TextIndex;
+use crate::rank::{Budget, Passage, prefix, render};
 use crate::read::{Page, guard, read_page, stored};
 use crate::runtime::Context;
 
@@ -76,14 +77,15 @@ struct Located {
 async fn run(call: &Call<'_>, mut arguments: Arguments) -> Result<Reply, Failure> {
     let budget = common::budget(arguments.integer(&MAX_LENGTH));
     let (url, page, cached) = load(call.cx, &arguments, budget).await?;
-    let offset = start(&page, &url, &mut arguments)?;
-    arguments.warnings.extend(page.about.notices.iter().cloned());
+    let mut warnings = std::mem::take(&mut arguments.warnings);
+    let offset = start(&page, &url, &arguments, &mut warnings)?;
+    warnings.extend(page.about.notices.iter().cloned());
     if !cached {
         stored::store_long(call.cx, &url, &page, offset).await;
     }
     let mut has_more = false;
     let reply = Reply::try_fit(budget, |budget| {
-        let mut excerpt = Excerpt::of(&page, cached, arguments.warnings.clone());
+        let mut excerpt = Excerpt::of(&page, cached, warnings.clone());
         if !arguments.text(&QUERY).map_or(Ok(false), |query| excerpt.answer(&page, query, budget))? {
             excerpt.turn_to(&page, offset, budget)?;
         }
@@ -128,30 +130,32 @@ pub async fn load(cx: &Context, arguments: &Arguments, budget: Budget) -> Result
 }
 
 /// Where the reply begins.
-fn start(page: &Page, url: &Url, arguments: &mut Arguments) -> Result<usize, Failure> {
+fn start(
+    page: &Page,
+    url: &Url,
+    arguments: &Arguments,
+    warnings: &mut Vec<String>,
+) -> Result<usize, Failure> {
     let offset = arguments.integer(&OFFSET).unwrap_or_default();
-    if arguments.text(&VERSION).is_some_and(|version| version != page.index.version) {
-        let changed =
-            format!("The page changed since that version; it is now version {}.", page.index.version);
+    let TextIndex { version, length, .. } = &page.index;
+    if arguments.text(&VERSION).is_some_and(|held| held != version) {
+        let changed = format!("The page changed since that version; it is now version {version}.");
         if offset > 0 {
             return Err(failure!(
                 Invalid,
                 "{changed} Its offsets have moved, so read it again from offset 0."
             ));
         }
-        arguments.warnings.push(changed);
+        warnings.push(changed);
     }
     if arguments.text(&QUERY).is_some() {
-        arguments
-            .warnings
+        warnings
             .extend((offset > 0).then(|| "offset was ignored: query searches the whole text.".to_owned()));
         return Ok(0);
     }
-    if offset > page.index.length {
-        arguments
-            .warnings
-            .push(format!("offset is past the end of the text, which has {} characters.", page.index.length));
-        return Ok(page.index.length);
+    if offset > *length {
+        warnings.push(format!("offset is past the end of the text, which has {length} characters."));
+        return Ok(*length);
     }
     let Some(fragment) = url.fragment().filter(|fragment| offset == 0 && !fragment.is_empty()) else {
         return Ok(offset);
@@ -159,10 +163,9 @@ fn start(page: &Page, url: &Url, arguments: &mut Arguments) -> Result<usize, Fai
     let section = page.section(&percent_decode_str(fragment).decode_utf8_lossy())?;
     // A route, or a PDF's page number, has been followed already.
     let is_route = page.origin.follows_fragment && (page.about.pages.is_none() || fragment.contains("page="));
-    arguments.warnings.extend(
-        (section.is_none() && !is_route)
-            .then(|| "The #fragment names no section, so the text starts at the top.".to_owned()),
-    );
+    if section.is_none() && !is_route {
+        warnings.push("The #fragment names no section, so the text starts at the top.".to_owned());
+    }
     Ok(section.unwrap_or_default())
 }
 
@@ -189,17 +192,11 @@ impl<'a> Excerpt<'a> {
     fn answer(&mut self, page: &Page, query: &str, budget: Budget) -> Result<bool, Failure> {
         let passages = page.passages(query, budget)?;
         self.content = render(&passages);
-        self.passages = Some(
-            passages
-                .into_iter()
-                .map(|passage| Located { text: passage.text, offset: passage.offset })
-                .collect(),
-        );
-        self.warnings.extend(
-            self.content
-                .is_empty()
-                .then(|| "Nothing on the page matches the query, so its opening is given.".to_owned()),
-        );
+        let located = |Passage { text, offset, .. }| Located { text, offset };
+        self.passages = Some(passages.into_iter().map(located).collect());
+        if self.content.is_empty() {
+            self.warnings.push("Nothing on the page matches the query, so its opening is given.".to_owned());
+        }
         Ok(!self.content.is_empty())
     }
 
@@ -223,14 +220,10 @@ impl<'a> Excerpt<'a> {
     fn markdown(&self) -> String {
         let repeats_title =
             matches!(heading(&self.content), Some((1, words)) if words.starts_with(self.title));
-        let title = if self.title.is_empty() || repeats_title {
-            String::new()
-        } else {
-            format!("{}\n\n", self.title)
-        };
+        let title = if self.title.is_empty() || repeats_title { "" } else { &format!("{}\n\n", self.title) };
         let mut text = format!("{}{}\n", self.url, dated(self.published));
         let has_passages = self.passages.as_ref().is_some_and(|passages| !passages.is_empty());
-        frame::push_page_text(&mut text, &[&title, &self.content], has_passages);
+        frame::push_page_text(&mut text, &[title, &self.content], has_passages);
         let Self { total_length, version, offset, .. } = self;
         if let Some(next) = self.next_offset {
             text += &format!(
@@ -243,11 +236,8 @@ impl<'a> Excerpt<'a> {
         }
         if !self.outline.is_empty() {
             text += "\nOutline, with offsets:\n";
-            let lines: String = self
-                .outline
-                .iter()
-                .map(|heading| format!("@{} {}\n", heading.offset, heading.text))
-                .collect();
+            let line = |Located { text, offset }: &Located| format!("@{offset} {text}\n");
+            let lines: String = self.outline.iter().map(line).collect();
             frame::push_page_text(&mut text, &[&lines], true);
         }
         text

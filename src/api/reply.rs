@@ -25,17 +25,13 @@ pub struct Reply {
 
 impl Reply {
     pub fn json(object: Value) -> Self {
-        Self {
-            text: serde_json::to_string(&object).unwrap_or_default(),
-            structured: Some(object),
-            ..Self::default()
-        }
+        let text = serde_json::to_string(&object).unwrap_or_default();
+        Self { text, structured: Some(object), ..Self::default() }
     }
 
     pub fn markdown(text: &str, warnings: &[String]) -> Self {
-        let text = warnings
-            .iter()
-            .fold(text.trim_end().to_owned(), |text, warning| text + "\n\nWarning: " + warning);
+        let mut text = text.trim_end().to_owned();
+        text.extend(warnings.iter().flat_map(|warning| ["\n\nWarning: ", warning]));
         Self { text, ..Self::default() }
     }
 

@@ -71,11 +71,7 @@ pub const START: Tool = Tool {
         &CONTINUE_FROM,
         &WAIT,
     ],
-    run: |call, arguments| {
-        Box::pin(async move {
-            wait_for(call, &jobs::start(call.cx, &request(call.cx, &arguments)?).await?, arguments).await
-        })
-    },
+    run: |call, arguments| Box::pin(start(call, arguments)),
 };
 
 pub const RESULT: Tool = Tool {
@@ -105,17 +101,14 @@ pub fn request(cx: &Context, arguments: &Arguments) -> Result<ResearchRequest, F
             "The topic holds an address with a password in it. Remove the part before the @."
         ));
     }
+    let earlier = arguments.text(&CONTINUE_FROM).map(client::parse_id);
     Ok(ResearchRequest {
         topic: topic.to_owned(),
         max_turns: arguments.integer(&MAX_TURNS).unwrap_or_default(),
         warnings: Vec::new(),
         words: arguments.integer(&WORDS),
         filters: common::filters(arguments)?,
-        continue_from: arguments
-            .text(&CONTINUE_FROM)
-            .map(client::parse_id)
-            .transpose()
-            .map_err(|failure| failure.after("continueFrom:"))?,
+        continue_from: earlier.transpose().map_err(|failure| failure.after("continueFrom:"))?,
     })
 }
 
@@ -146,6 +139,10 @@ async fn wait_for(call: &Call<'_>, id: &str, arguments: Arguments) -> Result<Rep
 
 async fn show(call: &Call<'_>, id: &str, arguments: Arguments) -> Result<Reply, Failure> {
     Ok(research_reply::job(call, &jobs::open(call.cx, id).await?, &view(arguments)))
+}
+
+async fn start(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {
+    wait_for(call, &jobs::start(call.cx, &request(call.cx, &arguments)?).await?, arguments).await
 }
 
 async fn result(call: &Call<'_>, arguments: Arguments) -> Result<Reply, Failure> {

@@ -57,46 +57,32 @@ struct JobView<'a> {
 
 pub fn job(call: &Call, record: &Record, view: &View) -> Reply {
     let state = &record.state;
-    let job = JobView {
-        record,
-        view,
-        url: call.report_url(&state.id),
-        warnings: [view.warnings.as_slice(), &state.warnings].concat(),
-    };
+    let warnings = [view.warnings.as_slice(), &state.warnings].concat();
+    let job = JobView { record, view, url: call.report_url(&state.id), warnings };
     let report = Report::of(record);
     let reply = match &report {
         Some(report) => job.report(report),
         None if state.status.has_ended() => job.empty(),
         None => job.running(),
     };
-    Reply {
-        job: Some(
-            json!({ "id": state.id, "status": state.status, "reportUrl": job.url, "hasReport": report.is_some() }),
-        ),
-        ..reply
-    }
+    let about = json!({ "id": state.id, "status": state.status, "reportUrl": job.url, "hasReport": report.is_some() });
+    Reply { job: Some(about), ..reply }
 }
 
 impl JobView<'_> {
     fn json(&self, notes: &BTreeSet<usize>, more: Value) -> Reply {
         let mut object = summary_json(self.record, notes, &self.url);
         // The topic is the caller's own text, and may be 10,000 characters.
-        object.insert(
-            "topic".to_owned(),
-            prefix(&self.record.state.request.topic, Budget { chars: usize::MAX, tokens: 1000 }).into(),
-        );
+        let topic = prefix(&self.record.state.request.topic, Budget { chars: usize::MAX, tokens: 1000 });
+        object.insert("topic".to_owned(), topic.into());
         object.insert("warnings".to_owned(), json!(self.warnings));
         object.extend(more.as_object().cloned().unwrap_or_default());
         Reply::json(object.into())
     }
 
     fn footer(&self) -> String {
-        format!(
-            "Research {}: {}. Report page: {}",
-            self.record.state.id,
-            self.record.state.status.name(),
-            self.url
-        )
+        let state = &self.record.state;
+        format!("Research {}: {}. Report page: {}", state.id, state.status.name(), self.url)
     }
 
     fn next_call(&self, more: &str) -> String {
@@ -112,19 +98,12 @@ impl JobView<'_> {
             return self.json(&latest, json!({ "progress": progress, "next": next }));
         }
         let report = Report::draft(self.record);
-        let notes = report.findings(&latest.iter().copied().collect::<Vec<_>>());
-        let notes = if notes.is_empty() {
-            notes
-        } else {
-            format!("Latest notes:\n{notes}\nSources:\n{}\n", report.sources(&latest))
-        };
-        Reply::markdown(
-            &format!(
-                "{}\nProgress: {progress}.\n\n{notes}The job goes on. To wait for it, call {next}.",
-                self.footer()
-            ),
-            &self.warnings,
-        )
+        let mut notes = report.findings(&latest.iter().copied().collect::<Vec<_>>());
+        if !notes.is_empty() {
+            notes = format!("Latest notes:\n{notes}\nSources:\n{}\n", report.sources(&latest));
+        }
+        let text = format!("\nProgress: {progress}.\n\n{notes}The job goes on. To wait for it, call {next}.");
+        Reply::markdown(&(self.footer() + &text), &self.warnings)
     }
 
     fn empty(&self) -> Reply {
@@ -195,11 +174,8 @@ pub async fn list(call: &Call<'_>, view: &View) -> Result<Reply, Failure> {
     let line = |job: &JobEntry| {
         format!("- {} ({}): {} {}\n", job.id, job.status.name(), topic(job), call.report_url(&job.id))
     };
-    let mut text: String = if listing.jobs.is_empty() {
-        "No research jobs.\n".to_owned()
-    } else {
-        listing.jobs.iter().map(line).collect()
-    };
+    let mut text: String = listing.jobs.iter().map(line).collect();
+    text.extend(listing.jobs.is_empty().then_some("No research jobs.\n"));
     text.extend(
         listing.next_offset.map(|next| format!("For older jobs, call research_result(offset={next}).\n")),
     );

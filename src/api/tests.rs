@@ -1,14 +1,18 @@
 use std::fs;
+use std::rc::Rc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use serde_json::json;
 
 use super::arguments::{Parameter, ParameterKind};
 use super::tool::{Call, Tool};
-use super::{TOOLS, web_search};
+use super::{Ibid, TOOLS, web_search};
+use crate::base::FailureKind;
+use crate::ports::{Http, HttpError, MemoryStore, Request, Response};
 use crate::runtime::Context;
 use crate::settings::LOCAL;
-use crate::testing::World;
+use crate::testing::{VirtualClock, World};
 
 fn reference(tool: &Tool) -> String {
     let row = |parameter: &&Parameter| {
@@ -77,4 +81,25 @@ async fn a_search_waits_for_a_slow_leader_but_not_for_stragglers() {
 #[tokio::test(start_paused = true)]
 async fn a_search_waits_on_while_no_page_answers_it() {
     assert!(stragglers("alpha beta gamma delta epsilon slow-8").await.0.is_empty());
+}
+
+struct PrivateNetwork;
+
+#[async_trait(?Send)]
+impl Http for PrivateNetwork {
+    async fn send(&self, _: Request) -> Result<Response, HttpError> {
+        Err(HttpError::Private)
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_library_refuses_what_the_tools_refuse() {
+    let ibid = Ibid::new(PrivateNetwork, VirtualClock::default(), |_| None).unwrap();
+    for text in [" ", &"x".repeat(16_001)] {
+        assert_eq!(ibid.web_search(text).await.unwrap_err().kind, FailureKind::Invalid);
+        assert_eq!(ibid.read_url(text).await.unwrap_err().kind, FailureKind::Invalid);
+        let store = Rc::new(MemoryStore::default());
+        assert_eq!(ibid.research(text, store).await.unwrap_err().kind, FailureKind::Invalid);
+    }
+    assert_eq!(ibid.read_url("pages.example").await.unwrap_err().kind, FailureKind::Forbidden);
 }

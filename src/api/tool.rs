@@ -55,12 +55,8 @@ impl Tool {
     pub fn input_schema(&self) -> Map<String, Value> {
         let properties: Map<_, _> =
             self.parameters.iter().map(|parameter| (parameter.name.to_owned(), parameter.schema())).collect();
-        let required: Vec<_> = self
-            .parameters
-            .iter()
-            .filter(|parameter| parameter.is_required())
-            .map(|parameter| parameter.name)
-            .collect();
+        let required = self.parameters.iter().filter(|parameter| parameter.is_required());
+        let required: Vec<_> = required.map(|parameter| parameter.name).collect();
         let fields = [("type", json!("object")), ("properties", properties.into())];
         let required = (!required.is_empty()).then(|| ("required", json!(required)));
         fields.into_iter().chain(required).map(|(name, value)| (name.to_owned(), value)).collect()

@@ -7,10 +7,10 @@ use super::common::{
     self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TIME_RANGE,
 };
 use super::frame;
-use super::quick_search::opening;
+use super::quick_search::{head, opening};
 use super::reply::Reply;
 use super::tool::{Call, Effect, Tool, charge};
-use crate::base::{Failure, dated};
+use crate::base::Failure;
 use crate::rank::Budget;
 use crate::runtime::Context;
 use crate::search::{Finding, Findings, Mode, WebSearch, web_search};
@@ -80,9 +80,8 @@ fn shortened(findings: &Findings, mut budget: Budget) -> Findings {
     for result in &mut findings.results {
         result.content = budget.take_prefix(&result.content, budget).to_owned();
     }
-    findings
-        .warnings
-        .push("The last results were shortened. Raise maxLength, or use read_url, for the rest.".to_owned());
+    let warning = "The last results were shortened. Raise maxLength, or use read_url, for the rest.";
+    findings.warnings.push(warning.to_owned());
     findings
 }
 
@@ -90,11 +89,7 @@ fn markdown(findings: &Findings) -> String {
     let mut text = opening(&findings.answers, !findings.results.is_empty());
     text.extend(findings.summary.iter().map(|summary| frame::defused(summary) + "\n\n"));
     for (number, Finding { title, url, content, published }) in (1..).zip(&findings.results) {
-        text += &format!(
-            "[{number}] {}{}\n{url}\n",
-            frame::defused(title).trim_start(),
-            dated(published.as_ref())
-        );
+        text += &head(number, title, published.as_ref(), url);
         let unread = findings.unread.iter().find(|unread| unread.url == *url);
         if let Some(unread) = unread {
             text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);

@@ -7,9 +7,8 @@ use serde_json::json;
 
 use super::messages::QueueCall;
 use super::queue::Queue;
-use crate::base::Failure;
 use crate::ports::{Alarm, Level, Store};
-use crate::runtime::{Host, Ledger, LedgerCall, SessionCall, answer};
+use crate::runtime::{Host, LedgerCall, SessionCall, answer, refuse};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -32,12 +31,10 @@ impl AccountObject {
 
     pub async fn handle(&self, message: &str) -> String {
         match serde_json::from_str(message) {
-            Ok(AccountCall::Ledger(call)) => {
-                Ledger { store: &*self.store, now: self.host.clock.now() }.handle(call)
-            }
+            Ok(AccountCall::Ledger(call)) => self.queue().ledger().handle(call),
             Ok(AccountCall::Queue(call)) => self.queue().handle(call).await,
             Ok(AccountCall::Session(call)) => answer(call.apply(&*self.store)),
-            Err(error) => answer(Err::<(), Failure>(error.into())),
+            Err(error) => refuse(error.into()),
         }
     }
 

@@ -37,11 +37,8 @@ pub async fn wait(
     let deadline = host.clock.now() + limit;
     let (mut seen, mut failures) = (None, 0);
     loop {
-        let call = JobCall::Watch {
-            owner: owner.to_owned(),
-            seen: seen.clone(),
-            wait: host.until(deadline).min(LONGEST_WATCH),
-        };
+        let wait = host.until(deadline).min(LONGEST_WATCH);
+        let call = JobCall::Watch { owner: owner.to_owned(), seen: seen.clone(), wait };
         match host.ask_job::<Progress>(id, &call).await {
             Ok(progress) if progress.status.has_ended() || host.until(deadline).is_zero() => {
                 return Ok(progress);

@@ -13,7 +13,7 @@ use super::progress::{Progress, Status, no_such_job};
 use super::runner::{JobRecord, JobStep, Runner};
 use crate::base::{Failure, FailureKind};
 use crate::ports::{Alarm, Level, Store};
-use crate::runtime::{Host, answer, meter};
+use crate::runtime::{Host, answer, meter, refuse};
 
 /// The alarm that stands while a step runs: how soon the job goes on after a crash.
 const RESUME_AFTER: Duration = Duration::from_secs(2);
@@ -49,10 +49,8 @@ impl<S: JobStep> JobObject<S> {
 
     /// Another owner's job looks exactly like one that does not exist.
     fn owned<T>(&self, owner: Option<&str>, look: impl FnOnce(&S::Record) -> T) -> Result<T, Failure> {
-        let seen = self
-            .runner
-            .read(|record| owner.is_none_or(|owner| owner == record.owner()).then(|| look(record)))?;
-        seen.ok_or_else(no_such_job)
+        let is_owned = |record: &S::Record| owner.is_none_or(|owner| owner == record.owner());
+        self.runner.read(|record| is_owned(record).then(|| look(record)))?.ok_or_else(no_such_job)
     }
 
     async fn ensure(
@@ -62,12 +60,7 @@ impl<S: JobStep> JobObject<S> {
         request: Value,
         run: bool,
     ) -> Result<Progress, Failure> {
-        self.runner.create(S::Record::new(
-            id,
-            owner,
-            serde_json::from_value(request)?,
-            self.runner.host.clock.now().as_secs(),
-        ))?;
+        self.runner.create(id, owner, serde_json::from_value(request)?)?;
         let status = self.runner.read(|record| record.status())?;
         if run && status == Status::Queued {
             self.runner.update(|record| record.set_status(Status::Running))?;
@@ -84,13 +77,10 @@ impl<S: JobStep> JobObject<S> {
         let deadline = host.clock.now() + wait;
         let first = self.owned(Some(owner), JobRecord::progress)?;
         if seen.is_some() && !first.status.has_ended() {
-            host.within(wait.min(PROGRESS_INTERVAL), self.until(|progress| progress.status.has_ended()))
-                .await;
-            host.within(
-                host.until(deadline),
-                self.until(|progress| Some(&progress.message) != seen.as_ref()),
-            )
-            .await;
+            let ended = self.until(|progress| progress.status.has_ended());
+            host.within(wait.min(PROGRESS_INTERVAL), ended).await;
+            let changed = self.until(|progress| Some(&progress.message) != seen.as_ref());
+            host.within(host.until(deadline), changed).await;
         }
         self.runner.read(JobRecord::progress)
     }
@@ -151,9 +141,8 @@ impl<S: JobStep> JobObject<S> {
         let step = S::begin(&self.runner)?;
         self.alarm.set(RESUME_AFTER).await?;
         // Dropping the step abandons its requests, which is how a cancel takes effect at once.
-        if let Either::Left((outcome, _)) =
-            select(pin!(step.run()), pin!(self.until(|progress| progress.status.has_ended()))).await
-        {
+        let ended = self.until(|progress| progress.status.has_ended());
+        if let Either::Left((outcome, _)) = select(pin!(step.run()), pin!(ended)).await {
             outcome?;
         }
         step.context().cache.flush().await;
@@ -162,20 +151,13 @@ impl<S: JobStep> JobObject<S> {
     }
 
     async fn close(&self) -> Result<(), Failure> {
-        self.runner.drop_scratch()?;
-        let (id, owner, progress) = self
-            .runner
-            .read(|record| (record.id().to_owned(), record.owner().to_owned(), record.progress()))?;
-        self.runner.host.log(
-            Level::Info,
-            "research_ended",
-            json!({ "status": progress.status, "usage": progress.usage }),
-        );
-        self.runner.host.ask_account::<()>(&owner, &QueueCall::Ended { id, progress }).await?;
+        let runner = &self.runner;
+        runner.drop_scratch()?;
+        let (id, owner) = runner.read(|record| (record.id().to_owned(), record.owner().to_owned()))?;
+        let progress = runner.read(JobRecord::progress)?;
+        let fields = json!({ "status": progress.status, "usage": progress.usage });
+        runner.host.log(Level::Info, "research_ended", fields);
+        runner.host.ask_account::<()>(&owner, &QueueCall::Ended { id, progress }).await?;
         Ok(self.alarm.clear().await?)
     }
-}
-
-fn refuse(failure: Failure) -> String {
-    answer(Err::<(), _>(failure))
 }

@@ -45,7 +45,7 @@ impl Queue<'_> {
         }
     }
 
-    fn ledger(&self) -> Ledger<'_> {
+    pub fn ledger(&self) -> Ledger<'_> {
         Ledger { store: self.store, now: self.host.clock.now() }
     }
 
@@ -62,8 +62,7 @@ impl Queue<'_> {
     async fn start(&self, id: String, owner: String, order: &Order) -> Result<String, Failure> {
         self.alarm.set(CHECK_INTERVAL).await?;
         let id = self.admit(id, owner, order)?;
-        let position = self.open()?.ids.iter().position(|open| *open == id);
-        if let Some(position) = position {
+        if let Some(position) = self.open()?.ids.iter().position(|open| *open == id) {
             self.ensure(&id, position < self.host.settings.research_max_running).await?;
         }
         Ok(id)
@@ -87,26 +86,15 @@ impl Queue<'_> {
                 "You have {MOST_OPEN} jobs running or queued, which is the limit. Wait for some, or cancel them."
             ));
         }
-        let settings = &self.host.settings;
-        self.ledger().reserve(Spend::CALL, settings.quotas())?;
+        self.ledger().reserve(Spend::CALL, self.host.settings.quotas())?;
 
         let key = format!("{ENTRIES}{:010}", u32::MAX - open.count);
         self.store.put(&fingerprint, &id)?;
         self.store.put(&format!("id/{id}"), &key)?;
         save(self.store, &format!("pending/{id}"), &order.request)?;
-        let topic = one_line(&order.topic, 200);
-        save(
-            self.store,
-            &key,
-            &JobEntry {
-                id: id.clone(),
-                topic,
-                status: Status::Queued,
-                usage: Usage::default(),
-                updated: now,
-                fingerprint,
-            },
-        )?;
+        let (topic, status, usage) = (one_line(&order.topic, 200), Status::Queued, Usage::default());
+        let entry = JobEntry { id: id.clone(), topic, status, usage, updated: now, fingerprint };
+        save(self.store, &key, &entry)?;
         open.ids.push(id.clone());
         save(self.store, OPEN, &Open { owner, count: open.count.saturating_add(1), ids: open.ids })?;
         Ok(id)
@@ -121,16 +109,8 @@ impl Queue<'_> {
 
     fn record(&self, id: &str, progress: &Progress) -> Result<(), Failure> {
         if let Some((key, entry)) = self.entry(id)?.filter(|(_, entry)| !entry.status.has_ended()) {
-            save(
-                self.store,
-                &key,
-                &JobEntry {
-                    status: progress.status,
-                    usage: progress.usage,
-                    updated: progress.updated,
-                    ..entry
-                },
-            )?;
+            let Progress { status, usage, updated, .. } = *progress;
+            save(self.store, &key, &JobEntry { status, usage, updated, ..entry })?;
         }
         if progress.status.has_ended() { self.close(id) } else { Ok(()) }
     }

@@ -58,9 +58,12 @@ impl<R: JobRecord> Runner<R> {
         Rc::new(Self { host, store, changed: Notify::new(), record: RefCell::new(None) })
     }
 
-    /// Stores `record` unless the job exists already.
-    pub fn create(&self, mut record: R) -> Result<(), Failure> {
-        if self.exists()? || self.store.get(DELETED)?.is_some() { Ok(()) } else { record.save(&*self.store) }
+    /// Stores a new record unless the job exists already.
+    pub fn create(&self, id: String, owner: String, request: R::Request) -> Result<(), Failure> {
+        if self.exists()? || self.store.get(DELETED)?.is_some() {
+            return Ok(());
+        }
+        R::new(id, owner, request, self.host.clock.now().as_secs()).save(&*self.store)
     }
 
     pub fn exists(&self) -> Result<bool, Failure> {

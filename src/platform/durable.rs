@@ -69,18 +69,10 @@ impl Objects for Namespaces {
             Class::Account => "ACCOUNT",
             Class::Job => "JOB",
         };
-        let request = Request::new_with_init(
-            "https://object/",
-            RequestInit::new().with_method(Method::Post).with_body(Some(message.into())),
-        )?;
-        Ok(self
-            .0
-            .durable_object(binding)?
-            .get_by_name(name)?
-            .fetch_with_request(request)
-            .await?
-            .text()
-            .await?)
+        let mut init = RequestInit::new();
+        init.with_method(Method::Post).with_body(Some(message.into()));
+        let object = self.0.durable_object(binding)?.get_by_name(name)?;
+        Ok(object.fetch_with_request(Request::new_with_init("https://object/", &init)?).await?.text().await?)
     }
 }
 
@@ -108,9 +100,8 @@ impl Rows {
 
     fn run_on_table(&self, statement: &str, values: Vec<SqlStorageValue>) -> Result<Vec<String>, StoreError> {
         if !self.has_table.get() {
-            self.has_table.set(
-                !self.run("SELECT name FROM sqlite_master WHERE name = 'entries'", Vec::new())?.is_empty(),
-            );
+            let tables = self.run("SELECT name FROM sqlite_master WHERE name = 'entries'", Vec::new())?;
+            self.has_table.set(!tables.is_empty());
         }
         if self.has_table.get() { self.run(statement, values) } else { Ok(Vec::new()) }
     }
@@ -137,10 +128,8 @@ impl Store for Rows {
     fn list(&self, prefix: &str, skip: usize, limit: usize) -> Result<Vec<String>, StoreError> {
         let mut values = bounds(prefix);
         values.extend([limit, skip].map(|count| i32::try_from(count).unwrap_or(i32::MAX).into()));
-        self.run_on_table(
-            "SELECT value FROM entries WHERE key >= ? AND key < ? ORDER BY key LIMIT ? OFFSET ?",
-            values,
-        )
+        let query = "SELECT value FROM entries WHERE key >= ? AND key < ? ORDER BY key LIMIT ? OFFSET ?";
+        self.run_on_table(query, values)
     }
 
     fn remove(&self, prefix: &str) -> Result<(), StoreError> {

@@ -76,13 +76,9 @@ impl Http for Fetch {
             ("redirect", "manual".into()),
             ("signal", abort.controller.signal().into()),
         ]);
-        let network = self
-            .public_network
-            .clone()
-            .filter(|_| request.public_only)
-            .unwrap_or_else(|| js_sys::global().into());
-        let pending =
-            network.unchecked_ref::<Fetcher>().fetch(request.url.as_str(), &init).map_err(broken)?;
+        let public_network = self.public_network.clone().filter(|_| request.public_only);
+        let network: Fetcher = public_network.unwrap_or_else(|| js_sys::global().into()).unchecked_into();
+        let pending = network.fetch(request.url.as_str(), &init).map_err(broken)?;
         let response: web_sys::Response = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
         Ok(Response {
             status: response.status(),

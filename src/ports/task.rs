@@ -123,10 +123,7 @@ fn section(whole: &str, anchors: &[(String, usize)], name: &str) -> Option<usize
     anchor.and_then(|(_, byte)| whole.get(..*byte)).map(text::length).or_else(|| {
         let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         let wanted = letters(name);
-        outline(whole)
-            .into_iter()
-            .find(|heading| letters(&heading.text) == wanted)
-            .map(|heading| heading.offset)
+        Some(outline(whole).into_iter().find(|heading| letters(&heading.text) == wanted)?.offset)
     })
 }
 

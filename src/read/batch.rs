@@ -44,12 +44,8 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(cx: &Rc<Context>) -> Self {
-        Self {
-            cx: Rc::clone(cx),
-            started: Vec::new(),
-            arrived: VecDeque::new(),
-            loading: FuturesUnordered::new(),
-        }
+        let (started, arrived, loading) = Default::default();
+        Self { cx: Rc::clone(cx), started, arrived, loading }
     }
 
     /// Begins on `urls` while `work` runs, in the hope that they will be wanted.
@@ -70,7 +66,7 @@ impl Batch {
         for (url, listed) in urls.iter().cloned().zip(stored::look_up(&self.cx, &urls).await) {
             let cx = Rc::clone(&self.cx);
             let load = async move {
-                let cached = stored::load_whole(&cx, listed).await;
+                let cached = if let Some(listed) = listed { listed.load(&cx, None).await } else { None };
                 let page = if let Some(page) = cached { Ok(page) } else { read_page(&cx, &url).await };
                 (url, page)
             };
@@ -96,11 +92,8 @@ impl Batch {
         let mut outcomes: Vec<Option<Result<T, Failure>>> = urls.iter().map(|_| None).collect();
         let (mut may_hurry, mut last_arrival) = (true, Duration::ZERO);
         while outcomes.iter().any(Option::is_none) {
-            let wait = if may_hurry {
-                patience.given(&outcomes).max(last_arrival + LULL).min(patience.limit)
-            } else {
-                patience.limit
-            };
+            let hurried = patience.given(&outcomes).max(last_arrival + LULL);
+            let wait = if may_hurry { hurried.min(patience.limit) } else { patience.limit };
             let arrival = match self.arrived.pop_front() {
                 None => cx.within(cx.until(began + wait), self.loading.next()).await.flatten(),
                 ready => ready,
@@ -124,7 +117,7 @@ impl Batch {
         let late = || {
             Err(failure!(
                 Unavailable,
-                "Too slow: it, or the pages queued before it, had not arrived after {waited:.0} s. read_url waits longer."
+                "Too slow: it, or the pages queued before it, had not arrived after {waited:.0} s. Reading it by itself waits longer."
             ))
         };
         outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(late)).collect()

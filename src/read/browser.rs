@@ -30,15 +30,11 @@ async fn through_browser(cx: &Context, url: &mut Url) -> Result<Spooled, Failure
             "To read such pages through a browser, set RENDER_URL or TAVILY_API_KEY."
         )),
         (None, Some(tavily)) => extracted(cx, tavily, url).await,
-        (Some(renderer), tavily) => {
-            match (renderer::render(cx, renderer, url, tavily.is_some()).await, tavily) {
-                (Ok(page), _) => rendered(cx, page, url).await,
-                (Err(first), Some(tavily)) => {
-                    extracted(cx, tavily, url).await.map_err(|second| second.after(&first.message))
-                }
-                (Err(failure), None) => Err(failure),
-            }
-        }
+        (Some(renderer), None) => rendered(cx, renderer::render(cx, renderer, url, false).await?, url).await,
+        (Some(renderer), Some(tavily)) => match renderer::render(cx, renderer, url, true).await {
+            Ok(page) => rendered(cx, page, url).await,
+            Err(first) => extracted(cx, tavily, url).await.map_err(|second| second.after(&first.message)),
+        },
     }
 }
 

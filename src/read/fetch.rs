@@ -20,14 +20,8 @@ const DEADLINE_WITH_BROWSER: Duration = Duration::from_secs(45);
 
 /// Fetches the page and caches it.
 pub async fn read_page(cx: &Context, url: &Url) -> Result<Page, Failure> {
-    let late = || {
-        failure!(
-            Unavailable,
-            "{} did not answer within {} s. Try again later.",
-            domain::host(url),
-            DEADLINE.as_secs()
-        )
-    };
+    let (host, seconds) = (domain::host(url), DEADLINE.as_secs());
+    let late = || failure!(Unavailable, "{host} did not answer within {seconds} s. Try again later.");
     let deadline = cx.clock.now() + DEADLINE_WITH_BROWSER;
     let (mut origin, found) = cx.within(DEADLINE, follow(cx, url.clone())).await.ok_or_else(late)??;
     let Spooled { about, spool, text_bytes } = match found {

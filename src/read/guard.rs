@@ -56,11 +56,8 @@ pub fn check(url: &Url, settings: &Settings) -> Result<Reach, Failure> {
             "The address is longer than the limit of {LONGEST_URL} bytes, or its host than {LONGEST_HOST}."
         ))
     } else if !matches!(url.scheme(), "http" | "https") {
-        Err(failure!(
-            Invalid,
-            "Only http and https addresses can be read, not {}:.",
-            one_line(url.scheme(), 40)
-        ))
+        let scheme = one_line(url.scheme(), 40);
+        Err(failure!(Invalid, "Only http and https addresses can be read, not {scheme}:."))
     } else if !url.username().is_empty() || url.password().is_some() {
         Err(failure!(
             Invalid,

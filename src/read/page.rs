@@ -148,9 +148,8 @@ impl Page {
             PageText::Long { spool, .. } => spool.ask(task, input),
             PageText::Short(content) => {
                 let input = content.as_bytes().get(..input).unwrap_or_default();
-                Ok(serde_json::from_slice(
-                    &task::perform(&serde_json::to_vec(task)?, input).ok_or_else(garbled)?.0,
-                )?)
+                let (answer, _) = task::perform(&serde_json::to_vec(task)?, input).ok_or_else(garbled)?;
+                Ok(serde_json::from_slice(&answer)?)
             }
         }
     }

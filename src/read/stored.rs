@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures::future::OptionFuture;
 use url::Url;
 
 use super::page::{Page, PageText};
@@ -48,9 +47,8 @@ fn part_count(page: &Page) -> usize {
 /// Caches a page of at most one part. A longer one is worth its many writes only to a caller who pages through it.
 pub fn store(cx: &Context, asked: &Url, page: &Page) {
     if part_count(page) <= 1 && !cx.settings.cache_ttl.is_zero() {
-        for row in
-            (0..part_count(page)).filter_map(|number| part(cx, page, number)).chain([head(cx, asked, page)])
-        {
+        let parts = (0..part_count(page)).filter_map(|number| part(cx, page, number));
+        for row in parts.chain([head(cx, asked, page)]) {
             cx.cache.put(row, page.origin.is_no_store);
         }
     }
@@ -120,9 +118,4 @@ impl CachedPage {
         page.content = PageText::Long { spool, start };
         Some(page)
     }
-}
-
-/// The whole of a listed page, if it is still there.
-pub async fn load_whole(cx: &Context, listed: Option<CachedPage>) -> Option<Page> {
-    OptionFuture::from(listed.map(|listed| listed.load(cx, None))).await.flatten()
 }

@@ -26,6 +26,7 @@ pub async fn visit(cx: &Context, url: &Url, mut target: Url) -> Result<Found, Fa
         HttpError::UnknownHost => {
             failure!(Invalid, "{host} was not found. Check how its name is spelt.")
         }
+        HttpError::Private => failure!(Forbidden, "{host} was not read: {error}."),
         _ if error.may_pass() => {
             failure!(Unavailable, "{host} could not be read: {error}. Check the address, or try again later.")
         }
@@ -33,13 +34,8 @@ pub async fn visit(cx: &Context, url: &Url, mut target: Url) -> Result<Found, Fa
     };
     target.set_fragment(None);
     let headers = vec![("accept", ACCEPT.to_owned())];
-    let request = Request {
-        method: Method::GET,
-        url: target,
-        headers,
-        body: None,
-        public_only: reach == Reach::Public,
-    };
+    let public_only = reach == Reach::Public;
+    let request = Request { method: Method::GET, url: target, headers, body: None, public_only };
     let mut response = cx.send(request, true).await.map_err(broken)?;
     let status = response.status;
     if let (300..=399, Some(location)) = (status, header(&response.headers, "location")) {
@@ -75,18 +71,16 @@ fn forbids_storing(response: &Response) -> bool {
 }
 
 fn error_status(cx: &Context, host: &str, response: &Response) -> Failure {
-    let reason = StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason());
-    let may_pass = matches!(response.status, 408 | 429 | 500..);
-    let advice = match (response.status, retry_after(&response.headers, cx.clock.now())) {
+    let status = response.status;
+    let reason = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+    let may_pass = matches!(status, 408 | 429 | 500..);
+    let advice = match (status, retry_after(&response.headers, cx.clock.now())) {
         (_, Some(wait)) => format!("Try again in {} s", wait.as_secs()),
         (404 | 410, _) => "Check the address, or search for the page".to_owned(),
         _ if may_pass => "Try again later".to_owned(),
         _ => "Try another source".to_owned(),
     };
-    let message = format!(
-        "{host} answered HTTP {} {}. {advice}.",
-        response.status,
-        reason.unwrap_or("(unknown status)")
-    );
+    let message =
+        format!("{host} answered HTTP {status} {}. {advice}.", reason.unwrap_or("(unknown status)"));
     Failure { kind: if may_pass { FailureKind::Unavailable } else { FailureKind::Unreadable }, message }
 }

@@ -80,12 +80,8 @@ impl Cache {
         let missing: Vec<_> = keys.iter().zip(&mut found).filter(|(_, value)| value.is_none()).collect();
         let Some(cache) = self.host.kv.as_ref().filter(|_| !missing.is_empty()) else { return found };
         let names: Vec<_> = missing.iter().map(|(key, _)| key.name.as_str()).collect();
-        match self
-            .host
-            .within(READ_DEADLINE, cache.get(&names))
-            .await
-            .unwrap_or_else(|| Err(StoreError::no_answer()))
-        {
+        let read = self.host.within(READ_DEADLINE, cache.get(&names)).await;
+        match read.unwrap_or_else(|| Err(StoreError::no_answer())) {
             Ok(rows) => {
                 for ((key, slot), row) in missing.into_iter().zip(rows) {
                     *slot = row.and_then(|row| self.revive(key, &row));
@@ -118,12 +114,8 @@ impl Cache {
         let ttl = self.host.settings.cache_ttl.min(*ttl).min(KV_MINUTE);
         let is_kept = !ttl.is_zero() && value.len() <= LARGEST_VALUE;
         if is_kept {
-            self.host.memory.cached.put(
-                &key.name,
-                value.clone(),
-                value.capacity(),
-                self.host.clock.now() + ttl,
-            );
+            let expires = self.host.clock.now() + ttl;
+            self.host.memory.cached.put(&key.name, value.clone(), value.capacity(), expires);
         }
         is_kept
     }
@@ -160,11 +152,8 @@ impl Cache {
             let ttl = ttl.min(self.host.settings.cache_ttl);
             let [stored, lifetime] =
                 [self.host.clock.now(), ttl].map(|time| (time.as_millis() as u64).to_le_bytes());
-            Some(cache.put(
-                &key.name,
-                &seal::seal(&key.secret, &[&value, &stored, &lifetime])?,
-                ttl.max(KV_MINUTE),
-            ))
+            let sealed = seal::seal(&key.secret, &[&value, &stored, &lifetime])?;
+            Some(cache.put(&key.name, &sealed, ttl.max(KV_MINUTE)))
         };
         let Some(allowed) = self.host.within(WRITE_DEADLINE, self.allowance(rows.len())).await else {
             return;

@@ -10,7 +10,6 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::memory::Memory;
-use super::objects;
 use crate::base::{Failure, failure};
 use crate::ports::{Class, Clock, Http, KeyValue, Level, Log, Objects, Parser, StoreError};
 use crate::settings::Settings;
@@ -65,17 +64,17 @@ impl Host {
         self.ask(Class::Job, id, call).await
     }
 
+    /// Sends `call`, and decodes what `answer` made of the outcome.
     async fn ask<R: DeserializeOwned>(
         &self,
         class: Class,
         name: &str,
         call: &impl Serialize,
     ) -> Result<R, Failure> {
-        let objects = self
-            .objects
-            .as_deref()
-            .ok_or_else(|| failure!(Misconfigured, "This host keeps no jobs or accounts."))?;
-        let reply = self.within(OBJECT_DEADLINE, objects::ask(objects, class, name, call)).await;
-        reply.unwrap_or_else(|| Err(StoreError::no_answer().into()))
+        let Some(objects) = &self.objects else {
+            return Err(failure!(Misconfigured, "This host keeps no jobs or accounts."));
+        };
+        let sent = objects.call(class, name, serde_json::to_string(call)?);
+        serde_json::from_str(&self.within(OBJECT_DEADLINE, sent).await.ok_or_else(StoreError::no_answer)??)?
     }
 }

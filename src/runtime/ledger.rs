@@ -84,10 +84,8 @@ impl Ledger<'_> {
                     (amount.tokens, total.tokens, limits.tokens, "model tokens", catalog::DAILY_TOKENS_PER_KEY),
                 ] {
                     if asked > 0 && total > limit {
-                        return Err(failure!(OverLimit, "This key has reached its daily limit of {limit} {what} ({}). It resets at {} (midnight UTC).",
-                            setting.name,
-                            resets_at(self.now)
-                        ));
+                        let (name, resets) = (setting.name, resets_at(self.now));
+                        return Err(failure!(OverLimit, "This key has reached its daily limit of {limit} {what} ({name}). It resets at {resets} (midnight UTC)."));
                     }
                 }
             }
@@ -98,9 +96,8 @@ impl Ledger<'_> {
 
     fn today(&self) -> Result<Day, Failure> {
         let day = self.now.as_secs() / DAY_SECONDS;
-        Ok(load::<Day>(self.store, ROW)?
-            .filter(|row| row.day == day)
-            .unwrap_or(Day { day, ..Day::default() }))
+        let stored = load::<Day>(self.store, ROW)?.filter(|row| row.day == day);
+        Ok(stored.unwrap_or(Day { day, ..Day::default() }))
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Day) -> Result<T, Failure>) -> Result<T, Failure> {

@@ -39,13 +39,8 @@ impl Recent {
     pub fn put(&self, key: &str, value: Rc<dyn Any>, bytes: usize, expires: Duration) {
         let mut entries = self.0.borrow_mut();
         take(&mut entries, key);
-        entries.push_back(Entry {
-            hash: xxh3_64(key.as_bytes()),
-            key: key.to_owned(),
-            expires,
-            bytes,
-            value,
-        });
+        let hash = xxh3_64(key.as_bytes());
+        entries.push_back(Entry { hash, key: key.to_owned(), expires, bytes, value });
         let mut total: usize = entries.iter().map(|entry| entry.bytes).sum();
         while (total > MOST_BYTES || entries.len() > MOST_ENTRIES)
             && let Some(oldest) = entries.pop_front()

@@ -18,7 +18,7 @@ pub use host::Host;
 pub use ledger::{Ledger, LedgerCall, Receipt, resets_at};
 pub use memory::Memory;
 pub use meter::{Meter, Usage};
-pub use objects::{answer, load, load_range, save};
+pub use objects::{answer, load, load_range, refuse, save};
 pub use room::{Lease, busy};
 pub use sessions::SessionCall;
 pub use spool::Spool;

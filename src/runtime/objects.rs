@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::{Failure, failure};
-use crate::ports::{Class, Objects, Store, StoreError};
+use crate::ports::{Store, StoreError};
 
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
@@ -21,18 +21,12 @@ impl From<serde_json::Error> for Failure {
     }
 }
 
-/// Sends `message` and decodes what [`answer`] made of the outcome.
-pub async fn ask<R: DeserializeOwned>(
-    objects: &dyn Objects,
-    class: Class,
-    name: &str,
-    message: &impl Serialize,
-) -> Result<R, Failure> {
-    serde_json::from_str(&objects.call(class, name, serde_json::to_string(message)?).await?)?
-}
-
 pub fn answer(outcome: Result<impl Serialize, Failure>) -> String {
     serde_json::to_string(&outcome).unwrap_or_default()
+}
+
+pub fn refuse(failure: Failure) -> String {
+    answer(Err::<(), _>(failure))
 }
 
 pub fn load<T: DeserializeOwned>(store: &dyn Store, key: &str) -> Result<Option<T>, Failure> {

@@ -11,7 +11,7 @@ use super::provider::Hit;
 use super::providers::{Provider, in_use};
 use super::relevance;
 use super::results::{SEARCH_TTL, SearchRequest, keep_within, search};
-use super::summary::{self, Sources};
+use super::summary;
 use crate::base::{Failure, estimate_tokens, one_line};
 use crate::rank::{Budget, Passage, render};
 use crate::read::{Batch, Page, Patience};
@@ -80,18 +80,9 @@ fn cache_key(cx: &Context, request: &WebSearch) -> Key {
     let providers: Vec<_> = in_use(settings).map(|(.., endpoint)| &endpoint.base).collect();
     let models = [&settings.models.summary, &settings.models.filter]
         .map(|model| model.as_ref().map(|model| &model.name));
-    cx.cache.key(
-        "reply",
-        &(
-            request,
-            providers,
-            models,
-            &settings.blocked_domains,
-            &settings.private_hosts,
-            settings.max_content_length,
-            settings.context_tokens,
-        ),
-    )
+    let guard = (&settings.blocked_domains, &settings.private_hosts);
+    let sizes = (settings.max_content_length, settings.context_tokens);
+    cx.cache.key("reply", &(request, providers, models, guard, sizes))
 }
 
 fn urls(hits: &[Hit]) -> Vec<Url> {
@@ -141,14 +132,9 @@ impl Pipeline<'_> {
         for (hit, outcome) in hits.iter().zip(&outcomes) {
             let reading = outcome.as_ref().ok();
             self.findings.warnings.extend(reading.iter().flat_map(|reading| &reading.warnings).cloned());
-            let titles = [Some(&hit.title), reading.map(|reading| &reading.title)];
+            let title = reading.filter(|_| hit.title.is_empty()).map_or(&hit.title, |reading| &reading.title);
             self.findings.results.push(Finding {
-                title: titles
-                    .into_iter()
-                    .flatten()
-                    .find(|title| !title.is_empty())
-                    .cloned()
-                    .unwrap_or_default(),
+                title: title.clone(),
                 url: hit.url.clone(),
                 content: String::new(),
                 published: reading.and_then(|reading| reading.published.clone()).or(hit.published.clone()),
@@ -184,11 +170,9 @@ impl Pipeline<'_> {
         if passages.iter().all(Vec::is_empty) {
             self.warn("Nothing in the pages matches the query, so each one's opening is given.");
             let share = budget.share(readings.iter().flatten().count());
-            self.fill(
-                readings
-                    .iter()
-                    .map(|reading| reading.map_or("", |reading| reading.opening(share)).to_owned()),
-            );
+            let openings =
+                readings.iter().map(|reading| reading.map_or("", |reading| reading.opening(share)));
+            self.fill(openings.map(str::to_owned));
         } else {
             self.show(&passages);
         }
@@ -221,22 +205,10 @@ impl Pipeline<'_> {
         let mut passages = choose_passages(readings, query, Budget::chars(summary::INPUT));
         if passages.iter().all(Vec::is_empty) {
             // The pages may be in another language than the query, which a model can bridge.
-            passages = readings
-                .iter()
-                .map(|reading| reading.iter().map(|reading| reading.opening_passage()).collect())
-                .collect();
+            let openings = readings.iter().map(|reading| reading.map(KeptPage::opening_passage));
+            passages = openings.map(Vec::from_iter).collect();
         }
-        let sources = Sources { results: &self.findings.results, passages: &passages };
-        match summary::summarise(
-            self.cx,
-            model,
-            self.request,
-            self.findings.topic.as_deref(),
-            sources,
-            budget,
-        )
-        .await
-        {
+        match summary::summarise(self.cx, model, self.request, &self.findings, &passages, budget).await {
             Ok(summary) => {
                 self.show(&summary.evidence);
                 self.findings.mode = Mode::Summary;

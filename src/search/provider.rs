@@ -78,6 +78,10 @@ pub fn text<'a>(object: &'a Value, name: &str) -> &'a str {
     object.get(name).and_then(Value::as_str).unwrap_or_default()
 }
 
+pub fn list<'a>(object: &'a Value, name: &str) -> impl Iterator<Item = &'a Value> {
+    object.get(name).and_then(Value::as_array).into_iter().flatten()
+}
+
 fn day(text: &str) -> Option<Date> {
     text.get(..10)?.parse().ok().or_else(|| rfc2822::parse(text).ok().map(|time| time.date()))
 }

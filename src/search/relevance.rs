@@ -40,18 +40,9 @@ pub async fn judge(cx: &Context, model: &Model, query: &str, hits: &[Hit]) -> Re
     let judged = hits.len().saturating_sub(left_out);
     let Numbers(keep) = loose_json::field(&reply, "keep")
         .ok_or_else(|| failure!(Unavailable, "Its reply was not the JSON that was asked for."))?;
-    let topic = loose_json::field::<String>(&reply, "topic")
-        .unwrap_or_default()
-        .trim()
-        .to_lowercase()
-        .replace([' ', '_'], "-");
-    Ok(Verdict {
-        topic: topics.into_iter().find(|name| *name == topic),
-        kept: (1..)
-            .zip(hits)
-            .filter(|(number, _)| keep.contains(number) || *number > judged)
-            .map(|(_, hit)| hit.clone())
-            .collect(),
-        warning,
-    })
+    let topic: String = loose_json::field(&reply, "topic").unwrap_or_default();
+    let topic = topic.trim().to_lowercase().replace([' ', '_'], "-");
+    let kept = (1..).zip(hits).filter(|(number, _)| keep.contains(number) || *number > judged);
+    let kept = kept.map(|(_, hit)| hit.clone()).collect();
+    Ok(Verdict { topic: topics.into_iter().find(|name| *name == topic), kept, warning })
 }

@@ -44,12 +44,8 @@ pub fn keep_within(hits: &mut Vec<Hit>, mut tokens: usize) -> Option<String> {
         Some(())
     });
     let dropped = hits.split_off(fitting.count().max(1).min(hits.len())).len();
-    (dropped > 0).then(|| {
-        format!(
-            "{} with very long addresses did not fit. Narrow the search to see them.",
-            counted(dropped, "result")
-        )
-    })
+    let dropped = (dropped > 0).then(|| counted(dropped, "result"))?;
+    Some(format!("{dropped} with very long addresses did not fit. Narrow the search to see them."))
 }
 
 pub async fn search(cx: &Context, search: &SearchRequest<'_>) -> Result<Results, Failure> {
@@ -95,13 +91,8 @@ async fn ask(
     let mut page = fetch(1, limit).await?;
     // An answer with no address comes from none of the domains that were asked for.
     let answers = if search.filters.include_domains.is_empty() { page.answers.clone() } else { Vec::new() };
-    let mut results = Results {
-        provider: id,
-        is_fallback: false,
-        hits: Vec::new(),
-        answers,
-        warnings: page.warnings.clone(),
-    };
+    let warnings = page.warnings.clone();
+    let mut results = Results { provider: id, is_fallback: false, hits: Vec::new(), answers, warnings };
     let mut seen = HashSet::new();
     for next in 2.. {
         let before = seen.len();
@@ -113,9 +104,7 @@ async fn ask(
         if results.hits.len() >= search.wanted || !has_more || next > MOST_PAGES {
             break;
         }
-        let Ok(further) = fetch(next, FURTHER_PAGE_DEADLINE).await else {
-            break;
-        };
+        let Ok(further) = fetch(next, FURTHER_PAGE_DEADLINE).await else { break };
         page = further;
     }
     if results.hits.is_empty() && !seen.is_empty() {

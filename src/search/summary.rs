@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::findings::{Finding, WebSearch};
+use super::findings::{Finding, Findings, WebSearch};
 use super::kept::{by_document, take_within};
 use crate::base::{Failure, Language, dated, failure};
 use crate::clients::{ChatRequest, Draft, Line, TOPICS, chat, prompts};
@@ -31,21 +31,17 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
-pub struct Sources<'a> {
-    pub results: &'a [Finding],
-    pub passages: &'a [Vec<Passage>],
-}
-
 pub async fn summarise(
     cx: &Context,
     model: &Model,
     request: &WebSearch<'_>,
-    topic: Option<&str>,
-    sources: Sources<'_>,
+    findings: &Findings,
+    passages: &[Vec<Passage>],
     budget: Budget,
 ) -> Result<Summary, Failure> {
     let (query, language) = (request.query, request.filters.language.as_deref());
-    let (quotes, lines) = quotes(&sources, query);
+    let (quotes, lines) = quotes(&findings.results, passages, query);
+    let topic = findings.topic.as_deref();
     let [(_, general), ..] = TOPICS;
     let shape = TOPICS.iter().find(|(name, _)| Some(*name) == topic).map_or(general, |(_, shape)| shape);
     let words = (budget.chars / CHARS_PER_WORD).min(MOST_WORDS);
@@ -72,26 +68,23 @@ pub async fn summarise(
     let text =
         within(&checked.text, budget).ok_or_else(|| failure!(Invalid, "It did not fit: raise maxLength."))?;
     let mut warnings = Vec::from_iter(answer.warning);
-    warnings.extend(
-        answer
-            .cut
-            .map(|cause| format!("The summary is incomplete; mode \"passages\" needs no model. {cause}")),
-    );
+    if let Some(cause) = answer.cut {
+        warnings.push(format!("The summary is incomplete; mode \"passages\" needs no model. {cause}"));
+    }
     if text.len() < checked.text.len() {
         warnings.push("The summary was cut short. Raise maxLength, or use mode \"passages\".".to_owned());
     }
     if checked.unverified > 0 {
         warnings.push("Statements that their sources do not bear out are marked in the summary.".to_owned());
     }
-    let evidence =
-        most_cited(sources.passages, &checked.cited, text, budget.less(text).min(Budget::chars(EVIDENCE)));
+    let evidence = most_cited(passages, &checked.cited, text, budget.less(text).min(Budget::chars(EVIDENCE)));
     Ok(Summary { text: text.to_owned(), evidence, warnings })
 }
 
 /// What the model may rely on, by source number, and the same as its prompt shows it.
-fn quotes(sources: &Sources, query: &str) -> (BTreeMap<usize, String>, Vec<Line>) {
+fn quotes(results: &[Finding], all: &[Vec<Passage>], query: &str) -> (BTreeMap<usize, String>, Vec<Line>) {
     let (mut quotes, mut lines) = (BTreeMap::new(), Vec::new());
-    for (number, (result, passages)) in (1..).zip(sources.results.iter().zip(sources.passages)) {
+    for (number, (result, passages)) in (1..).zip(results.iter().zip(all)) {
         let title = format!("{}{}", strip_links(&result.title), dated(result.published.as_ref()));
         let mut in_order: Vec<_> = passages.iter().collect();
         in_order.sort_by_key(|passage| passage.offset);
@@ -103,8 +96,7 @@ fn quotes(sources: &Sources, query: &str) -> (BTreeMap<usize, String>, Vec<Line>
             let text = format!("{}\n", passage.text);
             quotes.entry(number).or_insert_with(|| format!("{title}\n")).extend([above.as_str(), &text]);
             let under = [format!("\n[{number}] {}\n", without_footnotes(&title)), without_footnotes(&above)];
-            let better =
-                sources.passages.iter().flatten().filter(|other| other.score > passage.score).count();
+            let better = all.iter().flatten().filter(|other| other.score > passage.score).count();
             let line = |(rank, text)| Line { under: under.clone(), text, rank: better + rank };
             lines.extend(ranked_pieces(&without_footnotes(&text), query).into_iter().map(line));
         }
@@ -143,11 +135,9 @@ fn most_cited(
         let mut closest: Vec<_> =
             passages.iter().map(|passage| (overlap(&passage.text, summary), passage)).collect();
         closest.sort_by(|a, b| b.0.total_cmp(&a.0));
-        candidates.extend(
-            (0..citations(index))
-                .zip(closest)
-                .map(|(rank, (_, passage))| (rank, Passage { document: index, ..passage.clone() })),
-        );
+        let ranked = (0..citations(index)).zip(closest.into_iter().map(|(_, passage)| passage));
+        candidates
+            .extend(ranked.map(|(rank, passage)| (rank, Passage { document: index, ..passage.clone() })));
     }
     // Every cited source shows its closest passage before any shows a second.
     candidates.sort_by_key(|(rank, passage)| (*rank, Reverse(citations(passage.document))));

@@ -35,10 +35,8 @@ impl Server<'_> {
         // With keys, such a door trusts no address either, so a foreign page has nothing to borrow.
         let is_open_to_any_origin = !door.takes_cookies() && self.host.settings.is_shared();
         if !is_open_to_any_origin && !request.has_allowed_origin(&self.host.settings) {
-            return door.refuse(
-                request,
-                &failure!(Forbidden, "This Origin is not allowed. Add it to ALLOWED_ORIGINS."),
-            );
+            let failure = failure!(Forbidden, "This Origin is not allowed. Add it to ALLOWED_ORIGINS.");
+            return door.refuse(request, &failure);
         }
         let mut response =
             self.enter(door, request, body).await.unwrap_or_else(|failure| door.refuse(request, &failure));

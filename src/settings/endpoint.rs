@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::catalog::{self, Setting};
+use super::catalog::*;
 use super::reader::Reader;
 
 const OPENROUTER: &str = "https://openrouter.ai/api/v1";
@@ -63,24 +63,14 @@ impl Models {
     pub(super) fn read(reader: &mut Reader) -> Self {
         let own = [
             research_model(reader),
-            role(reader, &catalog::SUMMARY_API_KEY, &catalog::SUMMARY_BASE_URL, &catalog::SUMMARY_MODEL),
-            role(
-                reader,
-                &catalog::FILTER_LLM_API_KEY,
-                &catalog::FILTER_LLM_BASE_URL,
-                &catalog::FILTER_LLM_MODEL,
-            ),
+            role(reader, &SUMMARY_API_KEY, &SUMMARY_BASE_URL, &SUMMARY_MODEL),
+            role(reader, &FILTER_LLM_API_KEY, &FILTER_LLM_BASE_URL, &FILTER_LLM_MODEL),
         ];
         let openrouter = openrouter_model(reader);
-        let [research, summary, filter] = own.clone().map(|model| {
-            let keyed = own
-                .iter()
-                .chain([&openrouter])
-                .flatten()
-                .filter(|other| other.endpoint.authorization.is_some());
-            model.map(|model| share_key(model, keyed))
-        });
-        let filter_enabled = reader.switch(&catalog::FILTER_LLM_ENABLED);
+        let all = own.iter().chain([&openrouter]).flatten();
+        let keyed = all.filter(|other| other.endpoint.authorization.is_some());
+        let [research, summary, filter] = own.clone().map(|model| Some(share_key(model?, keyed.clone())));
+        let filter_enabled = reader.switch(&FILTER_LLM_ENABLED);
         let first = |choices: [&Option<Model>; 3]| choices.into_iter().flatten().next().cloned();
         Self {
             research: first([&research, &summary, &filter]),
@@ -101,26 +91,23 @@ fn share_key<'a>(mut model: Model, mut keyed: impl Iterator<Item = &'a Model>) -
 }
 
 fn research_model(reader: &mut Reader) -> Option<Model> {
-    if reader.given(&catalog::LLM_BASE_URL).is_some() {
-        return role(reader, &catalog::LLM_API_KEY, &catalog::LLM_BASE_URL, &catalog::LLM_MODEL);
+    if reader.given(&LLM_BASE_URL).is_some() {
+        return role(reader, &LLM_API_KEY, &LLM_BASE_URL, &LLM_MODEL);
     }
-    if reader.key(&catalog::LLM_API_KEY).is_some() {
-        reader.complain(
-            &catalog::LLM_API_KEY,
-            "needs LLM_BASE_URL; for OpenRouter, set OPENROUTER_API_KEY instead",
-        );
+    if reader.key(&LLM_API_KEY).is_some() {
+        reader.complain(&LLM_API_KEY, "needs LLM_BASE_URL; for OpenRouter, set OPENROUTER_API_KEY instead");
     }
     openrouter_model(reader)
 }
 
 fn openrouter_model(reader: &mut Reader) -> Option<Model> {
-    let key = reader.key(&catalog::OPENROUTER_API_KEY)?;
+    let key = reader.key(&OPENROUTER_API_KEY)?;
     Some(Model {
         endpoint: Endpoint::new(reader, Url::parse(OPENROUTER).ok()?, Some(key)),
-        name: reader.text(&catalog::LLM_MODEL),
-        key_setting: catalog::OPENROUTER_API_KEY.name,
-        url_setting: catalog::LLM_BASE_URL.name,
-        name_setting: catalog::LLM_MODEL.name,
+        name: reader.text(&LLM_MODEL),
+        key_setting: OPENROUTER_API_KEY.name,
+        url_setting: LLM_BASE_URL.name,
+        name_setting: LLM_MODEL.name,
     })
 }
 

@@ -14,6 +14,7 @@ use url::Url;
 
 use crate::base::{Domain, Failure, Spend, domain, failure};
 use crate::ports::Level;
+use catalog::*;
 use endpoint::Models;
 use reader::Reader;
 
@@ -90,38 +91,30 @@ impl Settings {
         let reader = &mut Reader::new(lookup);
         let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
         let access_keys = access_keys(reader);
-        let render_token = reader.key(&catalog::RENDER_TOKEN);
+        let render_token = reader.key(&RENDER_TOKEN);
         Self {
             providers: configured(reader, providers),
-            renderer: reader.url(&catalog::RENDER_URL).map(|url| Endpoint::new(reader, url, render_token)),
+            renderer: reader.url(&RENDER_URL).map(|url| Endpoint::new(reader, url, render_token)),
             models: Models::read(reader),
-            model_timeout: reader.seconds(&catalog::LLM_TIMEOUT_SECONDS),
-            context_tokens: reader.number(&catalog::LLM_CONTEXT_TOKENS, SMALLEST_CONTEXT),
-            max_content_length: size(reader.number(&catalog::MAX_CONTENT_LENGTH, 0)),
-            blocked_domains: reader.list(&catalog::BLOCKED_DOMAINS, "domains", Domain::parse),
-            private_hosts: reader.list(
-                &catalog::ALLOW_PRIVATE_HOSTS,
-                "host names and addresses",
-                PrivateHost::parse,
-            ),
-            cache_ttl: reader.seconds(&catalog::CACHE_TTL_SECONDS),
-            daily_cache_writes: reader.number(&catalog::DAILY_CACHE_WRITES, 0),
-            research_max_tokens: reader.number(&catalog::RESEARCH_MAX_TOKENS, 1),
-            research_max_searches: reader.number(&catalog::RESEARCH_MAX_SEARCHES, 1),
-            research_max_running: size(reader.number(&catalog::RESEARCH_MAX_RUNNING, 1)),
+            model_timeout: reader.seconds(&LLM_TIMEOUT_SECONDS),
+            context_tokens: reader.number(&LLM_CONTEXT_TOKENS, SMALLEST_CONTEXT),
+            max_content_length: size(reader.number(&MAX_CONTENT_LENGTH, 0)),
+            blocked_domains: reader.list(&BLOCKED_DOMAINS, "domains", Domain::parse),
+            private_hosts: reader.list(&ALLOW_PRIVATE_HOSTS, "host names and addresses", PrivateHost::parse),
+            cache_ttl: reader.seconds(&CACHE_TTL_SECONDS),
+            daily_cache_writes: reader.number(&DAILY_CACHE_WRITES, 0),
+            research_max_tokens: reader.number(&RESEARCH_MAX_TOKENS, 1),
+            research_max_searches: reader.number(&RESEARCH_MAX_SEARCHES, 1),
+            research_max_running: size(reader.number(&RESEARCH_MAX_RUNNING, 1)),
             access_keys,
             daily_limits: Spend {
-                calls: reader.number(&catalog::DAILY_CALLS_PER_KEY, 0),
-                searches: reader.number(&catalog::DAILY_SEARCHES_PER_KEY, 0),
-                tokens: reader.number(&catalog::DAILY_TOKENS_PER_KEY, 0),
+                calls: reader.number(&DAILY_CALLS_PER_KEY, 0),
+                searches: reader.number(&DAILY_SEARCHES_PER_KEY, 0),
+                tokens: reader.number(&DAILY_TOKENS_PER_KEY, 0),
             },
-            allowed_origins: reader.list(
-                &catalog::ALLOWED_ORIGINS,
-                "origins such as https://app.example.com",
-                origin,
-            ),
+            allowed_origins: reader.list(&ALLOWED_ORIGINS, "origins such as https://app.example.com", origin),
             log_level: reader
-                .parsed(&catalog::LOG_LEVEL, "debug, info, warn, error or off", level)
+                .parsed(&LOG_LEVEL, "debug, info, warn, error or off", level)
                 .unwrap_or(Level::Info),
             problems: std::mem::take(&mut reader.problems),
             secrets: std::mem::take(&mut reader.secrets),
@@ -192,7 +185,7 @@ fn configured(reader: &mut Reader, providers: &[&ProviderSettings]) -> Vec<(&'st
 }
 
 fn access_keys(reader: &mut Reader) -> Result<Vec<AccessKey>, Failure> {
-    let setting = &catalog::ACCESS_KEYS;
+    let setting = &ACCESS_KEYS;
     let keys =
         reader.list(setting, "name:key pairs, with letters, digits and - _ . @ in each name", |pair| {
             let (name, secret) = pair.split_once(':').map(|(name, secret)| (name.trim(), secret.trim()))?;
@@ -201,10 +194,8 @@ fn access_keys(reader: &mut Reader) -> Result<Vec<AccessKey>, Failure> {
             is_name.then(|| AccessKey { name: name.to_owned(), secret: secret.to_owned() })
         });
     reader.secrets.extend(keys.iter().map(|key| key.secret.clone()));
-    if keys
-        .iter()
-        .any(|key| key.secret.len() < SHORTEST_KEY || !key.secret.chars().all(|c| c.is_ascii_graphic()))
-    {
+    let is_fit = |secret: &str| secret.len() >= SHORTEST_KEY && secret.chars().all(|c| c.is_ascii_graphic());
+    if !keys.iter().all(|key| is_fit(&key.secret)) {
         let fault = format!(
             "has a key that is too short or not plain ASCII: each needs {SHORTEST_KEY} characters or more, with no spaces"
         );

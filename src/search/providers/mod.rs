@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::provider::SearchProvider;
 use crate::settings::{Endpoint, ProviderSettings, Settings};
 
-macro_rules!  providers {
+macro_rules! providers {
     ($($module:ident::$name:ident),*) => {
         /// Which service answered a search.
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

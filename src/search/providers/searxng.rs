@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::base::{Failure, Filters, Language, failure, one_line, page_identity};
 use crate::clients::{FailedAttempt, Message, Service};
 use crate::runtime::Context;
-use crate::search::provider::{About, Ask, Hit, Hits, LONGEST_SNIPPET, SearchProvider, text};
+use crate::search::provider::{About, Ask, Hit, Hits, LONGEST_SNIPPET, SearchProvider, list, text};
 use crate::settings::{Endpoint, ProviderSettings, Setting};
 
 /// Engines ignore or refuse a longer chain of `site:` terms.
@@ -73,19 +73,13 @@ fn language_of(query: &str) -> Option<&'static str> {
 /// Quotes the words that SearXNG would take as commands: `!engine`, `!!bang`, `:language`, `<timeout`.
 fn search_terms(query: &str, filters: &Filters) -> String {
     let words = query.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let mut terms: Vec<_> = words
-        .map(
-            |word| {
-                if word.starts_with(['!', ':', '<', '?']) { format!("\"{word}\"") } else { word.to_owned() }
-            },
-        )
-        .collect();
+    let quoted = |word: &str| {
+        if word.starts_with(['!', ':', '<', '?']) { format!("\"{word}\"") } else { word.to_owned() }
+    };
+    let mut terms: Vec<_> = words.map(quoted).collect();
     if (1..=MOST_SITE_TERMS).contains(&filters.include_domains.len()) {
-        let sites = filters
-            .include_domains
-            .iter()
-            .map(|domain| format!("site:{domain}").replace(char::is_whitespace, "%20"));
-        terms.push(sites.collect::<Vec<_>>().join(" OR "));
+        let site = |domain| format!("site:{domain}").replace(char::is_whitespace, "%20");
+        terms.push(filters.include_domains.iter().map(site).collect::<Vec<_>>().join(" OR "));
     }
     terms.join(" ")
 }
@@ -137,10 +131,6 @@ fn found(body: &Value) -> (Vec<Hit>, Vec<String>) {
     (hits, answers)
 }
 
-fn list<'a>(object: &'a Value, name: &str) -> impl Iterator<Item = &'a Value> {
-    object.get(name).and_then(Value::as_array).into_iter().flatten()
-}
-
 /// By default, Wikipedia's article comes only as an infobox.
 fn infobox(entry: &Value) -> Option<Hit> {
     let mut addresses =
@@ -167,14 +157,10 @@ fn advice(status: u16) -> &'static str {
 fn failed_engines(body: &Value) -> Option<String> {
     let describe = |entry: &Value| {
         let name = entry.get(0).unwrap_or(entry).as_str()?;
-        Some(
-            entry
-                .get(1)
-                .and_then(Value::as_str)
-                .map_or_else(|| name.to_owned(), |reason| format!("{name} ({reason})")),
-        )
+        let reason = entry.get(1).and_then(Value::as_str);
+        Some(reason.map_or_else(|| name.to_owned(), |reason| format!("{name} ({reason})")))
     };
-    let engines: Vec<_> = body.get("unresponsive_engines")?.as_array()?.iter().filter_map(describe).collect();
+    let engines: Vec<_> = list(body, "unresponsive_engines").filter_map(describe).collect();
     (!engines.is_empty()).then(|| one_line(&engines.join(", "), 500))
 }
 

@@ -1,13 +1,13 @@
 //! Tavily's search.
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::base::{Domain, Failure};
 use crate::clients::{Service, tavily};
 use crate::rank::{Budget, prefix};
 use crate::runtime::Context;
-use crate::search::provider::{About, Ask, Hit, Hits, SearchProvider};
+use crate::search::provider::{About, Ask, Hit, Hits, SearchProvider, list};
 use crate::settings::Endpoint;
 
 const LONGEST_QUERY: usize = 400;
@@ -47,12 +47,11 @@ impl SearchProvider for Tavily {
         }
         let read = async |service: &Service, reply| service.json(reply).await.map(|reply| ((), reply));
         let ((), reply) = tavily::call(cx, endpoint, "/search", &body, limit, read).await?;
-        let results = reply.get("results").and_then(Value::as_array).into_iter().flatten();
         let shortened = format!(
             "Tavily takes {LONGEST_QUERY} characters at most, so it searched for the query's opening."
         );
         Ok(Hits {
-            hits: results.filter_map(|result| Hit::read(result, "published_date")).collect(),
+            hits: list(&reply, "results").filter_map(|result| Hit::read(result, "published_date")).collect(),
             warnings: (sent.len() < query.len()).then_some(shortened).into_iter().collect(),
             answers: Vec::new(),
         })

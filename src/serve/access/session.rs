@@ -15,11 +15,8 @@ const NAME: &str = "ibid_session";
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
 
 fn signature(key: &AccessKey, id: &str, expires: u64) -> Option<Hmac<Sha256>> {
-    Some(
-        Hmac::new_from_slice(key.secret.as_bytes())
-            .ok()?
-            .chain_update(format!("session {} {id} {expires}", key.name)),
-    )
+    let mac = Hmac::new_from_slice(key.secret.as_bytes()).ok()?;
+    Some(mac.chain_update(format!("session {} {id} {expires}", key.name)))
 }
 
 fn cookie(request: &Incoming, value: &str, lifetime: Duration) -> String {
@@ -59,10 +56,8 @@ fn signed_session<'a>(
     keys: &'a [AccessKey],
     now: Duration,
 ) -> Option<(&'a AccessKey, String)> {
-    let value = request
-        .header("cookie")?
-        .split(';')
-        .find_map(|pair| pair.trim().strip_prefix(NAME)?.strip_prefix('='))?;
+    let mut cookies = request.header("cookie")?.split(';');
+    let value = cookies.find_map(|pair| pair.trim().strip_prefix(NAME)?.strip_prefix('='))?;
     let (id, rest) = value.split_once('.')?;
     let (expires, signed) = rest.split_once('.')?;
     let (expires, signed) =

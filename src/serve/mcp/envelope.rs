@@ -46,7 +46,7 @@ impl Envelope {
         envelope.is_modern = envelope.meta(VERSION_KEY).is_some();
         let checked =
             if envelope.is_modern { envelope.check_modern(headers) } else { envelope.check_legacy(headers) };
-        checked.map_err(|refusal| RpcError { id: Some(envelope.id.clone()), ..refusal })?;
+        checked.map_err(|refusal| refusal.answering(&envelope.id))?;
         Ok(Some(envelope))
     }
 
@@ -59,25 +59,19 @@ impl Envelope {
     }
 
     pub fn supports_tasks(&self) -> bool {
-        self.is_modern
-            && self
-                .meta(CAPABILITIES_KEY)
-                .and_then(|all| all.get("extensions")?.get(TASKS_EXTENSION_ID))
-                .is_some()
+        let extensions = self.meta(CAPABILITIES_KEY).and_then(|all| all.get("extensions"));
+        self.is_modern && extensions.is_some_and(|all| all.get(TASKS_EXTENSION_ID).is_some())
     }
 
     fn check_legacy(&self, headers: &HeaderMap) -> Result<(), RpcError> {
+        let is_legacy = |version| LEGACY.iter().any(|known| known.as_str() == version);
         match header(headers, "mcp-protocol-version") {
             Some(version) if version == MODERN.as_str() => {
                 Err(RpcError::bad(ErrorCode::INVALID_PARAMS, format!("params._meta needs {VERSION_KEY}.")))
             }
-            Some(version)
-                if self.method != "initialize" && !LEGACY.iter().any(|known| known.as_str() == version) =>
-            {
-                Err(RpcError::bad(
-                    SERVER_ERROR,
-                    "Unsupported MCP-Protocol-Version. Ibid speaks 2025-03-26 to 2026-07-28.",
-                ))
+            Some(version) if self.method != "initialize" && !is_legacy(version) => {
+                let said = "Unsupported MCP-Protocol-Version. Ibid speaks 2025-03-26 to 2026-07-28.";
+                Err(RpcError::bad(SERVER_ERROR, said))
             }
             _ => Ok(()),
         }
@@ -86,17 +80,13 @@ impl Envelope {
     fn check_modern(&self, headers: &HeaderMap) -> Result<(), RpcError> {
         let version = self.meta(VERSION_KEY).and_then(Value::as_str);
         if version.is_none() || !self.meta(CAPABILITIES_KEY).is_some_and(Value::is_object) {
-            return Err(RpcError::bad(
-                ErrorCode::INVALID_PARAMS,
-                format!("params._meta needs {VERSION_KEY} and {CAPABILITIES_KEY}."),
-            ));
+            let said = format!("params._meta needs {VERSION_KEY} and {CAPABILITIES_KEY}.");
+            return Err(RpcError::bad(ErrorCode::INVALID_PARAMS, said));
         }
         let mirrors = |name: &str, value: Option<&str>| match value {
             Some(value) if header(headers, name).and_then(decoded).as_deref() != Some(value) => {
-                Err(RpcError::bad(
-                    ErrorCode::HEADER_MISMATCH,
-                    format!("The {name} header is missing or differs from the body."),
-                ))
+                let said = format!("The {name} header is missing or differs from the body.");
+                Err(RpcError::bad(ErrorCode::HEADER_MISMATCH, said))
             }
             _ => Ok(()),
         };

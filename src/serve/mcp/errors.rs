@@ -41,6 +41,10 @@ impl RpcError {
         Outgoing::json(self.status, &self.message())
     }
 
+    pub fn answering(self, id: &RequestId) -> Self {
+        Self { id: Some(id.clone()), ..self }
+    }
+
     pub fn with_data(mut self, data: Value) -> Self {
         self.error.data = Some(data);
         self

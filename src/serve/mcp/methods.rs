@@ -39,11 +39,8 @@ pub async fn answer(call: &Call<'_>, request: &Envelope, notify: &dyn Fn(Value))
         ("tasks/get" | "tasks/cancel" | "tasks/update", true) => (tasks::answer(call, request).await?, None),
         (method, is_modern) => {
             let status = if is_modern { StatusCode::NOT_FOUND } else { StatusCode::OK };
-            return Err(RpcError::new(
-                status,
-                ErrorCode::METHOD_NOT_FOUND,
-                format!("Unknown method: {}", one_line(method, 100)),
-            ));
+            let said = format!("Unknown method: {}", one_line(method, 100));
+            return Err(RpcError::new(status, ErrorCode::METHOD_NOT_FOUND, said));
         }
     };
     match result.as_object_mut() {

@@ -19,19 +19,16 @@ const A_PAGE: usize = 50;
 const WHOLE: usize = usize::MAX;
 
 pub async fn list(call: &Call<'_>, request: &Envelope) -> Result<Value, RpcError> {
-    let offset = request
-        .text("cursor")
-        .map_or(Ok(0), str::parse)
-        .map_err(|_| RpcError::invalid_params("The cursor is not one of ours."))?;
+    let offset = request.text("cursor").map_or(Ok(0), str::parse);
+    let offset = offset.map_err(|_| RpcError::invalid_params("The cursor is not one of ours."))?;
     let listing = jobs::list(call.cx, offset, A_PAGE).await;
     let listing = listing.map_err(|failure| RpcError::about_job(failure, ErrorCode::INTERNAL_ERROR))?;
     let has_report = |job: &JobEntry| job.status.has_ended() && job.status != Status::Failed;
     let resource = |job: JobEntry| {
         Resource::new(format!("{PREFIX}{}", job.id), job.id).with_title(job.topic).with_mime_type(MARKDOWN)
     };
-    let mut result = ListResourcesResult::with_all_items(
-        listing.jobs.into_iter().filter(has_report).map(resource).collect(),
-    );
+    let reports = listing.jobs.into_iter().filter(has_report).map(resource);
+    let mut result = ListResourcesResult::with_all_items(reports.collect());
     result.next_cursor = listing.next_offset.map(|offset| offset.to_string());
     Ok(json!(result))
 }

@@ -6,11 +6,8 @@ use serde_json::{Value, json};
 use crate::api::Reply;
 
 pub fn tool_result(reply: Reply) -> Value {
-    let mut result = json!(if reply.is_error {
-        CallToolResult::error(Vec::new())
-    } else {
-        CallToolResult::success(Vec::new())
-    });
+    let empty = if reply.is_error { CallToolResult::error } else { CallToolResult::success };
+    let mut result = json!(empty(Vec::new()));
     // Moved into place, since serializing would copy a long reply.
     let text = Value::from_iter([("type", "text".to_owned()), ("text", reply.text)]);
     let meta = reply.job.map(|job| Value::from_iter([("ibid/job", job)]));

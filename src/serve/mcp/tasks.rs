@@ -34,12 +34,9 @@ fn task(task_id: &str, record: &Record) -> Task {
 
 pub async fn answer(call: &Call<'_>, request: &Envelope) -> Result<Value, RpcError> {
     if !request.supports_tasks() {
-        let refusal = RpcError::bad(
-            ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY,
-            "The client did not declare the tasks extension.",
-        );
-        return Err(refusal
-            .with_data(json!({ "requiredCapabilities": { "extensions": { TASKS_EXTENSION_ID: {} } } })));
+        let said = "The client did not declare the tasks extension.";
+        let needed = json!({ "requiredCapabilities": { "extensions": { TASKS_EXTENSION_ID: {} } } });
+        return Err(RpcError::bad(ErrorCode::MISSING_REQUIRED_CLIENT_CAPABILITY, said).with_data(needed));
     }
     let task_id = request.text("taskId").unwrap_or_default();
     let refuse = |failure| RpcError::about_job(failure, ErrorCode::INVALID_PARAMS);
@@ -55,14 +52,8 @@ pub async fn answer(call: &Call<'_>, request: &Envelope) -> Result<Value, RpcErr
         Status::Done | Status::Partial | Status::Failed => {
             let format =
                 task_id.rsplit_once('.').map(|(_, name)| ReportFormat::named(name)).unwrap_or_default();
-            let result = tool_result(
-                research_reply::job(
-                    call,
-                    &record,
-                    &View { format, warnings: record.state.request.warnings.clone(), ..View::default() },
-                )
-                .capped(REPLY_TOKENS),
-            );
+            let view = View { format, warnings: record.state.request.warnings.clone(), ..View::default() };
+            let result = tool_result(research_reply::job(call, &record, &view).capped(REPLY_TOKENS));
             TaskPayload::Completed { result: result.as_object().cloned().unwrap_or_default() }
         }
     };

@@ -79,14 +79,10 @@ pub async fn serve(caller: Caller, headers: &HeaderMap, body: &[u8]) -> Outgoing
 
 fn read(headers: &HeaderMap, body: &[u8]) -> Result<(Vec<Envelope>, bool), RpcError> {
     // A web page can post other types without asking first.
-    if !header(headers, "content-type")
-        .is_some_and(|kind| kind.trim_start().to_lowercase().starts_with("application/json"))
-    {
-        return Err(RpcError::new(
-            StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            SERVER_ERROR,
-            "Content-Type must be application/json.",
-        ));
+    let kind = header(headers, "content-type").unwrap_or_default();
+    if !kind.trim_start().to_lowercase().starts_with("application/json") {
+        let said = "Content-Type must be application/json.";
+        return Err(RpcError::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, SERVER_ERROR, said));
     }
     let message = json::parse(body)
         .map_err(|error| RpcError::bad(ErrorCode::PARSE_ERROR, format!("The body is not JSON: {error}.")))?;
@@ -96,10 +92,8 @@ fn read(headers: &HeaderMap, body: &[u8]) -> Result<(Vec<Envelope>, bool), RpcEr
     let is_modern =
         |message: &Value| message.pointer("/params/_meta/io.modelcontextprotocol~1protocolVersion").is_some();
     if messages.is_empty() || messages.len() > MOST_IN_A_BATCH || messages.iter().any(is_modern) {
-        return Err(RpcError::bad(
-            ErrorCode::INVALID_REQUEST,
-            format!("A batch holds 1 to {MOST_IN_A_BATCH} messages, of revisions before 2026-07-28."),
-        ));
+        let said = format!("A batch holds 1 to {MOST_IN_A_BATCH} messages, of revisions before 2026-07-28.");
+        return Err(RpcError::bad(ErrorCode::INVALID_REQUEST, said));
     }
     let requests = messages.into_iter().filter_map(|message| Envelope::read(message, headers).transpose());
     Ok((requests.collect::<Result<_, _>>()?, true))
@@ -111,17 +105,14 @@ fn events(caller: Caller, requests: Vec<Envelope>) -> LocalBoxStream<'static, Ev
     let work = async move {
         let (mut status, mut messages) = (StatusCode::OK, Vec::<String>::new());
         for request in &requests {
-            let message;
-            (status, message) = if messages.iter().map(String::len).sum::<usize>() < LARGEST_BATCH_REPLY {
+            let outcome = if messages.iter().map(String::len).sum::<usize>() < LARGEST_BATCH_REPLY {
                 answer(&caller, request, &sender).await
             } else {
-                let refusal = RpcError::new(
-                    StatusCode::OK,
-                    SERVER_ERROR,
-                    "The batch's answers have passed the limit of 4 MiB. Send this one by itself.",
-                );
-                refuse(request, refusal)
+                let said = "The batch's answers have passed the limit of 4 MiB. Send this one by itself.";
+                Err(RpcError::new(StatusCode::OK, SERVER_ERROR, said))
             };
+            status = outcome.as_ref().map_or_else(|refusal| refusal.status, |_| StatusCode::OK);
+            let message = outcome.unwrap_or_else(|refusal| refusal.answering(&request.id).message());
             messages.push(serde_json::to_string(&message).unwrap_or_default());
         }
         drop(sender.unbounded_send(Event::Answer(status, messages)));
@@ -129,30 +120,24 @@ fn events(caller: Caller, requests: Vec<Envelope>) -> LocalBoxStream<'static, Ev
     stream::select(receiver, work.into_stream().filter_map(async |()| None)).boxed_local()
 }
 
-async fn answer(caller: &Caller, request: &Envelope, sender: &UnboundedSender<Event>) -> (StatusCode, Value) {
+async fn answer(
+    caller: &Caller,
+    request: &Envelope,
+    sender: &UnboundedSender<Event>,
+) -> Result<Value, RpcError> {
     let notify = |message| drop(sender.unbounded_send(Event::Notification(message)));
     let steps = Cell::new(0.0);
     let progress = |message: &str| {
-        if let Some(token) =
-            request.meta("progressToken").and_then(|token| serde_json::from_value(token.clone()).ok())
-        {
+        let token = request.meta("progressToken").cloned();
+        if let Some(Ok(token)) = token.map(serde_json::from_value) {
             steps.update(|steps| steps + 1.0);
             let params = ProgressNotificationParam::new(token, steps.get()).with_message(message);
             notify(json!({ "jsonrpc": "2.0", "method": "notifications/progress", "params": params }));
         }
     };
     let call = Call { cx: &caller.cx, origin: &caller.origin, progress: &progress };
-    match methods::answer(&call, request, &notify).await {
-        Ok(result) => (
-            StatusCode::OK,
-            Value::from_iter([("jsonrpc", "2.0".into()), ("id", json!(request.id)), ("result", result)]),
-        ),
-        Err(refusal) => refuse(request, refusal),
-    }
-}
-
-fn refuse(request: &Envelope, refusal: RpcError) -> (StatusCode, Value) {
-    (refusal.status, RpcError { id: Some(request.id.clone()), ..refusal }.message())
+    let result = methods::answer(&call, request, &notify).await?;
+    Ok(Value::from_iter([("jsonrpc", "2.0".into()), ("id", json!(request.id)), ("result", result)]))
 }
 
 fn frame(mut message: String) -> String {
@@ -164,7 +149,7 @@ fn crashed(id: RequestId) -> String {
     let said = "Ibid crashed during this call, and has restarted. Try again; research jobs go on.";
     let refusal = RpcError::new(StatusCode::OK, ErrorCode::INTERNAL_ERROR, said);
     // The crash may have cut a frame short.
-    format!("\n\n{}", frame(RpcError { id: Some(id), ..refusal }.message().to_string()))
+    format!("\n\n{}", frame(refusal.answering(&id).message().to_string()))
 }
 
 /// Server-sent events, with a comment at the start and in every silence so that no proxy holds or drops the stream.

@@ -73,20 +73,14 @@ struct Form(Vec<u8>);
 
 impl Form {
     fn field(&self, name: &str) -> String {
-        form_urlencoded::parse(&self.0)
-            .find(|(field, _)| field == name)
-            .unwrap_or_default()
-            .1
-            .trim()
-            .to_owned()
+        let (_, value) = form_urlencoded::parse(&self.0).find(|(field, _)| field == name).unwrap_or_default();
+        value.trim().to_owned()
     }
 }
 
 fn content_policy() -> String {
-    format!(
-        "default-src 'none'; style-src 'sha256-{}'; base-uri 'none'",
-        BASE64_STANDARD.encode(Sha256::digest(STYLE))
-    )
+    let style = BASE64_STANDARD.encode(Sha256::digest(STYLE));
+    format!("default-src 'none'; style-src 'sha256-{style}'; base-uri 'none'")
 }
 
 fn page(status: StatusCode, template: &impl Template) -> Outgoing {

@@ -57,13 +57,9 @@ pub async fn serve(visit: &Visit<'_>, name: &str) -> Result<Outgoing, Failure> {
     Ok(match name.split_once('.').map(|(_, extension)| extension) {
         None => page(StatusCode::OK, &report_page(&record)),
         Some("md") => {
-            let unfinished = || {
-                if record.state.status.has_ended() {
-                    report.why_empty()
-                } else {
-                    format!("{}\n", report.labels.in_progress)
-                }
-            };
+            let has_ended = record.state.status.has_ended();
+            let unfinished =
+                || if has_ended { report.why_empty() } else { format!("{}\n", report.labels.in_progress) };
             Outgoing::typed(StatusCode::OK, "text/markdown; charset=utf-8", text().unwrap_or_else(unfinished))
         }
         Some("json") => {
@@ -83,15 +79,10 @@ fn report_page(record: &Record) -> ReportPage<'_> {
         Citation::of(&report, id).and_then(|citation| citation.render().ok()).unwrap_or_default()
     });
     let with_notes = |(index, ids): (usize, Vec<usize>)| {
-        Some((
-            record.sources.get(index)?,
-            ids.into_iter().filter_map(|id| Citation::of(&report, id)).collect(),
-        ))
+        let citations = ids.into_iter().filter_map(|id| Citation::of(&report, id));
+        Some((record.sources.get(index)?, citations.collect()))
     };
-    let sources = report
-        .by_source(&record.note_ids().into_iter().collect())
-        .into_iter()
-        .filter_map(with_notes)
-        .collect();
+    let by_source = report.by_source(&record.note_ids().into_iter().collect());
+    let sources = by_source.into_iter().filter_map(with_notes).collect();
     ReportPage { record, labels: report.labels, report, body, sources }
 }

@@ -39,18 +39,16 @@ async fn owner(visit: &Visit<'_>) -> Result<String, Failure> {
     }
 }
 
-fn render(
-    visit: &Visit,
-    status: StatusCode,
-    dashboard: Option<Dashboard>,
-    problem: Option<String>,
-) -> Outgoing {
+/// Shows the dashboard, or else the sign-in form with the problem, if any.
+fn render(visit: &Visit, status: StatusCode, outcome: Result<Option<Dashboard>, Failure>) -> Outgoing {
+    let problem = outcome.as_ref().err().map(|failure| failure.message.clone());
+    let dashboard = outcome.unwrap_or_default();
     let endpoint = format!("{}/mcp", visit.gate.request.origin());
     page(status, &SetupPage { endpoint, needs_key: !visit.gate.keys.is_empty(), problem, dashboard })
 }
 
 fn sign_in_page(visit: &Visit, failure: Failure) -> Outgoing {
-    render(visit, status_of(&failure), None, Some(failure.message))
+    render(visit, status_of(&failure), Err(failure))
 }
 
 async fn dashboard(visit: &Visit<'_>, cx: &Context, live: bool) -> Outgoing {
@@ -58,24 +56,16 @@ async fn dashboard(visit: &Visit<'_>, cx: &Context, live: bool) -> Outgoing {
     let offset = offset.and_then(|(_, offset)| offset.parse().ok()).unwrap_or_default();
     let gathered = async {
         let (checks, listing) = (checks(cx, live).await?, jobs::list(cx, offset, REPORTS_A_PAGE).await?);
-        Ok::<_, Failure>(Dashboard {
-            owner: cx.owner.to_string(),
-            checks,
-            listing,
-            limits: cx.settings.quotas(),
-        })
+        Ok(Some(Dashboard { owner: cx.owner.to_string(), checks, listing, limits: cx.settings.quotas() }))
     };
-    match gathered.await {
-        Ok(dashboard) => render(visit, StatusCode::OK, Some(dashboard), None),
-        Err(failure) => render(visit, StatusCode::OK, None, Some(failure.message)),
-    }
+    render(visit, StatusCode::OK, gathered.await)
 }
 
 pub async fn show(visit: &Visit<'_>) -> Outgoing {
     match owner(visit).await {
         Ok(owner) => dashboard(visit, &Context::new(visit.host, &owner), false).await,
         Err(Failure { kind: FailureKind::Unauthenticated | FailureKind::OverLimit, .. }) => {
-            render(visit, StatusCode::OK, None, None)
+            render(visit, StatusCode::OK, Ok(None))
         }
         Err(failure) => sign_in_page(visit, failure),
     }
