@@ -11,8 +11,9 @@ use crate::runtime::{Context, Spool};
 
 /// Between two ranges of a PDF, for the other callers to be served in.
 const PAUSE: Duration = Duration::from_millis(50);
-/// No further range is read after this much text, which has to fit beside the file.
-const MOST_PDF_TEXT: usize = 2 << 20;
+/// No further range is read after this much text, which has to fit beside the file. A small file leaves more.
+const TEXT_BESIDE_ANY_FILE: usize = 2 << 20;
+const FILE_AND_TEXT: usize = 8 << 20;
 
 /// A document whose text, of `text_bytes`, and anchors are in a spool.
 pub struct Spooled {
@@ -31,7 +32,8 @@ pub async fn parse(
     let (input, mut from) = (spool.len(), url.clone());
     let mut whole: Option<Document> = None;
     loop {
-        let may_go_on = spool.len() - input < MOST_PDF_TEXT && cx.may_read_another_range();
+        let may_go_on =
+            spool.len() < FILE_AND_TEXT.max(input + TEXT_BESIDE_ANY_FILE) && cx.may_read_another_range();
         let next_page = |parsed: &Parsed| {
             let pages = parsed.as_ref().ok()?.0.pages?;
             (may_go_on && pages.last < pages.count).then_some(pages.last + 1)
