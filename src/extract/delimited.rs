@@ -34,9 +34,7 @@ fn read(text: &str) -> Document {
     // Excel names the delimiter in a line of its own.
     let text = text.strip_prefix("sep=").and_then(|rest| rest.get(1..)).unwrap_or(text);
     let shapes = [b'|', b',', b';', b'\t'].map(|delimiter| (usual_width(text, delimiter), delimiter));
-    let Some(((_, usual), delimiter)) = shapes.into_iter().max_by_key(|&(shape, _)| shape) else {
-        return Document::default();
-    };
+    let ((_, usual), delimiter) = shapes.into_iter().max_by_key(|&(shape, _)| shape).unwrap_or_default();
     let mut columns = 0;
     let mut records = Records::new(text, delimiter);
     while let Some(record) = records.next_filled() {

@@ -51,15 +51,10 @@ impl<'a> Inspected<'a> {
         let url = Url::parse(download.url).ok();
         let head = download.bytes.get(..SNIFFED_BYTES).unwrap_or(download.bytes);
         let extension = url.as_ref().and_then(|url| url.path().rsplit_once('.')).unwrap_or_default().1;
+        let media_type = download.content_type.split([';', ',']).next().unwrap_or_default();
         Self {
             download,
-            media_type: download
-                .content_type
-                .split([';', ','])
-                .next()
-                .unwrap_or_default()
-                .trim()
-                .to_ascii_lowercase(),
+            media_type: media_type.trim().to_ascii_lowercase(),
             extension: extension.to_ascii_lowercase(),
             url,
             head: head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start(),

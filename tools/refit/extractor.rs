@@ -9,7 +9,7 @@ use std::fs;
 use std::io::{Write, stdin, stdout};
 use std::path::PathBuf;
 
-use ibid::refit::{self, Forest, Lexicon, Row, Weights};
+use ibid::refit::{self, FeatureRow, Forest, Lexicon, Weights};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -35,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut out = stdout().lock();
     if args().any(|argument| argument == "--shape") {
         let shape = json!({
-            "row_slots": size_of::<Row>(),
+            "row_slots": size_of::<FeatureRow>(),
             "first_slots": refit::SLOTS,
             "word_buckets": refit::WORD_BUCKETS,
             "name_buckets": refit::NAME_BUCKETS,

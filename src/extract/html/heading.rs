@@ -34,7 +34,8 @@ pub fn published(page: &ParsedHtml, keep: &[bool], url: Option<&Url>) -> Option<
         return Some(date.clone());
     }
     let first = keep.iter().position(|&kept| kept)?;
-    let nearby = (first.saturating_sub(BYLINE_REACH)..first + BYLINE_REACH).map(|it| at(&page.blocks, it));
+    let mut nearby =
+        (first.saturating_sub(BYLINE_REACH)..first + BYLINE_REACH).map(|it| at(&page.blocks, it));
     let marked = |block: HtmlBlock| {
         let mut times = page.metadata.times.iter();
         times.find(|(offset, _)| (block.text.start..=block.text.end).contains(offset)).map(|it| it.1.clone())
@@ -46,9 +47,6 @@ pub fn published(page: &ParsedHtml, keep: &[bool], url: Option<&Url>) -> Option<
             && (!text.ends_with(['.', '。']) || text.ends_with("г."));
         is_byline.then(|| date::find(text))?
     };
-    nearby
-        .clone()
-        .find_map(marked)
-        .or_else(|| nearby.clone().find_map(written))
-        .or_else(|| date::in_path(url?.path()))
+    let byline = nearby.clone().find_map(marked).or_else(|| nearby.find_map(written));
+    byline.or_else(|| date::in_path(url?.path()))
 }

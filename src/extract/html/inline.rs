@@ -67,10 +67,10 @@ impl<'a> Inline<'a> {
                     self.last_target = target;
                     self.link(words, target.of(&page.strings), is_heading, out);
                 }
-                Mark::Code if words.contains('`') => {
-                    ["`` ", words, " ``"].into_iter().for_each(|it| push_text(out, it))
+                Mark::Code => {
+                    let (open, close) = if words.contains('`') { ("`` ", " ``") } else { ("`", "`") };
+                    [open, words, close].into_iter().for_each(|it| push_text(out, it));
                 }
-                Mark::Code => ["`", words, "`"].into_iter().for_each(|it| push_text(out, it)),
                 Mark::Language(_) => plain(words, out),
             }
         }
@@ -83,8 +83,8 @@ impl<'a> Inline<'a> {
             return;
         }
         let is_wanted = !(matches!(target, "" | "#") || (stays_on_page && is_heading));
-        match (is_wanted && self.link_bytes < LINK_BYTES_LIMIT).then(|| absolute(self.base, target)).flatten()
-        {
+        let has_room = self.link_bytes < LINK_BYTES_LIMIT;
+        match (is_wanted && has_room).then(|| absolute(self.base, target)).flatten() {
             Some(url) => {
                 self.link_bytes += url.as_str().len();
                 push_link(out, words, &url);

@@ -4,8 +4,9 @@ use url::Url;
 
 use super::inline::Inline;
 use super::page::{BlockKind, CELL, HtmlBlock, ParsedHtml};
-use super::primitives::at;
+use super::primitives::{at, update};
 use super::tag::Tag;
+use crate::extract::document::Document;
 use crate::markdown::{
     OUTPUT_LIMIT, block_escape, fence_for, push_header, push_row, push_text, text_with_room,
 };
@@ -14,12 +15,6 @@ use crate::markdown::{
 const NESTING_LIMIT: usize = 10;
 /// A list item with more blocks of its own is a section of the page, such as a forum post.
 const ITEM_BLOCKS: usize = 12;
-
-#[derive(Debug, Default)]
-pub struct Markdown {
-    pub text: String,
-    pub anchors: Vec<(String, usize)>,
-}
 
 /// A list item or quote, which puts something before each line inside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,11 +30,12 @@ enum Marker {
     Number(u32),
 }
 
-pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Markdown {
+/// Gives the text and its anchors.
+pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Document {
     let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
     let length: usize =
         kept().map(|(_, block)| block.text.len() as usize + 4 + 64 * usize::from(block.links)).sum();
-    let mut writer = Writer {
+    let mut writer = MarkdownWriter {
         page,
         inline: Inline::new(page, base),
         text: text_with_room(length + 4096),
@@ -64,7 +60,7 @@ pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Markdown 
             writer.block(block);
         }
     }
-    Markdown { anchors: anchors(page, &starts), text: writer.text }
+    Document { anchors: anchors(page, &starts), text: writer.text, ..Document::default() }
 }
 
 fn same_table(page: &ParsedHtml, row: &HtmlBlock, other: &HtmlBlock) -> bool {
@@ -78,16 +74,14 @@ fn markers(page: &ParsedHtml) -> Vec<(Option<Marker>, u32)> {
     let items = page.inherit(|index, node, outer| if node.tag == Tag::Item { index } else { outer });
     let mut own_blocks = vec![0; page.nodes.len()];
     for block in &page.blocks {
-        if let Some(count) = own_blocks.get_mut(at(&items, block.node as usize) as usize) {
-            *count += if matches!(block.kind, BlockKind::Heading(_)) { ITEM_BLOCKS + 1 } else { 1 };
-        }
+        let weight = if matches!(block.kind, BlockKind::Heading(_)) { ITEM_BLOCKS + 1 } else { 1 };
+        update(&mut own_blocks, at(&items, block.node as usize) as usize, |count| *count += weight);
     }
     let depths_and_markers = page.inherit(|index, node, (depth, _, outer): (usize, Option<Marker>, u32)| {
-        let own = at(&own_blocks, index as usize);
         let marker = match (node.tag, node.number) {
             _ if depth >= NESTING_LIMIT => None,
             (Tag::Quote, _) => Some(Marker::Quote),
-            (Tag::Item, _) if own > ITEM_BLOCKS => None,
+            (Tag::Item, _) if at(&own_blocks, index as usize) > ITEM_BLOCKS => None,
             (Tag::Item, Some(number)) => Some(Marker::Number(number)),
             (Tag::Item, None) => Some(Marker::Bullet),
             _ => None,
@@ -108,7 +102,7 @@ fn anchors(page: &ParsedHtml, starts: &[(usize, usize)]) -> Vec<(String, usize)>
     placed.filter(|(name, _)| !name.is_empty()).collect()
 }
 
-struct Writer<'a> {
+struct MarkdownWriter<'a> {
     page: &'a ParsedHtml,
     inline: Inline<'a>,
     markers: Vec<(Option<Marker>, u32)>,
@@ -120,23 +114,23 @@ struct Writer<'a> {
     previous: Option<&'a HtmlBlock>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> MarkdownWriter<'a> {
     /// Writes what separates a block from the one before, then its markers. Returns where its line starts.
     fn begin(&mut self, block: &'a HtmlBlock) -> usize {
         let frames = self.frames_around(block);
         let shared = frames.iter().zip(&self.frames).take_while(|(new, old)| new == old).count();
+        let shared_indent = indent_of(frames.iter().take(shared));
         if let Some(previous) = self.previous {
             let is_next_line = previous.node == block.node
                 && block.lead_in.line_breaks == 1
                 && (previous.kind, block.kind) == (BlockKind::Text, BlockKind::Text);
             self.text.push('\n');
             if !is_next_line && !self.continues_list(&frames, shared) {
-                self.text.push_str(indent_of(frames.iter().take(shared)).trim_end());
-                self.text.push('\n');
+                self.text.extend([shared_indent.trim_end(), "\n"]);
             }
         }
         let start = self.text.len();
-        self.text.push_str(&indent_of(frames.iter().take(shared)));
+        self.text.push_str(&shared_indent);
         for frame in frames.iter().skip(shared) {
             match frame.marker {
                 Marker::Quote => self.text.push_str("> "),
@@ -174,8 +168,7 @@ impl<'a> Writer<'a> {
         match block.kind {
             BlockKind::Code => {
                 let fence = fence_for(text);
-                self.text.push_str(&fence);
-                self.text.push_str(self.inline.language(block));
+                self.text.extend([&fence, self.inline.language(block)]);
                 for line in text.split('\n').chain([fence.as_str()]) {
                     self.new_line();
                     push_text(&mut self.text, line);

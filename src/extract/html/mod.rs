@@ -68,10 +68,9 @@ fn read_with(html: impl AsRef<str>, url: Option<&Url>, weights: Weights) -> Resu
     Ok(Document {
         title: heading::title(&page),
         published: heading::published(&page, &selection.keep, url),
-        text: markdown.text,
-        anchors: markdown.anchors,
+
         notices: notice::partial_thread(&page, &selection, base.as_ref()).into_iter().collect(),
-        pages: None,
+        ..markdown
     })
 }
 

@@ -1,7 +1,7 @@
 //! The words in an element's class names and id, such as `post-body`, `post_body` or `postBody`.
 
 use super::hints::Hints;
-use super::primitives::hash_of;
+use super::primitives::{hash_of, update};
 
 pub const NAME_BUCKETS: usize = 8192;
 
@@ -28,9 +28,7 @@ impl Names {
                 length = 0;
             }
             if byte.is_ascii_alphabetic() {
-                if let Some(slot) = word.get_mut(length) {
-                    *slot = byte | 0x20;
-                }
+                update(&mut word, length, |slot| *slot = byte | 0x20);
                 length += 1;
             }
             after_lowercase = lowercase;

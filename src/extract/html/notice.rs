@@ -4,7 +4,7 @@ use url::Url;
 
 use super::genre::Genres;
 use super::page::{Mark, ParsedHtml};
-use super::select::Selection;
+use super::select::MainContent;
 use crate::markdown::absolute;
 
 /// The size of a button's label.
@@ -35,14 +35,11 @@ const MORE_POSTS: &[&str] = &[
 const NEXT_PAGE: &[&str] =
     &["next", "next page", "下一页", "下页", "след", "следующая", "далее", "вперёд", "вперед"];
 
-pub fn partial_thread(page: &ParsedHtml, selection: &Selection, base: Option<&Url>) -> Option<String> {
+pub fn partial_thread(page: &ParsedHtml, selection: &MainContent, base: Option<&Url>) -> Option<String> {
     let is_thread = selection.is_thread || page.metadata.declared.contains(Genres::THREAD);
     if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
-        let place = if next.as_str().len() <= ADDRESS_LIMIT {
-            format!("at {next}")
-        } else {
-            "on another page.".into()
-        };
+        let is_short = next.as_str().len() <= ADDRESS_LIMIT;
+        let place = if is_short { format!("at {next}") } else { "on another page.".into() };
         return Some(format!("The site shows only part of this thread. It continues {place}"));
     }
     let first = selection.keep.iter().position(|&kept| kept)?;

@@ -40,6 +40,13 @@ pub fn at<T: Copy + Default>(items: &[T], index: usize) -> T {
     items.get(index).copied().unwrap_or_default()
 }
 
+/// Changes the item at `index`, if there is one.
+pub fn update<T>(items: &mut [T], index: usize, change: impl FnOnce(&mut T)) {
+    if let Some(item) = items.get_mut(index) {
+        change(item);
+    }
+}
+
 /// How much a text says, in letters. A Chinese, Japanese or Korean character counts as three, so that
 /// a sentence has about the same size in any language.
 pub fn size_of_text(utf8: &[u8]) -> u32 {

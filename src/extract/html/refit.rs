@@ -6,7 +6,7 @@ use super::parse::parse;
 use super::read_with;
 
 pub use super::select::training::{NAME_BUCKETS, WORD_BUCKETS, entries, inputs, rows};
-pub use super::select::{Forest, Lexicon, Row, SLOTS, Weights};
+pub use super::select::{FeatureRow, Forest, Lexicon, SLOTS, Weights};
 
 pub fn block_texts(html: &str) -> Vec<String> {
     let page = parse(html);

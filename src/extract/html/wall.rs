@@ -249,18 +249,13 @@ impl ShortText {
         let metadata = &page.metadata;
         let awaits_script = metadata.has_empty_mount || self.lines.iter().any(|line| is_placeholder(&line));
         let has_fallback = !self.fallback.is_empty() && !asks_for_script(&self.fallback);
+        let own_lines = self.lines.iter().filter(|line| !line.contains("javascript"));
+        let are_labels = own_lines.map(|line| size_of_text(line.as_bytes())).all(|size| size <= LINE / 2);
         match own_size {
             _ if has_fallback && size_of_text(self.fallback.as_bytes()) > LINE => false,
             0 => metadata.has_script || asks_for_script(&self.fallback),
-            _ => {
-                metadata.has_script && awaits_script && own_size <= LINE * 2 && self.longest_own() <= LINE / 2
-            }
+            _ => metadata.has_script && awaits_script && own_size <= LINE * 2 && are_labels,
         }
-    }
-
-    fn longest_own(&self) -> u32 {
-        let own = self.lines.iter().filter(|line| !line.contains("javascript"));
-        own.map(|line| size_of_text(line.as_bytes())).max().unwrap_or(0)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Cuts a page into regions that are each read from the top down, and puts them in reading order.
 
-use super::line::{Line, Phrase, lines};
+use super::line::{Phrase, TextLine, lines};
 
 /// Each round can halve a region, so this reads up to four columns under a heading that spans them.
 const ROUNDS: usize = 3;
@@ -10,13 +10,13 @@ const COLUMN_LINES: usize = 3;
 /// Points by which the left edges of one column may differ.
 const SLACK: f32 = 2.0;
 
-pub fn regions(phrases: Vec<Phrase>) -> Vec<Vec<Line>> {
+pub fn regions(phrases: Vec<Phrase>) -> Vec<Vec<TextLine>> {
     (0..ROUNDS).fold(vec![lines(phrases)], |regions, _| regions.into_iter().flat_map(split).collect())
 }
 
-fn split(region: Vec<Line>) -> Vec<Vec<Line>> {
+fn split(region: Vec<TextLine>) -> Vec<Vec<TextLine>> {
     let Some(gutter) = gutter(&region) else { return vec![region] };
-    let spans = |line: &Line| line.phrases.iter().any(|it| it.left < gutter && it.right > gutter);
+    let spans = |line: &TextLine| line.phrases.iter().any(|it| it.left < gutter && it.right > gutter);
     let mut parts = vec![Vec::new()];
     for band in region.chunk_by(|a, b| spans(a) == spans(b)) {
         let (left, right): (Vec<_>, Vec<_>) =
@@ -33,7 +33,7 @@ fn split(region: Vec<Line>) -> Vec<Vec<Line>> {
 }
 
 /// Just left of the commonest left edge of wide phrases that leaves room for a column before it.
-fn gutter(region: &[Line]) -> Option<f32> {
+fn gutter(region: &[TextLine]) -> Option<f32> {
     let wide = || region.iter().flat_map(|line| &line.phrases).filter(|phrase| is_wide(phrase));
     let first_right = wide().map(|phrase| phrase.right).min_by(f32::total_cmp)?;
     let mut edges: Vec<f32> = wide().map(|phrase| phrase.left).filter(|&left| left > first_right).collect();

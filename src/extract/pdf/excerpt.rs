@@ -8,7 +8,7 @@ use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
 use super::allowance::Cost;
 use super::file::{File, entry, is_name, items, weight};
 use super::font::Fonts;
-use super::operations::{DrawingState, Operation, Scanner};
+use super::operations::{DrawingState, Operation, scan};
 use super::syntax::{self, Token};
 use super::tree;
 
@@ -50,7 +50,7 @@ struct Drawing {
 }
 
 #[derive(Default)]
-pub struct Excerpt {
+pub struct PdfExcerpt {
     document: Document,
     pages: Vec<ObjectId>,
     fields: Vec<Object>,
@@ -61,7 +61,7 @@ pub struct Excerpt {
     open_forms: Vec<u32>,
 }
 
-impl Excerpt {
+impl PdfExcerpt {
     /// Copies as much of a page as the allowance gives.
     pub fn add_page(&mut self, file: &mut File, number: u32, has_fields: bool) -> Contents {
         let allowance = file.allowance;
@@ -99,11 +99,8 @@ impl Excerpt {
     pub fn finish(mut self, count: usize) -> Vec<u8> {
         let dropped = self.pages.split_off(count.min(self.pages.len()));
         let document = &mut self.document;
-        self.fields.retain(|field| {
-            let page =
-                document.dereference(field).ok().and_then(|(_, it)| entry(it, b"P")?.as_reference().ok());
-            page.is_some_and(|page| !dropped.contains(&page))
-        });
+        let page_of = |field: &Object| entry(document.dereference(field).ok()?.1, b"P")?.as_reference().ok();
+        self.fields.retain(|field| page_of(field).is_some_and(|page| !dropped.contains(&page)));
         let kids: Vec<Object> = self.pages.into_iter().map(Object::from).collect();
         let pages =
             document.add_object(dictionary! { "Type" => "Pages", "Count" => count as i64, "Kids" => kids });
@@ -129,9 +126,8 @@ impl Excerpt {
             return (known, false);
         }
         // A form that draws itself adds nothing.
-        if self.open_forms.contains(&number)
-            || !file.allowance.require(self.open_forms.len() < 4 * FORM_DEPTH)
-        {
+        let is_open = self.open_forms.contains(&number);
+        if is_open || !file.allowance.require(self.open_forms.len() < 4 * FORM_DEPTH) {
             return (Drawing::default(), false);
         }
         file.allowance.spend(Cost { scratch: 0, ..RESOURCE });
@@ -159,7 +155,7 @@ impl Excerpt {
 
 /// The copy of one page's or form's operations.
 struct Sheet<'a> {
-    excerpt: &'a mut Excerpt,
+    excerpt: &'a mut PdfExcerpt,
     source: &'a Object,
     /// The source's resources of each kind that has been asked for, and the copies of those that are used.
     resources: BTreeMap<&'static str, (Rc<Object>, Dictionary)>,
@@ -178,7 +174,7 @@ struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     fn copy(
-        excerpt: &'a mut Excerpt,
+        excerpt: &'a mut PdfExcerpt,
         file: &mut File,
         source: &'a Object,
         streams: &[Object],
@@ -196,15 +192,12 @@ impl<'a> Sheet<'a> {
             hiding_places: Vec::new(),
             hidden_forms: Vec::new(),
         };
-        let mut settings = if sheet.excerpt.open_forms.is_empty() {
-            DrawingState::default()
-        } else {
-            DrawingState::of_form()
-        };
-        let mut scanner = Scanner::default();
+        let mut settings = DrawingState::new(!sheet.excerpt.open_forms.is_empty());
+        let mut unread = Vec::new();
         for (number, _) in streams.iter().filter_map(|stream| stream.as_reference().ok()) {
+            let visit = |file: &mut File, operation: Operation| sheet.visit(file, operation, &mut settings);
             match file.reader(number) {
-                Some(reader) => scanner.scan(file, reader, |file, it| sheet.visit(file, it, &mut settings)),
+                Some(reader) => scan(&mut unread, file, reader, visit),
                 None => sheet.contents.is_damaged |= !file.allowance.is_spent(),
             }
         }
@@ -221,11 +214,8 @@ impl<'a> Sheet<'a> {
             self.hidden_forms.iter().for_each(|name| drop(forms.remove(name)));
         }
         self.text.shrink_to_fit();
-        (
-            self.text,
-            self.resources.into_iter().map(|(kind, (_, used))| (kind, used.into())).collect(),
-            self.contents,
-        )
+        let resources = self.resources.into_iter().map(|(kind, (_, used))| (kind, used.into()));
+        (self.text, resources.collect(), self.contents)
     }
 
     fn visit(&mut self, file: &mut File, operation: Operation, settings: &mut DrawingState) {
@@ -301,7 +291,7 @@ impl<'a> Sheet<'a> {
         let (offered, used) = self.resources_of(file, kind);
         let offered = (!used.has(&name)).then(|| offered.clone())?;
         let original = entry(&offered, &name)?;
-        let Excerpt { fonts, document, .. } = self.excerpt;
+        let PdfExcerpt { fonts, document, .. } = self.excerpt;
         let (copy, cost) = if kind == "Font" {
             let font = fonts.copy(file, original, document)?;
             self.expansion = self.expansion.max(font.expansion);
@@ -335,15 +325,11 @@ impl<'a> Sheet<'a> {
             .then_some(())?;
 
         let cost = self.contents.cost + own + Cost { scratch: 0, ..inner.cost };
-        self.contents = Contents {
-            has_visible_text: self.contents.has_visible_text
-                || (inner.has_visible_text && !self.is_invisible),
-            cost: Cost { scratch: cost.scratch.max(inner.cost.scratch), ..cost },
-            runs: self.contents.runs + inner.runs,
-            forms,
-            depth: self.contents.depth.max(inner.depth + 1),
-            ..self.contents
-        };
+        self.contents.cost = Cost { scratch: cost.scratch.max(inner.cost.scratch), ..cost };
+        self.contents.has_visible_text |= inner.has_visible_text && !self.is_invisible;
+        self.contents.runs += inner.runs;
+        self.contents.forms = forms;
+        self.contents.depth = self.contents.depth.max(inner.depth + 1);
         self.hidden_forms.extend((!inner.has_visible_text).then(|| name.clone()));
         self.resources_of(file, "XObject").1.set(name, copy);
         self.text.extend(operation.written);

@@ -14,7 +14,7 @@ use lopdf::{DecompressError, Dictionary, EncryptionState, Object, ObjectId, Stre
 use memchr::memmem;
 
 use super::allowance::{Allowance, Cost};
-use super::syntax::{Lexer, Token, VALUE_LIMIT};
+use super::syntax::{Lexer, Token, VALUE_LIMIT, big_endian};
 use crate::extract::document::Unreadable;
 
 const INDEX_ENTRY: Cost = Cost::new(300, 40, 0);
@@ -30,8 +30,9 @@ const STREAM: Cost = Cost::time(20_000);
 /// Inflated object streams are forgotten when they pass this many bytes.
 const PACKS_LIMIT: usize = 2 << 20;
 
+/// Where an object is in the file.
 #[derive(Clone, Copy)]
-enum Place {
+enum Storage {
     Offset(u32),
     /// In the object stream of this number.
     Packed(u32),
@@ -48,7 +49,7 @@ pub struct File<'a> {
     bytes: &'a [u8],
     pub allowance: &'a Allowance,
     pub trailer: Dictionary,
-    places: BTreeMap<u32, Place>,
+    places: BTreeMap<u32, Storage>,
     encryption: Option<EncryptionState>,
     cache: BTreeMap<u32, Rc<Object>>,
     packs: BTreeMap<u32, Rc<Pack>>,
@@ -74,9 +75,9 @@ impl<'a> File<'a> {
         file.unlock()?;
         for (number, offset) in packs {
             for &packed in file.pack(number).iter().flat_map(|pack| pack.offsets.keys()) {
-                let is_newer = matches!(file.places.get(&packed), Some(&Place::Offset(at)) if at > offset);
+                let is_newer = matches!(file.places.get(&packed), Some(&Storage::Offset(at)) if at > offset);
                 if !is_newer && allowance.spend(INDEX_ENTRY) {
-                    file.places.insert(packed, Place::Packed(number));
+                    file.places.insert(packed, Storage::Packed(number));
                 }
             }
         }
@@ -105,7 +106,7 @@ impl<'a> File<'a> {
     /// A stream comes without its data, which [`Self::reader`] gives.
     pub fn load(&mut self, number: u32) -> Object {
         let object = match self.places.get(&number).copied() {
-            Some(Place::Offset(offset)) => self.object_at(offset as usize).map(|(id, mut object)| {
+            Some(Storage::Offset(offset)) => self.object_at(offset as usize).map(|(id, mut object)| {
                 if let Some(state) = self.encryption.as_ref().filter(|_| object.as_stream().is_err())
                     && self.allowance.spend(Cost::time(weight(&object).time * 10))
                 {
@@ -114,7 +115,7 @@ impl<'a> File<'a> {
                 }
                 object
             }),
-            Some(Place::Packed(pack)) => self
+            Some(Storage::Packed(pack)) => self
                 .pack(pack)
                 .and_then(|pack| self.parse(&mut Lexer::new(&pack.bytes, *pack.offsets.get(&number)?))),
             None => None,
@@ -124,7 +125,7 @@ impl<'a> File<'a> {
 
     /// The decoded data of a stream. The caller pays for each byte that it reads.
     pub fn reader(&mut self, number: u32) -> Option<Box<dyn Read + 'a>> {
-        let &Place::Offset(offset) = self.places.get(&number)? else { return None };
+        let &Storage::Offset(offset) = self.places.get(&number)? else { return None };
         self.reader_at(offset as usize)
     }
 
@@ -272,9 +273,8 @@ impl<'a> File<'a> {
         let offsets: BTreeMap<_, _> = offsets.take(VALUE_LIMIT).collect();
         self.packed_bytes += bytes.capacity() + offsets.len() * 32;
         self.allowance.require(offsets.len() < VALUE_LIMIT);
-        self.allowance
-            .spend(PARSED_BYTE * first + PARSED_VALUE * offsets.len())
-            .then_some(Pack { bytes, offsets })
+        let cost = PARSED_BYTE * first + PARSED_VALUE * offsets.len();
+        self.allowance.spend(cost).then_some(Pack { bytes, offsets })
     }
 
     /// Reads the cross-reference sections, newest first.
@@ -289,9 +289,8 @@ impl<'a> File<'a> {
                     Token::Word(b"xref") => self.read_table(lexer, offset)?,
                     _ => self.read_index_stream(offset)?,
                 };
-                sections.extend(
-                    [b"Prev".as_slice(), b"XRefStm"].iter().filter_map(|key| size(entry(&trailer, key)?)),
-                );
+                let earlier = [b"Prev".as_slice(), b"XRefStm"].map(|key| size(entry(&trailer, key)?));
+                sections.extend(earlier.into_iter().flatten());
                 self.add_trailer(&trailer);
             }
         }
@@ -304,7 +303,7 @@ impl<'a> File<'a> {
             for number in first..first.checked_add(count)? {
                 let (offset, _generation) = (lexer.integer()?, lexer.next()?);
                 if lexer.next()? == Token::Word(b"n") && offset > 0 {
-                    self.add_place(number, Place::Offset(offset))?;
+                    self.add_place(number, Storage::Offset(offset))?;
                 }
             }
         }
@@ -325,19 +324,18 @@ impl<'a> File<'a> {
         let reader = self.reader_at(offset)?;
         let rows = self.read_whole(reader)?;
         self.allowance.spend(PARSED_BYTE * rows.len()).then_some(())?;
-        let value = |bytes: &[u8]| bytes.iter().fold(0, |value, &byte| value << 8 | u32::from(byte));
         for (number, row) in numbers.zip(rows.chunks_exact(kind_width + place_width + last_width)) {
-            let place = value(row.get(kind_width..kind_width + place_width)?);
-            match if kind_width == 0 { 1 } else { value(row.get(..kind_width)?) } {
-                1 if place > 0 => self.add_place(number as u32, Place::Offset(place))?,
-                2 => self.add_place(number as u32, Place::Packed(place))?,
+            let place = big_endian(row.get(kind_width..kind_width + place_width)?);
+            match if kind_width == 0 { 1 } else { big_endian(row.get(..kind_width)?) } {
+                1 if place > 0 => self.add_place(number as u32, Storage::Offset(place))?,
+                2 => self.add_place(number as u32, Storage::Packed(place))?,
                 _ => {}
             }
         }
         Some(stream)
     }
 
-    fn add_place(&mut self, number: u32, place: Place) -> Option<()> {
+    fn add_place(&mut self, number: u32, place: Storage) -> Option<()> {
         self.places.entry(number).or_insert(place);
         self.allowance.spend(INDEX_ENTRY).then_some(())
     }
@@ -351,18 +349,16 @@ impl<'a> File<'a> {
     }
 
     fn is_index_sound(&self) -> bool {
-        self.trailer.has(b"Root")
-            && self.places.iter().all(|(&number, &place)| match place {
-                Place::Offset(offset) => {
-                    self.header_at(offset as usize).is_some_and(|(id, _)| id.0 == number)
-                }
-                Place::Packed(_) => true,
-            })
+        let is_sound = |(&number, &place): (&u32, &Storage)| match place {
+            Storage::Offset(at) => self.header_at(at as usize).is_some_and(|(id, _)| id.0 == number),
+            Storage::Packed(_) => true,
+        };
+        self.trailer.has(b"Root") && self.places.iter().all(is_sound)
     }
 
     /// Finds the objects of a file whose index is wrong. Returns the number and offset of each object stream.
     fn rebuild(&mut self) -> Vec<(u32, u32)> {
-        self.places.retain(|_, place| matches!(place, Place::Packed(_)));
+        self.places.retain(|_, place| matches!(place, Storage::Packed(_)));
         self.cache.clear();
         let (bytes, mut packs, mut position) = (self.bytes, Vec::new(), 0);
         let mut trailers: Vec<usize> = memmem::rfind_iter(bytes, b"trailer").take(16).collect();
@@ -378,7 +374,7 @@ impl<'a> File<'a> {
             let offset = position + before_number.len();
             position += found + b"obj".len();
             let Some(((number, _), object)) = self.object_at(offset) else { continue };
-            self.places.insert(number, Place::Offset(offset as u32));
+            self.places.insert(number, Storage::Offset(offset as u32));
             match entry(&object, b"Type").and_then(|it| it.as_name().ok()) {
                 Some(b"ObjStm") => packs.push((number, offset as u32)),
                 Some(b"XRef") => trailers.push(offset),
@@ -417,11 +413,10 @@ impl<'a> File<'a> {
 }
 
 pub fn entry<'a>(owner: &'a Object, key: &[u8]) -> Option<&'a Object> {
-    let entries = match owner {
-        Object::Dictionary(entries) | Object::Stream(Stream { dict: entries, .. }) => entries,
-        _ => return None,
-    };
-    entries.as_hashmap().get(key)
+    match owner {
+        Object::Dictionary(dict) | Object::Stream(Stream { dict, .. }) => dict.as_hashmap().get(key),
+        _ => None,
+    }
 }
 
 pub fn items(array: &Object) -> &[Object] {

@@ -9,7 +9,7 @@ use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
 use super::allowance::Cost;
 use super::file::{File, weight};
 use super::font_program;
-use super::syntax::{Lexer, Token, hex};
+use super::syntax::{Lexer, Token, big_endian, hex};
 
 const FONT_USE: Cost = Cost::new(60_000, 0, 8000);
 const VALUE: Cost = Cost::new(1000, 0, 0);
@@ -41,7 +41,7 @@ pub struct Font {
 
 /// What an object holds, with those that it refers to.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct FontTally {
     values: usize,
     widths: usize,
     map_bytes: usize,
@@ -51,7 +51,7 @@ struct Tally {
     names_collection: bool,
 }
 
-impl Tally {
+impl FontTally {
     fn add(&mut self, other: Self) {
         // An object that is named many times over must not overflow the sums.
         let sum = |a: usize, b: usize| a.saturating_add(b).min(1 << 30);
@@ -70,7 +70,7 @@ impl Tally {
 #[derive(Default)]
 pub struct Fonts {
     fonts: BTreeMap<u32, Font>,
-    parts: BTreeMap<u32, (ObjectId, Tally)>,
+    parts: BTreeMap<u32, (ObjectId, FontTally)>,
     profiles: BTreeMap<u32, ObjectId>,
 }
 
@@ -81,16 +81,14 @@ impl Fonts {
             return Some(font);
         }
         let loaded = number.map(|number| file.load(number));
-        let mut copier = Copier { file, document, parts: &mut self.parts, tally: Tally::default() };
+        let mut copier = Copier { file, document, parts: &mut self.parts, tally: FontTally::default() };
         let Object::Dictionary(mut copy) = copier.copy(loaded.as_ref().unwrap_or(original), b"", 0) else {
             return None;
         };
         let tally = copier.tally;
         let mut cost = FONT_USE + VALUE_USE * tally.values + WIDTH_USE * tally.widths;
-        let mut once = tally.program + MAP_BYTE * tally.map_bytes + RANGED_CODE * tally.mapped_codes;
-        if tally.names_collection {
-            once = once + COLLECTION;
-        }
+        let maps = MAP_BYTE * tally.map_bytes + RANGED_CODE * tally.mapped_codes;
+        let once = tally.program + maps + COLLECTION * usize::from(tally.names_collection);
         if tally.mapped_codes > REREAD_CODES {
             copy.remove(b"Type");
         } else {
@@ -120,7 +118,7 @@ impl Fonts {
         };
         match file.resolve(original).as_ref() {
             Object::Array(items) => {
-                items.iter().take(4).map(|it| simplify(file, it)).collect::<Vec<_>>().into()
+                Object::Array(items.iter().take(4).map(|it| simplify(file, it)).collect())
             }
             Object::Dictionary(entries) => {
                 let entries = entries.iter().take(4).map(|(key, value)| (key.clone(), simplify(file, value)));
@@ -134,8 +132,8 @@ impl Fonts {
 struct Copier<'a, 'f> {
     file: &'a mut File<'f>,
     document: &'a mut Document,
-    parts: &'a mut BTreeMap<u32, (ObjectId, Tally)>,
-    tally: Tally,
+    parts: &'a mut BTreeMap<u32, (ObjectId, FontTally)>,
+    tally: FontTally,
 }
 
 impl Copier<'_, '_> {
@@ -146,12 +144,12 @@ impl Copier<'_, '_> {
         if depth > DEPTH_LIMIT || !self.file.allowance.spend(VALUE + weight(own)) {
             return Object::Null;
         }
-        self.tally.add(Tally { values: 1, ..Tally::default() });
+        self.tally.add(FontTally { values: 1, ..FontTally::default() });
         match object {
             &Object::Reference((number, _)) => return self.copy_part(number, key, depth).into(),
             Object::Array(items) => {
                 if key == b"W" {
-                    self.tally.add(Tally { widths: ranged_widths(items), ..Tally::default() });
+                    self.tally.add(FontTally { widths: ranged_widths(items), ..FontTally::default() });
                 }
                 let key = if key == b"W" { b"" } else { key };
                 return items.iter().map(|item| self.copy(item, key, depth + 1)).collect::<Vec<_>>().into();
@@ -176,7 +174,7 @@ impl Copier<'_, '_> {
     fn copy_part(&mut self, number: u32, key: &[u8], depth: usize) -> ObjectId {
         let (id, tally) = self.parts.get(&number).copied().unwrap_or_else(|| {
             let (id, outer) = (self.document.new_object_id(), take(&mut self.tally));
-            self.parts.insert(number, (id, Tally::default()));
+            self.parts.insert(number, (id, FontTally::default()));
             let copy = match self.file.load(number) {
                 stream @ Object::Stream(_) => self.copy_stream(number, &stream, key).unwrap_or(Object::Null),
                 object => self.copy(&object, key, depth + 1),
@@ -202,9 +200,8 @@ impl Copier<'_, '_> {
             self.file.allowance.spend(MAP_BYTE * map.len()).then_some(())?;
             let listed = if key == b"CIDToGIDMap" { 0 } else { self.count_codes(&map) };
             self.tally.map_bytes = if key == b"CIDToGIDMap" { 0 } else { map.len() };
-            self.file
-                .allowance
-                .spend(CODE * if key == b"Encoding" { self.tally.mapped_codes } else { listed });
+            let codes = if key == b"Encoding" { self.tally.mapped_codes } else { listed };
+            self.file.allowance.spend(CODE * codes);
             map
         };
         self.file.allowance.spend(DATA_BYTE * data.len()).then_some(())?;
@@ -217,7 +214,6 @@ impl Copier<'_, '_> {
 
     /// Tallies all the codes of a character map, and returns how many of them it lists one by one.
     fn count_codes(&mut self, map: &[u8]) -> usize {
-        let code = |digits: &[u8]| hex(digits).iter().fold(0, |code, &byte| code << 8 | u32::from(byte));
         let (mut strings, mut in_ranges, mut in_array, mut row) = (0, false, false, Vec::new());
         let mut ranged = 0;
         for token in Lexer::new(map, 0) {
@@ -234,7 +230,7 @@ impl Copier<'_, '_> {
                 Token::Hex(digits) | Token::Number(digits) => {
                     strings += 1 + usize::from(in_array);
                     self.tally.longest_character = self.tally.longest_character.max(digits.len() / 4);
-                    row.extend((in_ranges && !in_array).then(|| code(digits)));
+                    row.extend((in_ranges && !in_array).then(|| big_endian(&hex(digits))));
                     if let [first, last, _] = *row {
                         ranged = (ranged + last.saturating_sub(first).min(1 << 16) as usize).min(1 << 30);
                         row.clear();

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 
 use super::allowance::Cost;
 use super::file::File;
+use super::syntax::big_endian;
 
 /// A longer TrueType or OpenType font loses its outlines, which are nearly all of it.
 const WHOLE_BYTES: usize = 256 * 1024;
@@ -14,7 +15,7 @@ const USED_TABLES: [&[u8]; 9] =
 const OUTLINES_LIMIT: usize = 2 << 20;
 const SKIPPED_BYTE: Cost = Cost::time(2);
 
-struct Table<'a> {
+struct FontTable<'a> {
     tag: &'a [u8],
     offset: usize,
     length: usize,
@@ -83,7 +84,7 @@ pub fn codes(font: &[u8]) -> usize {
     count as usize
 }
 
-fn tables(font: &[u8]) -> Vec<Table<'_>> {
+fn tables(font: &[u8]) -> Vec<FontTable<'_>> {
     let directory = match font.get(..4) {
         Some(b"\0\x01\0\0" | b"true" | b"OTTO") => 0,
         Some(b"ttcf") => field(font, 12, 4),
@@ -92,15 +93,11 @@ fn tables(font: &[u8]) -> Vec<Table<'_>> {
     let font = font.get(directory..).unwrap_or_default();
     let records = font.get(12..).unwrap_or_default().as_chunks::<16>().0.iter().take(field(font, 4, 2));
     records
-        .map(|it| Table { tag: it.split_at(4).0, offset: field(it, 8, 4), length: field(it, 12, 4) })
+        .map(|it| FontTable { tag: it.split_at(4).0, offset: field(it, 8, 4), length: field(it, 12, 4) })
         .collect()
 }
 
 /// A big-endian number, or zero beyond the end.
 fn field(bytes: &[u8], offset: usize, width: usize) -> usize {
-    bytes
-        .get(offset..offset + width)
-        .unwrap_or_default()
-        .iter()
-        .fold(0, |value, &byte| value << 8 | usize::from(byte))
+    big_endian(bytes.get(offset..offset + width).unwrap_or_default()) as usize
 }

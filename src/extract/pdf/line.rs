@@ -84,13 +84,13 @@ pub fn phrases(items: &[TextItem]) -> Vec<Phrase> {
 
 /// Phrases side by side, left to right.
 #[derive(Clone, Debug, Default)]
-pub struct Line {
+pub struct TextLine {
     pub phrases: Vec<Phrase>,
     pub y: f32,
     pub font_size: f32,
 }
 
-impl Line {
+impl TextLine {
     pub fn left(&self) -> f32 {
         self.phrases.first().map_or(0.0, |phrase| phrase.left)
     }
@@ -109,16 +109,16 @@ impl Line {
 }
 
 /// From the top down.
-pub fn lines(mut phrases: Vec<Phrase>) -> Vec<Line> {
+pub fn lines(mut phrases: Vec<Phrase>) -> Vec<TextLine> {
     phrases.sort_by(|a, b| b.y.total_cmp(&a.y));
-    let mut lines: Vec<Line> = Vec::new();
+    let mut lines: Vec<TextLine> = Vec::new();
     for phrase in phrases {
         match lines.last_mut() {
             Some(line) if line.y - phrase.y < line.font_size.max(phrase.font_size) * BASELINE_TOLERANCE => {
                 line.font_size = line.font_size.max(phrase.font_size);
                 line.phrases.push(phrase);
             }
-            _ => lines.push(Line { y: phrase.y, font_size: phrase.font_size, phrases: vec![phrase] }),
+            _ => lines.push(TextLine { y: phrase.y, font_size: phrase.font_size, phrases: vec![phrase] }),
         }
     }
     for line in &mut lines {

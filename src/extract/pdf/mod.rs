@@ -28,7 +28,7 @@ use super::plain::first_heading;
 use crate::base::date;
 use crate::markdown::title_line;
 use allowance::Allowance;
-use excerpt::{Contents, Excerpt};
+use excerpt::{Contents, PdfExcerpt};
 use file::{File, items};
 use line::Phrase;
 
@@ -67,10 +67,9 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
         [b"Title".as_slice(), b"CreationDate"].map(|key| tree::text(&file.get(&about, key)));
     let numbers = tree::pages(&mut file, &catalog);
     let (first, count) = (first_page(url), numbers.len() as u32);
+    let over_limit = |on| Unreadable::TooLarge(format!("the limit on {on}"));
     if allowance.is_spent() {
-        return Err(Unreadable::TooLarge(
-            "the limit on the number and size of a PDF's pages and objects".into(),
-        ));
+        return Err(over_limit("the number and size of a PDF's pages and objects"));
     } else if count == 0 {
         return Err(Unreadable::Damaged("the PDF has no pages".into()));
     } else if first > count {
@@ -79,7 +78,7 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
 
     let form = file.get(&catalog, b"AcroForm");
     let has_fields = !items(&file.get(&form, b"Fields")).is_empty();
-    let (mut excerpt, mut contents, mut is_cut) = (Excerpt::default(), Vec::new(), false);
+    let (mut excerpt, mut contents, mut is_cut) = (PdfExcerpt::default(), Vec::new(), false);
     for &number in numbers.iter().skip(first as usize - 1) {
         let page = excerpt.add_page(&mut file, number, has_fields);
         // A later page that does not fit opens the next range, with a whole allowance.
@@ -95,15 +94,11 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
     let notices = notices(first, &pages, &contents, is_cut);
     let text = prose::write(pages, first as usize);
     if text.is_empty() && range.is_whole() {
-        return Err(match contents.iter() {
-            _ if is_cut => {
-                Unreadable::TooLarge("the limit on the work that one page of a PDF may take".into())
-            }
-            pages if pages.clone().any(|it| it.is_damaged) => {
-                Unreadable::Damaged("its pages are missing".into())
-            }
-            pages if pages.clone().any(|it| it.has_image) => Unreadable::ScannedPdf,
-            _ => Unreadable::Empty,
+        return Err(match contents.iter().any(|it| it.is_damaged) {
+            _ if is_cut => over_limit("the work that one page of a PDF may take"),
+            true => Unreadable::Damaged("its pages are missing".into()),
+            false if contents.iter().any(|it| it.has_image) => Unreadable::ScannedPdf,
+            false => Unreadable::Empty,
         });
     }
     let heading = || first_heading(&text).filter(|_| first == 1);
@@ -149,19 +144,15 @@ fn notices(first: u32, pages: &[Vec<Phrase>], contents: &[Contents], is_cut: boo
         let numbers: Vec<u32> = numbered.filter(|(_, (page, it))| applies(page, it)).map(|it| it.0).collect();
         (!numbers.is_empty()).then(|| format!("{opening} {}.", page_list(&numbers)))
     };
-    [
+    let is_scan = |page: &[Phrase], it: &Contents| page.is_empty() && it.has_image && !is_cut;
+    let notices = [
         notice(&|page, _| is_cut && page.is_empty(), "The limit on the work for one page left no text of"),
         notice(&|page, _| is_cut && !page.is_empty(), "The limit on the work for one page left out part of"),
         notice(&|_, it| it.is_damaged, "The file is damaged, so text may be missing from"),
-        notice(
-            &|page, it| page.is_empty() && it.has_image && !is_cut,
-            "There are images but no text layer on",
-        ),
+        notice(&is_scan, "There are images but no text layer on"),
         notice(&|page, _| is_garbled(page), "Some fonts could not be decoded, so text is missing from"),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    ];
+    notices.into_iter().flatten().collect()
 }
 
 /// Such as "page 3" or "pages 1-4, 7".

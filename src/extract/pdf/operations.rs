@@ -89,44 +89,37 @@ fn image_length(data: &[u8]) -> Option<usize> {
     })
 }
 
-/// The operations of a page's streams, which may part anywhere between two tokens.
-#[derive(Default)]
-pub struct Scanner {
-    unread: Vec<u8>,
-}
-
-impl Scanner {
-    pub fn scan<'a>(
-        &mut self,
-        file: &mut File<'a>,
-        mut reader: impl Read,
-        mut visit: impl FnMut(&mut File<'a>, Operation),
-    ) {
-        let allowance = file.allowance;
-        loop {
-            let wanted = self.unread.len().max(PIECE);
-            if !allowance.require(self.unread.len() < allowance.buffer_limit()) {
-                return;
-            }
-            let piece = file.read(&mut reader, wanted);
-            let is_last = piece.len() < wanted;
-            self.unread.reserve_exact(piece.len() + 1);
-            self.unread.extend(piece);
-            self.unread.extend(is_last.then_some(b'\n'));
-            allowance.spend(SCANNED_BYTE * self.unread.len());
-            let (mut lexer, mut done) = (Lexer::new(&self.unread, 0), 0);
-            // An operator at the very end may be the start of a longer one.
-            while let Some(operation) = Operation::read(&mut lexer).filter(|_| !lexer.rest().is_empty())
-                && allowance.spend(SCANNED_OPERATION)
-            {
-                visit(file, operation);
-                done = lexer.position;
-            }
-            let rest = self.unread.get(done..).unwrap_or_default().trim_ascii_start().len();
-            self.unread.drain(..self.unread.len() - rest);
-            if is_last {
-                return;
-            }
+/// A page's streams may part anywhere between two tokens, so `unread` holds what one leaves for the next.
+pub fn scan<'a>(
+    unread: &mut Vec<u8>,
+    file: &mut File<'a>,
+    mut reader: impl Read,
+    mut visit: impl FnMut(&mut File<'a>, Operation),
+) {
+    let allowance = file.allowance;
+    loop {
+        let wanted = unread.len().max(PIECE);
+        if !allowance.require(unread.len() < allowance.buffer_limit()) {
+            return;
+        }
+        let piece = file.read(&mut reader, wanted);
+        let is_last = piece.len() < wanted;
+        unread.reserve_exact(piece.len() + 1);
+        unread.extend(piece);
+        unread.extend(is_last.then_some(b'\n'));
+        allowance.spend(SCANNED_BYTE * unread.len());
+        let (mut lexer, mut done) = (Lexer::new(unread, 0), 0);
+        // An operator at the very end may be the start of a longer one.
+        while let Some(operation) = Operation::read(&mut lexer).filter(|_| !lexer.rest().is_empty())
+            && allowance.spend(SCANNED_OPERATION)
+        {
+            visit(file, operation);
+            done = lexer.position;
+        }
+        let rest = unread.get(done..).unwrap_or_default().trim_ascii_start().len();
+        unread.drain(..unread.len() - rest);
+        if is_last {
+            return;
         }
     }
 }
@@ -146,8 +139,8 @@ pub struct DrawingState {
 
 impl DrawingState {
     /// The library sees no rules in a form.
-    pub fn of_form() -> Self {
-        Self { rules: RULE_LIMIT, ..Self::default() }
+    pub fn new(is_form: bool) -> Self {
+        Self { rules: if is_form { RULE_LIMIT } else { 0 }, ..Self::default() }
     }
 
     /// Returns whether the operation was a setting or a part of a drawing.
@@ -207,11 +200,12 @@ impl DrawingState {
         let replaced = match &operator {
             b"q  " => None,
             b"Q  " => {
-                let saved = self.held.iter().rposition(|(held, _)| matches!(held, b"q  " | b"Q  "));
-                match saved.filter(|&index| self.held.get(index).is_some_and(|(held, _)| held == b"q  ")) {
-                    Some(index) => return self.held.truncate(index),
-                    None => None,
+                let saved =
+                    self.held.iter().enumerate().rfind(|(_, (held, _))| matches!(held, b"q  " | b"Q  "));
+                if let Some((index, ([b'q', ..], _))) = saved {
+                    return self.held.truncate(index);
                 }
+                None
             }
             // Multiplying rounds, so it is left to drawings that move the origin for every shape.
             b"cm " if self.held.len() < LOOK_BACK => None,

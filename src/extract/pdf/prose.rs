@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 
 use super::columns::regions;
-use super::line::{BULLETS, Line, Phrase, append_line, is_list_marker};
+use super::line::{BULLETS, Phrase, TextLine, append_line, is_list_marker};
 use super::table;
 use crate::markdown::{begin_block, block_escape};
 
@@ -16,7 +16,7 @@ const SENTENCE_ENDS: [char; 9] = ['.', '!', '?', ':', '。', '！', '？', '：'
 /// `first` is the number of the first page in its file.
 pub fn write(mut pages: Vec<Vec<Phrase>>, first: usize) -> String {
     remove_running_text(&mut pages, first);
-    let mut writer = Writer { body_size: body_size(&pages), ..Writer::default() };
+    let mut writer = ProseWriter { body_size: body_size(&pages), ..ProseWriter::default() };
     for region in pages.into_iter().flat_map(regions) {
         writer.region(&region);
     }
@@ -71,18 +71,19 @@ fn at_edges(page: &[Phrase]) -> impl Iterator<Item = (usize, &Phrase)> {
 }
 
 #[derive(Default)]
-struct Writer {
+struct ProseWriter {
     out: String,
     body_size: f32,
+    spacing: f32,
     paragraph: String,
     font_size: f32,
     is_bold: bool,
 }
 
-impl Writer {
-    fn region(&mut self, lines: &[Line]) {
-        let right = lines.iter().map(Line::right).fold(f32::MIN, f32::max);
-        let spacing = line_spacing(lines);
+impl ProseWriter {
+    fn region(&mut self, lines: &[TextLine]) {
+        let right = lines.iter().map(TextLine::right).fold(f32::MIN, f32::max);
+        self.spacing = line_spacing(lines);
         let (mut rest, mut above) = (lines, None);
         while let Some((line, after)) = rest.split_first() {
             if let Some((rows @ [_, ..], after)) = rest.split_at_checked(table::length(rest)) {
@@ -92,7 +93,7 @@ impl Writer {
                 continue;
             }
             let text = line.text();
-            if !self.continues(above, line, &text, right, spacing) {
+            if !self.continues(above, line, &text, right) {
                 self.end_paragraph();
                 (self.font_size, self.is_bold) = (line.font_size, true);
             }
@@ -102,7 +103,7 @@ impl Writer {
         }
     }
 
-    fn continues(&self, above: Option<&Line>, line: &Line, text: &str, right: f32, spacing: f32) -> bool {
+    fn continues(&self, above: Option<&TextLine>, line: &TextLine, text: &str, right: f32) -> bool {
         let em = line.font_size;
         let first_word = text.split(' ').next().unwrap_or_default();
         let after_sentence = self.paragraph.ends_with(SENTENCE_ENDS);
@@ -117,7 +118,7 @@ impl Writer {
         let is_indented = line.left() > above.left() + em * 0.7;
         let is_large = em > self.body_size * 1.15;
         match above.y - line.y {
-            drop if drop > em * spacing * 1.25 => false,
+            drop if drop > em * self.spacing * 1.25 => false,
             _ if is_mid_sentence => true,
             _ if (above.phrases.len() > 1 || line.phrases.len() > 1) && above.right() < right - em => false,
             _ if above.phrases.len() > 1 && line.phrases.len() > 1 => false,
@@ -149,7 +150,7 @@ impl Writer {
 }
 
 /// The distance between lines of one paragraph, in font sizes.
-fn line_spacing(lines: &[Line]) -> f32 {
+fn line_spacing(lines: &[TextLine]) -> f32 {
     let drops = lines.array_windows().map(|[above, below]| (above.y - below.y) / below.font_size);
     let mut drops: Vec<f32> = drops.filter(|&drop| drop >= 1.0).collect();
     drops.sort_by(f32::total_cmp);

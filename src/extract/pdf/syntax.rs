@@ -3,6 +3,7 @@
 use std::iter::from_fn;
 
 use lopdf::{Dictionary, Object, StringFormat};
+use memchr::memchr2;
 
 /// The standard's limit. The library copies a font's name for each run of text.
 pub const NAME_LIMIT: usize = 127;
@@ -127,6 +128,7 @@ impl<'a> Iterator for Lexer<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         let is_numeric = |byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.');
         let is_letter = |byte: u8| byte.is_ascii_alphabetic() || matches!(byte, b'*' | b'\'' | b'"');
+        let is_in_name = |byte| byte > b' ' && !b"()<>[]{}/%".contains(&byte);
         loop {
             let (token, length) = match *self.rest() {
                 [] => return None,
@@ -135,9 +137,7 @@ impl<'a> Iterator for Lexer<'a> {
                 [byte, ..] if is_letter(byte) => return Some(Token::Word(self.take_while(is_letter))),
                 [b'/', ..] => {
                     self.position += 1;
-                    return Some(Token::Name(
-                        self.take_while(|it| it > b' ' && !b"()<>[]{}/%".contains(&it)),
-                    ));
+                    return Some(Token::Name(self.take_while(is_in_name)));
                 }
                 [b'(', ..] => {
                     let (mut depth, mut is_escaped) = (1, false);
@@ -153,9 +153,8 @@ impl<'a> Iterator for Lexer<'a> {
                 [b'>', b'>', ..] => (Some(Token::Close), 2),
                 [b'[', ..] => (Some(Token::Array), 1),
                 [b']', ..] => (Some(Token::Close), 1),
-                [b'%', ..] => {
-                    self.take_while(|byte| byte != b'\n' && byte != b'\r');
-                    continue;
+                [b'%', ref comment @ ..] => {
+                    (None, 1 + memchr2(b'\n', b'\r', comment).unwrap_or(comment.len()))
                 }
                 _ => (None, 1),
             };
@@ -168,29 +167,24 @@ impl<'a> Iterator for Lexer<'a> {
 }
 
 pub fn number(digits: &[u8]) -> f32 {
-    str::from_utf8(digits)
-        .ok()
-        .and_then(|it| it.parse().ok())
-        .filter(|it: &f32| it.is_finite())
-        .unwrap_or(0.0)
+    let parsed = str::from_utf8(digits).ok().and_then(|it| it.parse::<f32>().ok());
+    parsed.filter(|it| it.is_finite()).unwrap_or(0.0)
 }
 
 pub fn name(mut written: &[u8]) -> Vec<u8> {
     let mut name = Vec::new();
-    while name.len() < NAME_LIMIT {
-        written = match written {
-            [b'#', high, low, rest @ ..] => {
-                name.extend(hex(&[*high, *low]));
-                rest
-            }
-            [byte, rest @ ..] => {
-                name.push(*byte);
-                rest
-            }
-            [] => break,
-        };
+    while let Some(&byte) = written.split_off_first().filter(|_| name.len() < NAME_LIMIT) {
+        match (byte == b'#').then(|| written.split_off(..2)).flatten() {
+            Some(digits) => name.extend(hex(digits)),
+            None => name.push(byte),
+        }
     }
     name
+}
+
+/// Only the last four bytes count.
+pub fn big_endian(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }
 
 pub fn hex(digits: &[u8]) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! Finds runs of lines whose phrases stand in columns, and writes them as tables.
 
-use super::line::{Line, Phrase, append_line};
+use super::line::{Phrase, TextLine, append_line};
 use crate::markdown::{begin_block, push_header, push_row};
 
 /// In font sizes. A larger gap ends the table.
@@ -10,8 +10,8 @@ const WRAPPED_LINES: usize = 3;
 const COLUMN_LIMIT: usize = 64;
 
 /// How many of the first lines form a table. Zero if they do not.
-pub fn length(lines: &[Line]) -> usize {
-    let is_row = |line: &Line| (2..=COLUMN_LIMIT).contains(&line.phrases.len());
+pub fn length(lines: &[TextLine]) -> usize {
+    let is_row = |line: &TextLine| (2..=COLUMN_LIMIT).contains(&line.phrases.len());
     let Some(first) = lines.first().filter(|line| is_row(line)) else { return 0 };
     let (mut length, mut rows, mut width) = (1, 1, first.right() - first.left());
     let mut last_row = first;
@@ -32,14 +32,15 @@ pub fn length(lines: &[Line]) -> usize {
 }
 
 /// Whether the two lines have a wide gap in the same place. Stretched spaces in prose seldom do.
-fn lines_up(above: &Line, below: &Line) -> bool {
-    let gaps = |line: &Line| line.phrases.array_windows().map(|[a, b]| (a.right, b.left)).collect::<Vec<_>>();
+fn lines_up(above: &TextLine, below: &TextLine) -> bool {
+    let gaps =
+        |line: &TextLine| line.phrases.array_windows().map(|[a, b]| (a.right, b.left)).collect::<Vec<_>>();
     let (upper, lower) = (gaps(above), gaps(below));
     let shared = |a: &(f32, f32), b: &(f32, f32)| a.1.min(b.1) - a.0.max(b.0);
     upper.iter().any(|a| lower.iter().any(|b| shared(a, b) > below.font_size))
 }
 
-pub fn write(lines: &[Line], out: &mut String) {
+pub fn write(lines: &[TextLine], out: &mut String) {
     let columns = columns(lines);
     let mut rows: Vec<Vec<String>> = Vec::new();
     for (index, line) in lines.iter().enumerate() {
@@ -73,7 +74,7 @@ pub fn write(lines: &[Line], out: &mut String) {
 }
 
 /// The left and right edge of each column, from the fullest sort of row that is not an oddity.
-fn columns(lines: &[Line]) -> Vec<(f32, f32)> {
+fn columns(lines: &[TextLine]) -> Vec<(f32, f32)> {
     let mut counts: Vec<usize> = lines.iter().map(|line| line.phrases.len()).collect();
     counts.sort_unstable_by(|a, b| b.cmp(a));
     let count = counts.get(lines.len() / 12).copied().unwrap_or(0).max(2);

@@ -22,8 +22,8 @@ pub fn pages(file: &mut File, catalog: &Object) -> Vec<u32> {
     let (mut pages, mut branches) = (Vec::new(), BTreeSet::new());
     while let Some(next) = waiting.pop().filter(|_| !file.allowance.is_spent()) {
         let node = file.load(next);
-        if entry(&node, b"Type").is_some_and(|kind| is_name(kind, b"Page")) || entry(&node, b"Kids").is_none()
-        {
+        let is_page = entry(&node, b"Type").is_some_and(|kind| is_name(kind, b"Page"));
+        if is_page || entry(&node, b"Kids").is_none() {
             // A page that is missing keeps its number, and is reported when it is read.
             pages.extend((!branches.is_empty() || !node.is_null()).then_some(next));
         } else if branches.insert(next) {

@@ -78,11 +78,8 @@ fn a_small_page_comes_out_whole() {
              | {column} | {other_column} |\n| --- | --- |\n| 1 | 40 |\n\n```\nweigh --all\n```\n\n{short}"
         );
         for frame in surroundings() {
-            assert_eq!(
-                text(&format!("<title>{title}</title>{}", frame.replace("{}", &story))),
-                expected,
-                "{frame}"
-            );
+            let html = format!("<title>{title}</title>{}", frame.replace("{}", &story));
+            assert_eq!(text(&html), expected, "{frame}");
         }
     }
 }
@@ -131,11 +128,8 @@ fn thread(ending: &str) -> String {
              <div class=main><div class=message><p>{words}</div><div class=actions><a href=#>Quote</a></div></div></div>"
         )
     });
-    format!(
-        "<title>{title}</title><nav><ul>{}</ul></nav><h1>{title}</h1><div>{}</div>{ending}",
-        links("Clutter", 6),
-        posts.concat()
-    )
+    let (menu, posts) = (links("Clutter", 6), posts.concat());
+    format!("<title>{title}</title><nav><ul>{menu}</ul></nav><h1>{title}</h1><div>{posts}</div>{ending}")
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use encoding_rs::{GBK, KOI8_R, WINDOWS_1251};
 
-use super::read;
+use super::{assert_text, read};
 use crate::extract::document::Unreadable;
 use crate::extract::format::TEXT_LIMIT;
 use crate::extract::pdf::PDF_LIMIT;
@@ -15,13 +15,11 @@ const CHINESE: &str = "蜂群围绕蜂王结成蜂团来抵御严寒，并且依
 fn legacy_encodings_are_read_however_they_are_declared() {
     for (encoding, words) in [(WINDOWS_1251, RUSSIAN), (KOI8_R, RUSSIAN), (GBK, CHINESE)] {
         let name = encoding.name();
+        let old_style = format!("<meta http-equiv=content-type content='text/html; charset={name}'>");
         for (content_type, head) in [
             (format!("text/html; Charset=\"{name}\""), "<meta charset=utf-8>".into()),
             ("text/html".into(), format!("<meta charset={name}>")),
-            (
-                "text/html".into(),
-                format!("<meta http-equiv=content-type content='text/html; charset={name}'>"),
-            ),
+            ("text/html".into(), old_style),
             ("text/html".into(), String::new()),
         ] {
             let html = format!("{head}<p>{words}");
@@ -33,22 +31,19 @@ fn legacy_encodings_are_read_however_they_are_declared() {
 #[test]
 fn a_byte_order_mark_beats_the_header() {
     let bytes: Vec<u8> = format!("\u{feff}<p>{RUSSIAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(read("text/html; charset=windows-1251", bytes).unwrap().text, RUSSIAN);
+    assert_text("text/html; charset=windows-1251", bytes, RUSSIAN);
 }
 
 #[test]
 fn text_and_code_come_out_verbatim() {
-    assert_eq!(
-        read("text/plain", "<html>\r\n\tx  = 1\r\n\r\nend\r").unwrap().text,
-        "<html>\n\tx  = 1\n\nend\n"
-    );
-    assert_eq!(read("application/json", r#"{"a": [1, 2]}"#).unwrap().text, r#"{"a": [1, 2]}"#);
-    assert_eq!(read("", "BMW and MZ are words").unwrap().text, "BMW and MZ are words");
+    assert_text("text/plain", "<html>\r\n\tx  = 1\r\n\r\nend\r", "<html>\n\tx  = 1\n\nend\n");
+    assert_text("application/json", r#"{"a": [1, 2]}"#, r#"{"a": [1, 2]}"#);
+    assert_text("", "BMW and MZ are words", "BMW and MZ are words");
 }
 
 #[test]
 fn html_is_recognised_without_a_content_type() {
-    assert_eq!(read("", "\n<!DOCTYPE html><p>Hello").unwrap().text, "Hello");
+    assert_text("", "\n<!DOCTYPE html><p>Hello", "Hello");
 }
 
 #[test]
@@ -68,10 +63,7 @@ fn csv_is_a_table_whatever_its_delimiter() {
     ] {
         assert_eq!(read("text/csv", csv).unwrap().text, table, "{csv}");
     }
-    assert_eq!(
-        read("text/csv", "Prices\n\na,b\n1,2").unwrap().text,
-        "Prices\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"
-    );
+    assert_text("text/csv", "Prices\n\na,b\n1,2", "Prices\n\n| a | b |\n| --- | --- |\n| 1 | 2 |");
 }
 
 #[test]
@@ -82,10 +74,9 @@ fn rss_lists_its_entries() {
                <description><![CDATA[<p>See <a href='/2'>this</a>.]]></description></item></channel></rss>";
     let document = read("text/xml", WINDOWS_1251.encode(rss).0).unwrap();
     assert_eq!(document.title, "Вести");
-    assert_eq!(
-        document.text,
-        "# Вести\n\n## [Q&A](https://example.org/1)\n\n2024-03-05\n\nSee [this](https://example.org/2)."
-    );
+    let entries =
+        "# Вести\n\n## [Q&A](https://example.org/1)\n\n2024-03-05\n\nSee [this](https://example.org/2).";
+    assert_eq!(document.text, entries);
 }
 
 #[test]
@@ -94,29 +85,23 @@ fn atom_lists_its_entries() {
                 <link rel='edit' href='/edit'/><link href='/1'/><author><name>Ann</name></author>\
                 <updated>2024-03-05T10:00:00Z</updated>\
                 <content type='xhtml'><div><p>a &lt;b&gt;</p><p>c</p></div></content></entry></feed>";
-    assert_eq!(
-        read("application/atom+xml", atom).unwrap().text,
-        "# Log\n\n## [One](https://example.com/1)\n\n2024-03-05, Ann\n\na <b>\n\nc"
-    );
+    let entries = "# Log\n\n## [One](https://example.com/1)\n\n2024-03-05, Ann\n\na <b>\n\nc";
+    assert_text("application/atom+xml", atom, entries);
 }
 
 #[test]
 fn other_xml_is_a_nested_list() {
     let xml = "<shelf><book id='7'><title>Salt &amp; sea</title>\n<year>1999</year></book></shelf>";
-    assert_eq!(
-        read("application/xml", xml).unwrap().text,
-        "- shelf\n  - book id=\"7\"\n    - title: Salt & sea\n    - year: 1999"
-    );
-    assert_eq!(read("application/xml", "<a>1</b>").unwrap().text, "<a>1</b>");
+    let list = "- shelf\n  - book id=\"7\"\n    - title: Salt & sea\n    - year: 1999";
+    assert_text("application/xml", xml, list);
+    assert_text("application/xml", "<a>1</b>", "<a>1</b>");
 }
 
 #[test]
 fn binary_files_are_named() {
     let found = |content_type, bytes: &[u8]| read(content_type, bytes).unwrap_err();
-    assert_eq!(
-        found("text/html", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
-        Unreadable::Binary("a PNG image".into())
-    );
+    let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
+    assert_eq!(found("text/html", png), Unreadable::Binary("a PNG image".into()));
     assert_eq!(found("", b"PK\x03\x04\x14\0\0\0"), Unreadable::Binary("a ZIP archive".into()));
     assert_eq!(found("text/plain", &[7, 0, 3, 200, 1]), Unreadable::Binary("binary data".into()));
 }

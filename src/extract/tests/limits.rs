@@ -38,9 +38,7 @@ fn markdown_keeps_the_links_that_it_has_no_time_to_resolve() {
 fn a_huge_record_or_field_keeps_its_text() {
     let csv = format!("a,b\n\"{}\",end", "line\n".repeat(100_000));
     assert_eq!(read("text/csv", &csv).unwrap().text, csv);
-    let feed = format!(
-        "<rss><channel><item><description>{}</description></item></channel></rss>",
-        "word ".repeat(300_000)
-    );
+    let words = "word ".repeat(300_000);
+    let feed = format!("<rss><channel><item><description>{words}</description></item></channel></rss>");
     assert_eq!(read("application/xml", feed).unwrap().text.matches("word").count(), 300_000);
 }

@@ -6,10 +6,8 @@ use super::{assert_has, page, text};
 fn paragraphs_keep_their_words_and_nothing_else() {
     let html = "<h2>Tides <a href='#tides'>¶</a></h2><p>A <b>spring</b>\n  tide is 2 * 3_000&nbsp;mm &amp; \
                 <i>ex&shy;treme</i>.<p>First line<br>second line<br><br>Next";
-    assert_eq!(
-        text(html),
-        "## Tides\n\nA spring tide is 2 * 3_000 mm & extreme.\n\nFirst line\nsecond line\n\nNext"
-    );
+    let markdown = "## Tides\n\nA spring tide is 2 * 3_000 mm & extreme.\n\nFirst line\nsecond line\n\nNext";
+    assert_eq!(text(html), markdown);
 }
 
 #[test]
@@ -21,11 +19,9 @@ fn text_that_looks_like_a_heading_is_escaped() {
 fn links_are_absolute_and_respect_base() {
     let html = "<base href='/docs/v2/'><p>Read <a href='a (1).html'>the <b>first</b> part</a>, \
                 <a href='javascript:go()'>run it</a> or call <code>go()</code> when you have the time.";
-    assert_eq!(
-        text(html),
-        "Read [the first part](https://example.com/docs/v2/a%20%281%29.html), run it or call `go()` when \
-         you have the time."
-    );
+    let markdown = "Read [the first part](https://example.com/docs/v2/a%20%281%29.html), run it or call `go()` when \
+         you have the time.";
+    assert_eq!(text(html), markdown);
 }
 
 #[test]
@@ -38,30 +34,24 @@ fn neighbouring_labels_are_set_apart_but_words_are_not_split() {
 fn lists_nest_and_count() {
     let html = "<ol start=9><li>Nine<ul><li>Inner<li>Second</ul><li><p>Ten<p>More<pre>ls\n  -l</pre></ol>\
                 <blockquote><p>One<p>Two</blockquote>";
-    assert_eq!(
-        text(html),
-        "9. Nine\n   - Inner\n   - Second\n10. Ten\n\n    More\n\n    ```\n    ls\n      -l\n    ```\n\n> One\n>\n> Two"
-    );
+    let markdown = "9. Nine\n   - Inner\n   - Second\n10. Ten\n\n    More\n\n    ```\n    ls\n      -l\n    ```\n\n> One\n>\n> Two";
+    assert_eq!(text(html), markdown);
 }
 
 #[test]
 fn code_keeps_its_language_and_white_space() {
     let html = "<pre><code class='language-rust'>\nfn main() {\n\n\t<span>let</span> s = \"```\";  \n}\n</code>\
                 <button>Copy</button></pre><div class='highlight-python'><div><pre>a &lt; b<br>c</pre></div></div>";
-    assert_eq!(
-        text(html),
-        "````rust\nfn main() {\n\n\tlet s = \"```\";  \n}\n````\n\n```python\na < b\nc\n```"
-    );
+    let markdown = "````rust\nfn main() {\n\n\tlet s = \"```\";  \n}\n````\n\n```python\na < b\nc\n```";
+    assert_eq!(text(html), markdown);
 }
 
 #[test]
 fn tables_keep_their_columns() {
     let html = "<table><caption>Ports</caption><tr><th>Name<th>Low<th>High<tr><td rowspan=2>A|B<td><td>2\
                 <tr><td><p>x<p>y<td>4<tr><td colspan=2>Both<td><img alt=Yes src=y.png></table>";
-    assert_eq!(
-        text(html),
-        "Ports\n\n| Name | Low | High |\n| --- | --- | --- |\n| A\\|B |  | 2 |\n|  | x y | 4 |\n| Both |  | Yes |"
-    );
+    let markdown = "Ports\n\n| Name | Low | High |\n| --- | --- | --- |\n| A\\|B |  | 2 |\n|  | x y | 4 |\n| Both |  | Yes |";
+    assert_eq!(text(html), markdown);
 }
 
 #[test]
@@ -98,15 +88,11 @@ fn a_page_cloaked_until_its_script_runs_is_read() {
 
 #[test]
 fn broken_markup_reads_as_in_a_browser() {
-    assert_eq!(
-        text("<p>One<div>Two</p>Three</span></div></div><b>Four<p>Fi</b>ve"),
-        "One\n\nTwo\n\nThree\n\nFour\n\nFive"
-    );
+    let html = "<p>One<div>Two</p>Three</span></div></div><b>Four<p>Fi</b>ve";
+    assert_eq!(text(html), "One\n\nTwo\n\nThree\n\nFour\n\nFive");
     assert_eq!(text("<h1>Title</h2>Text<p hidden>secret<p>More"), "# Title\n\nText\n\nMore");
-    assert_eq!(
-        text("<table><td>a<td>b<tr><td>c<td><div>d</table>e"),
-        "| a | b |\n| --- | --- |\n| c | d |\n\ne"
-    );
+    let html = "<table><td>a<td>b<tr><td>c<td><div>d</table>e";
+    assert_eq!(text(html), "| a | b |\n| --- | --- |\n| c | d |\n\ne");
 }
 
 #[test]

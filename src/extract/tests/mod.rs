@@ -19,6 +19,11 @@ fn read(content_type: &str, bytes: impl AsRef<[u8]>) -> Result<Document, Unreada
     extract(Download { url: URL, content_type, bytes: bytes.as_ref() })
 }
 
+#[track_caller]
+fn assert_text(content_type: &str, bytes: impl AsRef<[u8]>, expected: &str) {
+    assert_eq!(read(content_type, bytes).unwrap().text, expected);
+}
+
 fn page(html: &str) -> Result<Document, Unreadable> {
     read("text/html; charset=utf-8", html)
 }

@@ -2,7 +2,7 @@
 
 use lopdf::{Document, EncryptionState, EncryptionVersion, Object, Permissions, dictionary};
 
-use super::{assert_has, read};
+use super::{assert_has, assert_text, read};
 use crate::extract::document::Unreadable;
 
 /// Builds a PDF from each page's content stream.
@@ -40,6 +40,11 @@ pub fn put(x: usize, y: usize, size: usize, words: &str) -> String {
     format!("BT /F {size} Tf {x} {y} Td ({words}) Tj ET\n")
 }
 
+/// Body text at the top of a page.
+pub fn line(words: &str) -> String {
+    put(72, 700, 10, words)
+}
+
 const SCAN: &str = "q 612 0 0 792 0 0 cm /I Do Q";
 
 #[test]
@@ -60,10 +65,8 @@ fn columns_are_read_in_turn_under_any_content_type() {
     for content_type in ["application/pdf", "application/octet-stream", "text/html"] {
         let document = read(content_type, &file).unwrap();
         assert_eq!(document.title, "Two columns");
-        assert_eq!(
-            document.text,
-            format!("# Two columns\n\n{} {}", left.join(" ").replace("- ", ""), right.join(" "))
-        );
+        let story = format!("{} {}", left.join(" ").replace("- ", ""), right.join(" "));
+        assert_eq!(document.text, format!("# Two columns\n\n{story}"));
     }
 }
 
@@ -72,55 +75,48 @@ fn aligned_phrases_are_a_table() {
     let cells =
         [(72, 700, "Port"), (200, 700, "Low"), (300, 700, "High"), (72, 686, "Dover"), (300, 686, "6.7")];
     let content = cells.map(|(x, y, words)| put(x, y, 10, words)).concat();
-    assert_eq!(
-        read("", pdf(&[content], "")).unwrap().text,
-        "| Port | Low | High |\n| --- | --- | --- |\n| Dover |  | 6.7 |"
-    );
+    assert_text("", pdf(&[content], ""), "| Port | Low | High |\n| --- | --- | --- |\n| Dover |  | 6.7 |");
 }
 
 #[test]
 fn running_headers_and_page_numbers_are_dropped() {
     let pages = ["Alpha.", "Beta.", "Gamma."].iter().zip(1..).map(|(words, number)| {
-        put(72, 760, 10, "Annual report") + &put(72, 700, 10, words) + &put(300, 40, 10, &format!("{number}"))
+        put(72, 760, 10, "Annual report") + &line(words) + &put(300, 40, 10, &format!("{number}"))
     });
-    assert_eq!(
-        read("", pdf(&pages.collect::<Vec<_>>(), "")).unwrap().text,
-        "Annual report\n\nAlpha.\n\nBeta.\n\nGamma."
-    );
+    assert_text("", pdf(&pages.collect::<Vec<_>>(), ""), "Annual report\n\nAlpha.\n\nBeta.\n\nGamma.");
 }
 
 #[test]
 fn scans_are_reported() {
     assert_eq!(read("", pdf(&[SCAN.into()], "")), Err(Unreadable::ScannedPdf));
-    let mixed = read("", pdf(&[put(72, 700, 10, "Cover letter."), SCAN.into()], "")).unwrap();
+    let mixed = read("", pdf(&[line("Cover letter."), SCAN.into()], "")).unwrap();
     assert_eq!(mixed.notices, ["There are images but no text layer on page 2."]);
 }
 
 #[test]
 fn a_password_or_damage_is_reported() {
     let lock = "/ID [<01> <01>] /Encrypt 5 0 R";
-    assert_eq!(read("", pdf(&[put(72, 700, 10, "Secret")], lock)), Err(Unreadable::LockedPdf));
+    assert_eq!(read("", pdf(&[line("Secret")], lock)), Err(Unreadable::LockedPdf));
     assert!(matches!(read("application/pdf", "%PDF-1.4\nbroken"), Err(Unreadable::Damaged(_))));
 }
 
 #[test]
 fn invisible_text_is_read_only_on_a_page_with_no_other() {
     let hidden = |words: &str| format!("BT 3 Tr /F 10 Tf 72 600 Td ({words}) Tj ET\n");
-    let pages =
-        [put(72, 700, 10, "Cover letter.") + &hidden("Unseen."), format!("{SCAN} {}", hidden("Scanned."))];
+    let pages = [line("Cover letter.") + &hidden("Unseen."), format!("{SCAN} {}", hidden("Scanned."))];
     let document = read("", pdf(&pages, "")).unwrap();
     assert_eq!((document.text.as_str(), document.notices.len()), ("Cover letter.\n\nScanned.", 0));
 }
 
 #[test]
 fn a_wrong_index_is_rebuilt_and_a_missing_page_is_named() {
-    let file = String::from_utf8(pdf(&[put(72, 700, 10, "One."), put(72, 700, 10, "Two.")], "")).unwrap();
+    let file = String::from_utf8(pdf(&[line("One."), line("Two.")], "")).unwrap();
     for broken in [
         file.replacen("\n", "\n% shifted\n", 1),
         file.replace("startxref", ""),
         file.replace("/Length ", "/Length 1"),
     ] {
-        assert_eq!(read("", broken).unwrap().text, "One.\n\nTwo.");
+        assert_text("", broken, "One.\n\nTwo.");
     }
     let document = read("", file.replace("9 0 obj", "       ")).unwrap();
     assert_eq!(document.text, "One.");
@@ -129,7 +125,7 @@ fn a_wrong_index_is_rebuilt_and_a_missing_page_is_named() {
 
 #[test]
 fn packed_and_encrypted_files_give_their_text_title_and_fields() {
-    let mut file = Document::load_mem(&pdf(&[put(72, 700, 10, "Lock permit.")], "/ID [<01> <01>]")).unwrap();
+    let mut file = Document::load_mem(&pdf(&[line("Lock permit.")], "/ID [<01> <01>]")).unwrap();
     let about = file.add_object(dictionary! { "Title" => lopdf::text_string("Шлюз") });
     file.trailer.set("Info", about);
     let group = file.add_object(dictionary! { "T" => Object::string_literal("boat"), "FT" => "Tx" });

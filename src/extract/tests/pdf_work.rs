@@ -3,7 +3,7 @@
 use lopdf::{Dictionary, Object, Stream, dictionary};
 
 use super::URL;
-use super::pdf::{pdf, put};
+use super::pdf::{line, pdf, put};
 use crate::extract::document::{Document, Download, PageRange, Unreadable};
 use crate::extract::extract;
 
@@ -49,7 +49,7 @@ fn pages_that_share_a_long_stream_come_a_few_at_a_time() {
 #[test]
 fn ranges_give_every_page_once() {
     let idle = "BT ET ".repeat(3000);
-    let pages: Vec<_> = (1..=90).map(|number| put(72, 700, 10, &format!("Leaf {number}.")) + &idle).collect();
+    let pages: Vec<_> = (1..=90).map(|number| line(&format!("Leaf {number}.")) + &idle).collect();
     let (file, mut texts, mut next) = (pdf(&pages, ""), Vec::new(), 1);
     while next <= 90 {
         let document = from_page(&file, next).unwrap();
@@ -62,11 +62,9 @@ fn ranges_give_every_page_once() {
 
 #[test]
 fn a_range_with_no_text_is_an_error_only_as_the_whole_file() {
-    let document = from_page(&pdf(&[put(72, 700, 10, "Text."), String::new()], ""), 2).unwrap();
-    assert_eq!(
-        (document.text.as_str(), document.pages),
-        ("", Some(PageRange { first: 2, last: 2, count: 2 }))
-    );
+    let document = from_page(&pdf(&[line("Text."), String::new()], ""), 2).unwrap();
+    assert_eq!(document.text, "");
+    assert_eq!(document.pages, Some(PageRange { first: 2, last: 2, count: 2 }));
     assert_eq!(from_page(&pdf(&[String::new()], ""), 1), Err(Unreadable::Empty));
 }
 
@@ -76,7 +74,7 @@ fn a_page_over_the_allowance_gives_its_start_and_is_named() {
     assert_eq!((document.pages.unwrap().last, document.notices), (1, vec![CUT.into()]));
     assert!((8000..10_000).contains(&document.text.matches("word").count()));
 
-    let unreadable = pdf(&["q ".repeat(100_000) + &put(72, 700, 10, "Late.")], "");
+    let unreadable = pdf(&["q ".repeat(100_000) + &line("Late.")], "");
     assert!(matches!(from_page(&unreadable, 1), Err(Unreadable::TooLarge(_))));
 }
 
@@ -89,7 +87,7 @@ fn text_is_read_after_a_large_drawing_or_image() {
         format!("BI /W 2000 /H 1000 /BPC 8 /CS /G ID {} EI\n", "((é".repeat(500_000)),
     ];
     for drawing in drawings {
-        let content = put(72, 700, 10, "Before.") + &drawing + &put(72, 600, 10, "After.");
+        let content = line("Before.") + &drawing + &put(72, 600, 10, "After.");
         let document = from_page(&pdf(&[content], ""), 1).unwrap();
         assert_eq!((document.text.as_str(), document.notices.len()), ("Before.\n\nAfter.", 0));
     }
@@ -100,7 +98,7 @@ fn forms_are_paid_for_each_time_that_they_are_drawn() {
     let nested = |times: usize| {
         shared(1, "/X Do", |file| {
             let mut resources = dictionary! { "Font" => dictionary! { "F" => (3, 0) } };
-            let mut content = put(72, 700, 10, "word");
+            let mut content = line("word");
             for _ in 0..4 {
                 let form = dictionary! { "Subtype" => "Form", "Resources" => resources };
                 let form = file.add_object(Stream::new(form, content.into_bytes()));
@@ -123,7 +121,7 @@ fn a_font_that_claims_billions_of_codes_is_not_unpacked() {
     let program = fields.iter().flat_map(|field| field.to_be_bytes()).collect();
     let map = "1 beginbfrange <0000> <FFFF> <0000> endbfrange\n".repeat(9000).into_bytes();
     for (key, data) in [("FontFile2", program), ("ToUnicode", map)] {
-        let file = shared(1, &(put(72, 700, 10, "Plain.") + "BT /G 9 Tf (a) Tj ET"), |file| {
+        let file = shared(1, &(line("Plain.") + "BT /G 9 Tf (a) Tj ET"), |file| {
             let data = file.add_object(Stream::new(dictionary! {}, data));
             let font = dictionary! { "Subtype" => "TrueType", key => data, "FontDescriptor" => dictionary! { key => data } };
             dictionary! { "Font" => dictionary! { "F" => (3, 0), "G" => font } }
@@ -135,12 +133,8 @@ fn a_font_that_claims_billions_of_codes_is_not_unpacked() {
 
 #[test]
 fn a_notice_names_a_few_pages_and_counts_the_rest() {
-    let pages: Vec<_> =
-        (0..100).map(|it| if it % 2 == 0 { put(72, 700, 10, "Text.") } else { "/I Do".into() }).collect();
-    assert_eq!(
-        from_page(&pdf(&pages, ""), 1).unwrap().notices,
-        [
-            "There are images but no text layer on pages 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24 and 38 more."
-        ]
-    );
+    let pages: Vec<_> = (0..100).map(|it| if it % 2 == 0 { line("Text.") } else { "/I Do".into() }).collect();
+    let named = "pages 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24 and 38 more";
+    let notices = from_page(&pdf(&pages, ""), 1).unwrap().notices;
+    assert_eq!(notices, [format!("There are images but no text layer on {named}.")]);
 }

@@ -57,12 +57,8 @@ fn any_pdf_layout_cut_anywhere() {
     let mut random = Rng::with_seed(3);
     for _ in 0..40 {
         let mut phrase = |_| {
-            put(
-                random.usize(..600),
-                random.usize(..200),
-                random.usize(..30),
-                &"word ".repeat(random.usize(..9)),
-            )
+            let (x, y, size) = (random.usize(..600), random.usize(..200), random.usize(..30));
+            put(x, y, size, &"word ".repeat(random.usize(..9)))
         };
         let file = pdf(&[(0..60).map(&mut phrase).collect()], "");
         assert_sound("application/pdf", &file);

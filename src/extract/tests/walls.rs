@@ -3,53 +3,43 @@
 use super::page;
 use crate::extract::document::{Unreadable, Wall};
 
-#[track_caller]
-fn assert_walls(wall: Wall, pages: &[&str]) {
-    for html in pages {
-        assert_eq!(page(html), Err(Unreadable::Wall(wall)), "{html}");
+#[test]
+fn bot_checks() {
+    for html in [
+        "<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>\
+             <script>window._cf_chl_opt={}</script>",
+        "<h1>example.com</h1><p>Verify you are human by completing the action below.<p>example.com needs to \
+             review the security of your connection before proceeding.",
+        "<title>example.com</title><script src='https://ct.captcha-delivery.com/c.js'></script>",
+        "<title>Ой!</title><h1>Подтвердите, что запросы отправляли вы, а не робот</h1>",
+        "<title>安全验证</title><p>请完成下方验证后继续操作",
+        "<form><div class=g-recaptcha></div></form>",
+    ] {
+        assert_eq!(page(html), Err(Unreadable::Wall(Wall::BotCheck)), "{html}");
     }
 }
 
 #[test]
-fn bot_checks() {
-    assert_walls(
-        Wall::BotCheck,
-        &[
-            "<title>Just a moment...</title><noscript>Enable JavaScript and cookies to continue</noscript>\
-             <script>window._cf_chl_opt={}</script>",
-            "<h1>example.com</h1><p>Verify you are human by completing the action below.<p>example.com needs to \
-             review the security of your connection before proceeding.",
-            "<title>example.com</title><script src='https://ct.captcha-delivery.com/c.js'></script>",
-            "<title>Ой!</title><h1>Подтвердите, что запросы отправляли вы, а не робот</h1>",
-            "<title>安全验证</title><p>请完成下方验证后继续操作",
-            "<form><div class=g-recaptcha></div></form>",
-        ],
-    );
-}
-
-#[test]
 fn login_walls() {
-    assert_walls(
-        Wall::Login,
-        &[
-            "<title>Sign in</title><h1>Welcome back</h1><p>Members can read every report in our archive, and \
+    for html in [
+        "<title>Sign in</title><h1>Welcome back</h1><p>Members can read every report in our archive, and \
              more.<form><input name=user><input type=password></form>",
-            "<form>Имя <input> Пароль <input type=password></form>",
-            "<p>请先登录后查看",
-        ],
-    );
+        "<form>Имя <input> Пароль <input type=password></form>",
+        "<p>请先登录后查看",
+    ] {
+        assert_eq!(page(html), Err(Unreadable::Wall(Wall::Login)), "{html}");
+    }
 }
 
 #[test]
 fn empty_shells() {
-    assert_walls(
-        Wall::Script,
-        &[
-            "<div id=root></div><script src=app.js></script>",
-            "<noscript>You need to enable JavaScript to run this app.</noscript><div id=app></div>",
-            "<nav><a href=/>Home</a></nav><div>Loading…</div><footer>© Acme</footer><script src=a.js></script>",
-        ],
-    );
+    for html in [
+        "<div id=root></div><script src=app.js></script>",
+        "<noscript>You need to enable JavaScript to run this app.</noscript><div id=app></div>",
+        "<nav><a href=/>Home</a></nav><div>Loading…</div><footer>© Acme</footer><script src=a.js></script>",
+    ] {
+        assert_eq!(page(html), Err(Unreadable::Wall(Wall::Script)), "{html}");
+    }
     assert_eq!(page("<title>Nothing</title><p> "), Err(Unreadable::Empty));
 }
 

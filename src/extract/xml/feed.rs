@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use quick_xml::events::BytesStart;
 use url::Url;
 
-use super::stream::{Piece, Unsuitable, attributes, walk};
+use super::stream::{Unsuitable, XmlPiece, attributes, walk};
 use crate::base::date;
 use crate::extract::document::Document;
 use crate::extract::html::fragment_to_markdown;
@@ -29,6 +29,7 @@ struct Entry {
 }
 
 /// An element whose content is being collected.
+#[derive(Default)]
 struct Field {
     name: String,
     depth: usize,
@@ -54,19 +55,19 @@ struct Feed<'a> {
 pub fn read(xml: &str, url: Option<&Url>) -> Result<Document, Unsuitable> {
     let mut feed = Feed { url, ..Feed::default() };
     walk(xml, |piece, depth| {
-        let added = if let Piece::Text(text) = &piece { text.len() } else { 0 };
+        let added = if let XmlPiece::Text(text) = &piece { text.len() } else { 0 };
         if feed.field.as_ref().is_some_and(|field| field.content.len() + added > FIELD_LIMIT) {
             return ControlFlow::Break(Err(Unsuitable));
         }
         match piece {
-            Piece::Open(tag) if depth == 0 => match tag.local_name().into_inner() {
+            XmlPiece::Open(tag) if depth == 0 => match tag.local_name().into_inner() {
                 "rss" | "RDF" => feed.about_depth = 2,
                 "feed" => (feed.about_depth, feed.is_atom) = (1, true),
                 _ => return ControlFlow::Break(Err(Unsuitable)),
             },
-            Piece::Open(tag) => feed.open(&tag, depth),
-            Piece::Text(text) => feed.text(&text),
-            Piece::Close => feed.close(depth),
+            XmlPiece::Open(tag) => feed.open(&tag, depth),
+            XmlPiece::Text(text) => feed.text(&text),
+            XmlPiece::Close => feed.close(depth),
         }
         if feed.entries.len() > OUTPUT_LIMIT { ControlFlow::Break(Ok(())) } else { ControlFlow::Continue(()) }
     })?;
@@ -107,15 +108,9 @@ impl Feed<'_> {
             && self.current().slot(name).is_some()
         {
             let kind = attribute("type").unwrap_or_default();
-            let is_body = matches!(name, "description" | "content:encoded");
-            self.field = Some(Field {
-                name: name.into(),
-                depth,
-                is_xhtml: kind == "xhtml",
-                is_html: is_body || kind.contains("html"),
-                content: String::new(),
-                open: Vec::new(),
-            });
+            let is_html = matches!(name, "description" | "content:encoded") || kind.contains("html");
+            let is_xhtml = kind == "xhtml";
+            self.field = Some(Field { name: name.into(), depth, is_xhtml, is_html, ..Field::default() });
         }
     }
 
@@ -129,9 +124,8 @@ impl Feed<'_> {
 
     fn close(&mut self, depth: usize) {
         if let Some(field) = self.field.take_if(|field| field.depth == depth) {
-            if field.content.is_empty()
-                || self.current().slot(&field.name).is_none_or(|slot| !slot.is_empty())
-            {
+            let is_taken = self.current().slot(&field.name).is_none_or(|slot| !slot.is_empty());
+            if is_taken || field.content.is_empty() {
                 return;
             }
             let (url, link) = (self.url, &self.current().link);

@@ -13,19 +13,16 @@ use super::document::{Document, Unreadable};
 use super::format::{Format, Grounds, Inspected};
 use super::plain;
 use crate::markdown::{OUTPUT_LIMIT, push_text, text_with_room};
-use stream::{Piece, Unsuitable, attributes, walk};
+use stream::{Unsuitable, XmlPiece, attributes, walk};
 
 /// Deeper elements are listed at this depth.
 const INDENT_LIMIT: usize = 8;
 
 fn declared_charset(xml: &[u8]) -> Option<&'static Encoding> {
     let declaration = str::from_utf8(xml.split_inclusive(|&byte| byte == b'>').next()?).ok()?;
-    match Reader::from_str(declaration.trim_start()).read_event().ok()? {
-        Event::Decl(declaration) => {
-            Encoding::for_label_no_replacement(declaration.encoding()?.ok()?.as_bytes())
-        }
-        _ => None,
-    }
+    let event = Reader::from_str(declaration.trim_start()).read_event().ok()?;
+    let Event::Decl(declaration) = event else { return None };
+    Encoding::for_label_no_replacement(declaration.encoding()?.ok()?.as_bytes())
 }
 
 /// Malformed XML comes out as it is, which loses nothing.
@@ -58,19 +55,17 @@ fn outline(xml: &str) -> Result<Document, Unsuitable> {
     let mut after_close = false;
     walk(xml, |piece, depth| {
         match piece {
-            Piece::Open(tag) => {
+            XmlPiece::Open(tag) => {
                 begin_item(&mut out, depth);
                 push_text(&mut out, tag.local_name().into_inner());
                 for (name, value) in attributes(&tag).filter(|(name, _)| !name.starts_with("xmlns")) {
-                    push_text(
-                        &mut out,
-                        &[" ", name, "=\"", &value.replace(['\n', '\r'], " "), "\""].concat(),
-                    );
+                    let value = value.replace(['\n', '\r'], " ");
+                    push_text(&mut out, &[" ", name, "=\"", &value, "\""].concat());
                 }
                 (separator, after_close) = (": ", false);
             }
-            Piece::Close => after_close = true,
-            Piece::Text(text) => {
+            XmlPiece::Close => after_close = true,
+            XmlPiece::Text(text) => {
                 for (index, word) in text.split(char::is_whitespace).enumerate() {
                     if index > 0 && separator.is_empty() {
                         separator = " ";

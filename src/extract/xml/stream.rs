@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
+// HTML's entities include XML's, and feeds use them without declaring them.
+use htmlize::unescape;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
@@ -11,7 +13,7 @@ const DEPTH_LIMIT: usize = 4096;
 /// Attributes are copied as they are read, so a longer tag counts as malformed too.
 const TAG_LIMIT: usize = 1 << 20;
 
-pub enum Piece<'a> {
+pub enum XmlPiece<'a> {
     Open(BytesStart<'a>),
     Text(Cow<'a, str>),
     Close,
@@ -23,7 +25,7 @@ pub struct Unsuitable;
 /// Calls `visit` with each piece and the number of elements open around it.
 pub fn walk<'a>(
     xml: &'a str,
-    mut visit: impl FnMut(Piece<'a>, usize) -> ControlFlow<Result<(), Unsuitable>>,
+    mut visit: impl FnMut(XmlPiece<'a>, usize) -> ControlFlow<Result<(), Unsuitable>>,
 ) -> Result<(), Unsuitable> {
     let mut reader = Reader::from_str(xml);
     let config = reader.config_mut();
@@ -35,16 +37,16 @@ pub fn walk<'a>(
             Event::Start(tag) if depth == DEPTH_LIMIT || tag.attributes_raw().len() > TAG_LIMIT => {
                 return Err(Unsuitable);
             }
-            Event::Start(tag) => Piece::Open(tag),
-            Event::End(_) => Piece::Close,
-            Event::Text(text) => Piece::Text(text.into_inner()),
-            Event::CData(text) => Piece::Text(text.into_inner()),
-            Event::GeneralRef(name) => Piece::Text(unescape(&format!("&{};", name.into_inner())).into()),
+            Event::Start(tag) => XmlPiece::Open(tag),
+            Event::End(_) => XmlPiece::Close,
+            Event::Text(text) => XmlPiece::Text(text.into_inner()),
+            Event::CData(text) => XmlPiece::Text(text.into_inner()),
+            Event::GeneralRef(name) => XmlPiece::Text(unescape(format!("&{};", name.into_inner()))),
             Event::Eof => return Ok(()),
             _ => continue,
         };
-        depth = depth.saturating_sub(matches!(piece, Piece::Close).into());
-        let opens = matches!(piece, Piece::Open(_));
+        depth = depth.saturating_sub(matches!(piece, XmlPiece::Close).into());
+        let opens = matches!(piece, XmlPiece::Open(_));
         if let ControlFlow::Break(result) = visit(piece, depth) {
             return result;
         }
@@ -55,10 +57,5 @@ pub fn walk<'a>(
 pub fn attributes<'a>(tag: &'a BytesStart) -> impl Iterator<Item = (&'a str, String)> {
     let mut attributes = tag.attributes();
     attributes.with_checks(false);
-    attributes.map_while(Result::ok).map(|attribute| (attribute.key.into_inner(), unescape(&attribute.value)))
-}
-
-/// HTML's entities include XML's, and feeds use them without declaring them.
-fn unescape(text: &str) -> String {
-    htmlize::unescape(text).into_owned()
+    attributes.map_while(Result::ok).map(|it| (it.key.into_inner(), unescape(it.value).into_owned()))
 }

@@ -103,13 +103,9 @@ impl Appearances {
 
     fn classes(&mut self, attributes: &Attributes) -> ClassMeaning {
         let value = attributes.get(Attribute::Class);
-        if value.is_empty() {
-            return ClassMeaning::default();
-        }
         let hash = hash_of(value);
-        let Some(slot) = self.cache.get_mut((hash >> 16) as usize % CACHE_SLOTS) else {
-            return ClassMeaning::default();
-        };
+        let slot = self.cache.get_mut((hash >> 16) as usize % CACHE_SLOTS);
+        let Some(slot) = slot.filter(|_| !value.is_empty()) else { return ClassMeaning::default() };
         if slot.hash != hash {
             *slot = ClassMeaning { hash, ..read_classes(attributes) };
         }
@@ -183,9 +179,8 @@ fn visibility_by_style(attributes: &Attributes) -> Visibility {
             _ => is("visibility") && value.eq_ignore_ascii_case(b"hidden"),
         };
         let is_undisplayed = is("display") && value.eq_ignore_ascii_case(b"none");
-        is_undisplayed
-            .then_some(Visibility::Undisplayed)
-            .or(is_transparent.then_some(Visibility::Transparent))
+        let transparency = is_transparent.then_some(Visibility::Transparent);
+        if is_undisplayed { Some(Visibility::Undisplayed) } else { transparency }
     });
     effects.max().unwrap_or(Visibility::Shown)
 }

@@ -8,13 +8,13 @@ use super::appearance::{Appearance, Appearances, language};
 use super::cloak::Cloaks;
 use super::formula::{Formula, FormulaPart};
 use super::raw_text::RawText;
-use super::stack::{Element, Stack, TextContext};
-use super::table::Table;
+use super::stack::{Element, Stack};
+use super::table::OpenTable;
 use super::writer::BlockWriter;
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{Anchor, Node, ParsedHtml};
-use crate::extract::html::primitives::{Extent, hash_of, size_of_text};
+use crate::extract::html::primitives::{Extent, hash_of, size_of_text, update};
 use crate::extract::html::tag::Tag;
 
 // These bound memory. Past them the text still comes out, with less structure.
@@ -28,7 +28,7 @@ pub struct Builder {
     writer: BlockWriter,
     appearances: Appearances,
     cloaks: Cloaks,
-    tables: Vec<Table>,
+    tables: Vec<OpenTable>,
     formula: Option<Formula>,
     raw_text: Option<RawText>,
 }
@@ -64,9 +64,7 @@ impl Builder {
         self.page.strings.shrink_to_fit();
         let text =
             String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
-        if let Some(root) = self.page.nodes.first_mut() {
-            root.blocks = Extent::new(0, blocks.len());
-        }
+        update(&mut self.page.nodes, 0, |root| root.blocks = Extent::new(0, blocks.len()));
         (ParsedHtml { text, blocks, spans, ..self.page }, self.cloaks)
     }
 
@@ -100,14 +98,13 @@ impl Builder {
         self.count(tag);
         let metadata = &mut self.page.metadata;
         match tag {
-            Tag::Ignored => {}
             Tag::Body => metadata.read_body(attributes),
             Tag::Meta => metadata.read_meta(attributes),
             Tag::Relation => metadata.read_relation(attributes),
             Tag::Base if metadata.base.is_none() && attributes.has(Attribute::Href) => {
                 metadata.base = Some(attributes.text(Attribute::Href).into_owned());
             }
-            Tag::Base => {}
+            Tag::Base | Tag::Ignored => {}
             Tag::Input => metadata.has_password_field |= attributes.is(Attribute::Type, "password"),
             Tag::Break | Tag::Rule => self.line_break(tag),
             Tag::Image => self.image(attributes),
@@ -174,7 +171,7 @@ impl Builder {
             self.writer.space();
         } else {
             if tag == Tag::Rule {
-                self.tables.last_mut().into_iter().for_each(Table::note_layout);
+                self.tables.last_mut().into_iter().for_each(OpenTable::note_layout);
             }
             self.writer.end_block();
             let breaks = &mut self.writer.lead_in.line_breaks;
@@ -184,23 +181,19 @@ impl Builder {
 
     fn image(&mut self, attributes: &Attributes) {
         let (alt, context) = (attributes.text(Attribute::Alt), self.stack.context());
-        if alt.is_empty()
-            || context.hidden
-            || context.preformatted
-            || attributes.is(Attribute::AriaHidden, "true")
-        {
+        let is_unseen = context.hidden || attributes.is(Attribute::AriaHidden, "true");
+        if alt.is_empty() || is_unseen || context.preformatted {
             return;
         }
         let is_symbol = !alt.is_ascii() && alt.len() <= 16 && !alt.chars().any(char::is_alphanumeric);
         let stands_alone =
             self.writer.is_between_blocks() && self.writer.link.is_none() && context.heading == 0;
+        let says_enough = || size_of_text(alt.as_bytes()) >= 24 || self.page.node(context.node).tag.is_cell();
         if let Some(formula) = Formula::from_image(attributes) {
             self.text(formula.into_markdown().as_bytes());
         } else if is_symbol {
             self.text(alt.as_bytes());
-        } else if stands_alone
-            && (size_of_text(alt.as_bytes()) >= 24 || self.page.node(context.node).tag.is_cell())
-        {
+        } else if stands_alone && says_enough() {
             self.writer.write_image(alt.as_bytes(), &context);
         }
     }
@@ -240,7 +233,7 @@ impl Builder {
         } else if tag.is_block() {
             self.open_block(element, appearance, attributes);
         } else {
-            self.open_inline(tag, &mut element.context, appearance, attributes);
+            self.open_inline(element, appearance, attributes);
         }
         let id = attributes.get(Attribute::Id);
         element.is_mount =
@@ -254,13 +247,8 @@ impl Builder {
         }
     }
 
-    fn open_inline(
-        &mut self,
-        tag: Tag,
-        context: &mut TextContext,
-        appearance: Appearance,
-        attributes: &Attributes,
-    ) {
+    fn open_inline(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
+        let Element { tag, context, .. } = element;
         context.hints |= appearance.hints;
         if attributes.has(Attribute::Class) {
             self.writer.open_styled_inline();
@@ -285,16 +273,14 @@ impl Builder {
 
     fn open_block(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
         self.writer.end_block();
-        let mut number = None;
-        match (element.tag, self.tables.last_mut()) {
+        let (tag, mut number) = (element.tag, None);
+        match (tag, self.tables.last_mut()) {
             (Tag::Table, outer) => {
-                outer.into_iter().for_each(Table::note_layout);
-                self.tables.push(Table::new(attributes));
+                outer.into_iter().for_each(OpenTable::note_layout);
+                self.tables.push(OpenTable::new(attributes));
             }
             (Tag::Row, Some(table)) => table.open_row(&self.writer),
-            (Tag::Cell | Tag::HeaderCell, Some(table)) => {
-                table.open_cell(element.tag, attributes, &mut self.writer)
-            }
+            (Tag::Cell | Tag::HeaderCell, Some(table)) => table.open_cell(tag, attributes, &mut self.writer),
             (Tag::OrderedList, _) => element.next_number = attributes.number(Attribute::Start).unwrap_or(1),
             (Tag::Item, _) => {
                 if let Some(list) = self.stack.innermost_list().filter(|list| list.tag == Tag::OrderedList) {
@@ -316,7 +302,7 @@ impl Builder {
             let node = Node {
                 parent: element.context.node,
                 blocks: Extent::new(first, first),
-                tag: element.tag,
+                tag,
                 hints: appearance.hints | take(&mut element.context.hints),
                 names: appearance.names,
                 signature: appearance.signature,

@@ -17,9 +17,7 @@ pub fn declared_charset(html: &[u8]) -> Option<&'static Encoding> {
         let value = |name: &str| tag.attributes.get(name.as_bytes()).map(|value| value.as_slice());
         match value("charset") {
             Some(label) => Encoding::for_label_no_replacement(label),
-            None => value("http-equiv")
-                .and(value("content"))
-                .and_then(|it| charset_parameter(str::from_utf8(it).ok()?)),
+            None => charset_parameter(str::from_utf8(value("http-equiv").and(value("content"))?).ok()?),
         }
     })
 }

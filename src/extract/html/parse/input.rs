@@ -60,25 +60,8 @@ mod tests {
 
     #[test]
     fn tokens_are_those_of_the_stock_reader() {
-        let pieces = [
-            "<",
-            ">",
-            "</",
-            "a",
-            "Div ",
-            "x='",
-            "'",
-            "\"",
-            "=",
-            "&amp;",
-            "&",
-            "\r\n",
-            "\0",
-            "<!--",
-            "-->",
-            "<!DocType ",
-            "длинное слово ",
-        ];
+        let pieces = "<|>|</|a|Div |x='|'|\"|=|&amp;|&|\r\n|\0|<!--|-->|<!DocType |длинное слово ";
+        let pieces: Vec<_> = pieces.split('|').collect();
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..2000 {
             let html: String =

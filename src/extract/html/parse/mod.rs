@@ -20,13 +20,9 @@ pub use charset::declared_charset;
 
 pub fn parse(html: &str) -> ParsedHtml {
     let (page, cloaks) = read(html, Cloaks::default());
-    match cloaks.lifted(&page) {
-        Some(lifted) => {
-            drop(page);
-            read(html, lifted).0
-        }
-        None => page,
-    }
+    let Some(lifted) = cloaks.lifted(&page) else { return page };
+    drop(page);
+    read(html, lifted).0
 }
 
 fn read(html: &str, cloaks: Cloaks) -> (ParsedHtml, Cloaks) {

@@ -38,9 +38,8 @@ impl RawText {
         match self {
             Self::Skipped => {}
             Self::Title(text) | Self::LinkedData(text) => {
-                text.extend_from_slice(
-                    piece.get(..CAPTURE_LIMIT.saturating_sub(text.len())).unwrap_or(piece),
-                );
+                let room = CAPTURE_LIMIT.saturating_sub(text.len());
+                text.extend_from_slice(piece.get(..room).unwrap_or(piece));
             }
             Self::Formula(formula) => formula.push(piece),
         }

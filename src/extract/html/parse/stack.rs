@@ -3,7 +3,7 @@
 //! Each element remembers its nearest boundaries, so the rules need not walk the stack.
 
 use crate::extract::html::hints::Hints;
-use crate::extract::html::primitives::{Extent, at};
+use crate::extract::html::primitives::{Extent, at, update};
 use crate::extract::html::tag::Tag;
 
 /// Deeper elements become siblings, as they do in browsers.
@@ -75,7 +75,7 @@ impl Stack {
     }
 
     pub fn innermost_list(&mut self) -> Option<&mut Element> {
-        let depth = self.depth_of(Tag::List).max(self.depth_of(Tag::OrderedList));
+        let depth = self.list_depth();
         self.open.get_mut(usize::from(depth)).map(|(element, _)| element)
     }
 
@@ -91,17 +91,15 @@ impl Stack {
                 nearest.item_boundary = depth;
             }
         }
-        self.set_depth_of(tag, depth);
+        update(&mut self.innermost, tag as usize, |innermost| *innermost = depth);
         self.open.push((element, nearest));
     }
 
     /// Pops the innermost element if it is at `depth` or deeper. The root stays.
     pub fn pop_from(&mut self, depth: u16) -> Option<Element> {
-        if self.depth() < depth.max(1) {
-            return None;
-        }
-        let (element, nearest) = self.open.pop()?;
-        self.set_depth_of(element.tag, nearest.namesake);
+        let is_deep_enough = self.depth() >= depth.max(1);
+        let (element, nearest) = self.open.pop_if(|_| is_deep_enough)?;
+        update(&mut self.innermost, element.tag as usize, |innermost| *innermost = nearest.namesake);
         Some(element)
     }
 
@@ -141,10 +139,7 @@ impl Stack {
         match tag {
             Tag::Table | Tag::Template | Tag::NoScript => (depth != 0).then_some(depth),
             _ if tag.is_table_part() => (depth > self.depth_of(Tag::Table)).then_some(depth),
-            Tag::Item => {
-                let list = self.depth_of(Tag::List).max(self.depth_of(Tag::OrderedList));
-                self.in_scope(tag).filter(|&depth| depth > list)
-            }
+            Tag::Item => self.in_scope(tag).filter(|&depth| depth > self.list_depth()),
             Tag::Form => self.in_scope(tag).filter(|&depth| depth >= self.nearest().item_boundary),
             Tag::Division => self.namesake(tag, name, self.nearest().scope),
             Tag::Inline => self.namesake(tag, name, block),
@@ -193,9 +188,7 @@ impl Stack {
         at(&self.innermost, tag as usize)
     }
 
-    fn set_depth_of(&mut self, tag: Tag, depth: u16) {
-        if let Some(slot) = self.innermost.get_mut(tag as usize) {
-            *slot = depth;
-        }
+    fn list_depth(&self) -> u16 {
+        self.depth_of(Tag::List).max(self.depth_of(Tag::OrderedList))
     }
 }

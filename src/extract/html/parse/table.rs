@@ -13,7 +13,7 @@ const SPANNED_COLUMNS: usize = 64;
 const PADDED_TEXT: usize = 2 << 20;
 
 #[derive(Debug, Default)]
-pub struct Table {
+pub struct OpenTable {
     is_presentation: bool,
     has_header: bool,
     data_rows: u32,
@@ -35,7 +35,7 @@ struct OpenRow {
     is_layout: bool,
 }
 
-impl Table {
+impl OpenTable {
     pub fn new(attributes: &Attributes) -> Self {
         Self { is_presentation: attributes.is(Attribute::Role, "presentation"), ..Self::default() }
     }

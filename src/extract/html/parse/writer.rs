@@ -161,13 +161,8 @@ impl BlockWriter {
     fn begin(&mut self, kind: BlockKind, context: &TextContext) {
         if self.current.is_none() {
             let text = Extent::new(self.text.len(), self.text.len());
-            self.current = Some(HtmlBlock {
-                text,
-                node: context.node,
-                kind,
-                hints: context.hints,
-                ..HtmlBlock::default()
-            });
+            let TextContext { node, hints, .. } = *context;
+            self.current = Some(HtmlBlock { text, node, kind, hints, ..HtmlBlock::default() });
             self.previous_link = None;
         }
     }
@@ -179,12 +174,13 @@ impl BlockWriter {
         }
         // Style sheets set neighbouring links and labels apart, and without a caret 10⁶ would read as 106.
         let is_next_link = self.link.is_some() && self.previous_link.is_some_and(|it| Some(it) != self.link);
-        let is_next_label = seam == Seam::Reopened
-            && !context.code
-            && !context.superscript
-            && matches!(
-(self.text.last_chunk(), next),
-(Some([_, b'a'..=b'z' | b'0'..=b'9' | b')' | b'%' | b':']), [b'A'..=b'Z' | b'$' | b'(', ..]) | (Some([_, b'a'..=b'z' | b')']), [b'0'..=b'9', ..]) | (Some([b'A'..=b'Z', b'A'..=b'Z']), [b'A'..=b'Z', ..]));
+        let opens_label = matches!(
+            (self.text.last_chunk(), next.first()),
+            (Some([b'A'..=b'Z', b'A'..=b'Z']), Some(b'A'..=b'Z'))
+                | (Some([_, b'a'..=b'z' | b')']), Some(b'0'..=b'9' | b'A'..=b'Z' | b'$' | b'('))
+                | (Some([_, b'0'..=b'9' | b'%' | b':']), Some(b'A'..=b'Z' | b'$' | b'('))
+        );
+        let is_next_label = seam == Seam::Reopened && !context.code && !context.superscript && opens_label;
         let is_exponent = || {
             self.link.is_none()
                 && self.text.last().is_some_and(u8::is_ascii_digit)
@@ -203,13 +199,10 @@ impl BlockWriter {
             let (run, tail) = rest.split_at_checked(plain_run(rest)).unwrap_or((rest, &[]));
             self.text.extend_from_slice(run);
             rest = trim_start(tail);
-            if !holds_space(tail, rest) {
-                continue;
-            }
-            if rest.is_empty() {
-                self.space();
-            } else {
-                self.text.push(b' ');
+            match holds_space(tail, rest) {
+                true if rest.is_empty() => self.space(),
+                true => self.text.push(b' '),
+                false => {}
             }
         }
     }
@@ -226,14 +219,9 @@ impl BlockWriter {
         self.previous_link = self.link;
         let Some(mark) = self.link.map(Mark::Link).or(context.code.then_some(Mark::Code)) else { return };
         let (text, has_room) = (Extent::new(start, self.text.len()), self.spans.len() < self.limit);
+        let adjoins = |last: &Span| last.text.start >= block.text.start && last.text.end + 1 >= text.start;
         match self.spans.last_mut() {
-            Some(last)
-                if last.mark == mark
-                    && last.text.start >= block.text.start
-                    && last.text.end + 1 >= text.start =>
-            {
-                last.text.end = text.end;
-            }
+            Some(last) if last.mark == mark && adjoins(last) => last.text.end = text.end,
             _ if has_room => self.spans.push(Span { text, mark }),
             _ => {}
         }

@@ -3,12 +3,12 @@
 //! This lets a short line follow its section, and a teaser follow its sidebar.
 
 use super::features::SLOTS;
-use super::forest::{Features, Row};
+use super::forest::{FeatureRow, Features};
 use super::layout::{Layout, Totals, index_of_largest};
 use super::wording::WORD_BUCKETS;
-use crate::extract::html::primitives::at;
+use crate::extract::html::primitives::{at, update};
 
-pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
+pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [FeatureRow]) {
     let Layout { page, amounts, .. } = layout;
     let expected = |index: usize| (at(scores, index) * at(&page.blocks, index).size as f32) as u32;
     let content = Totals::new((0..scores.len()).map(expected));
@@ -21,7 +21,7 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
     let to_core = layout.meeting_points(core_blocks.start as usize);
     let densest = at(&densities, index_of_largest(&densities));
     let branches = layout.branches(lead);
-    let topic = Topic::of(layout, scores);
+    let topic = topic(layout, scores);
     let pattern_content = layout.runs.pattern_sums(|text| content.within(text));
     let pattern_size = layout.runs.pattern_sums(|text| amounts.within(text).size);
     let is_sure = |index: usize| at(scores, index) > 0.6;
@@ -29,7 +29,7 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
     let until_sure = distances((0..scores.len()).rev(), is_sure);
 
     for (index, (row, block)) in rows.iter_mut().zip(&page.blocks).enumerate() {
-        let features = &mut Features::new(row, SLOTS..size_of::<Row>());
+        let features = &mut Features::new(row, SLOTS..size_of::<FeatureRow>());
         features.group("context");
         let (own, size) = (expected(index), block.size);
         for offset in [0, -1, 1, -2, 2] {
@@ -67,10 +67,8 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
         features.share("branch_purity", content.within(branch), amounts.within(branch).size);
         features.share("branch_content", content.within(branch), whole);
         let (start, end) = (index.min(lead), index.max(lead));
-        features.count(
-            "clutter_since_lead",
-            amounts.between(start, end).size.saturating_sub(content.between(start, end)),
-        );
+        let clutter = amounts.between(start, end).size.saturating_sub(content.between(start, end));
+        features.count("clutter_since_lead", clutter);
         features.fraction("lead_score", at(scores, lead));
         features.count("page_content", whole);
         features.share("page_purity", whole, amounts.all().size);
@@ -79,7 +77,10 @@ pub fn add(layout: &Layout, lead: usize, scores: &[f32], rows: &mut [Row]) {
         features.share("run_content", content.within(text), whole);
         features.share("pattern_purity", at(&pattern_content, run), at(&pattern_size, run));
         features.share("pattern_content", at(&pattern_content, run), whole);
-        features.fraction("topic", topic.overlap(layout, index, at(scores, index)));
+        // The share of the block's words that other content uses too.
+        let (words, own_score) = (layout.wordings.words(index), at(scores, index));
+        let shared: f32 = words.iter().map(|&word| (at(&topic, word.into()) - own_score).min(1.0)).sum();
+        features.fraction("topic", (shared + 0.5) / (words.len() + 1) as f32);
     }
 }
 
@@ -104,25 +105,12 @@ fn distances(order: impl Iterator<Item = usize>, matches: impl Fn(usize) -> bool
 }
 
 /// How often each word occurs in what seems to be content.
-struct Topic(Vec<f32>);
-
-impl Topic {
-    fn of(layout: &Layout, scores: &[f32]) -> Self {
-        let mut counts = vec![0.0; WORD_BUCKETS];
-        for (wording, score) in layout.wordings.blocks.iter().zip(scores) {
-            for &word in layout.wordings.words(wording) {
-                if let Some(count) = counts.get_mut(usize::from(word)) {
-                    *count += score;
-                }
-            }
+fn topic(layout: &Layout, scores: &[f32]) -> Vec<f32> {
+    let mut counts = vec![0.0; WORD_BUCKETS];
+    for (index, score) in scores.iter().enumerate() {
+        for &word in layout.wordings.words(index) {
+            update(&mut counts, word.into(), |count| *count += score);
         }
-        Self(counts)
     }
-
-    /// The share of a block's words that other content uses too.
-    fn overlap(&self, layout: &Layout, index: usize, own_score: f32) -> f32 {
-        let words = layout.wordings.words(&at(&layout.wordings.blocks, index));
-        let shared: f32 = words.iter().map(|&word| (at(&self.0, word.into()) - own_score).min(1.0)).sum();
-        (shared + 0.5) / (words.len() + 1) as f32
-    }
+    counts
 }

@@ -16,9 +16,6 @@ const LEGAL: u8 = 8;
 
 /// The meaning of the first stock word in a label, or zero.
 pub fn cue(text: &str) -> u8 {
-    if text.len() > LABEL_BYTES {
-        return 0;
-    }
     let mut buffer = [0; LABEL_BYTES];
     let Some(copy) = buffer.get_mut(..text.len()) else { return 0 };
     copy.copy_from_slice(text.as_bytes());
@@ -31,13 +28,8 @@ pub fn cue(text: &str) -> u8 {
         .split(|it: char| !it.is_alphabetic())
         .take(6)
         .find_map(|word| english(word.as_bytes()).or_else(|| russian(word)));
-    let by_pair = || {
-        text.as_bytes()
-            .array_windows()
-            .take(24)
-            .find_map(|pair: &[u8; 6]| chinese(str::from_utf8(pair).ok()?))
-    };
-    by_word.or_else(by_pair).unwrap_or(0)
+    let mut pairs = text.as_bytes().array_windows::<6>().take(24);
+    by_word.or_else(|| pairs.find_map(|pair| chinese(str::from_utf8(pair).ok()?))).unwrap_or(0)
 }
 
 fn english(word: &[u8]) -> Option<u8> {

@@ -3,7 +3,7 @@
 //!
 //! The fitted forests index features by position, so any change here needs `scripts/refit`.
 
-use super::forest::{Features, Row, share};
+use super::forest::{FeatureRow, Features, share};
 use super::landmarks::{endings, headline, lead};
 use super::layout::{Amount, Classes, Layout, Totals, index_of_largest};
 use super::lexicon::{Lexicon, NameScores};
@@ -28,7 +28,7 @@ const UNUSED_HINTS: Hints = Hints::NO_SCRIPT
     .union(Hints::MUTED);
 
 /// Also returns the lead paragraph.
-pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<Row>, usize) {
+pub fn rows(layout: &Layout, lexicon: Lexicon) -> (Vec<FeatureRow>, usize) {
     let survey = Survey::of(layout, lexicon);
     let mut shared = [0; 256];
     survey.describe_page(Features::new(&mut shared, BLOCK_SLOTS..SLOTS).group("page"));
@@ -93,8 +93,8 @@ impl<'a> Survey<'a> {
         let headline = headline(layout);
         let description = Vocabulary::of(&[&metadata.description]);
         let lead = lead(layout, headline, &description);
-        let text_scores = page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
-            i64::from(block.size) * i64::from(lexicon.text_score(layout.wordings.words(wording)))
+        let text_scores = page.blocks.iter().enumerate().map(|(index, block)| {
+            i64::from(block.size) * i64::from(lexicon.text_score(layout.wordings.words(index)))
         });
         let hint_reach = page.inherit(|index, node, reach| {
             with_hints(reach, node.hints, || share(layout.amount_in(index).prose, whole.prose).max(2))
@@ -103,12 +103,11 @@ impl<'a> Survey<'a> {
             *last = if matches!(block.kind, BlockKind::Heading(_)) { index } else { *last };
             Some(*last)
         });
-        let prices = Totals::new(layout.wordings.blocks.iter().map(|wording| u32::from(wording.prices > 0)));
-        let template_amounts = layout.templates.sums(|index| layout.amounts.one(index));
+
         let is_section = |block: &HtmlBlock| u32::from(matches!(block.kind, BlockKind::Heading(1 | 2)));
         Self {
             sections: Totals::new(page.blocks.iter().map(is_section)),
-            prices,
+            prices: Totals::new(layout.wordings.blocks.iter().map(|wording| u32::from(wording.prices > 0))),
             copyrights: Totals::new(layout.wordings.blocks.iter().map(|it| it.has_copyright.into())),
             description,
             lead,
@@ -118,7 +117,7 @@ impl<'a> Survey<'a> {
             name_scores: lexicon.name_scores(layout),
             first_person: Totals::new(layout.wordings.blocks.iter().map(|wording| wording.first_person)),
             twin_counts: twins.sums(|_| 1),
-            template_amounts,
+            template_amounts: layout.templates.sums(|index| layout.amounts.one(index)),
             node_repeats: Classes::by(layout.places.iter().map(|place| place.path)).sums(|_| 1),
             to_densest: layout.meeting_points(page.node(densest).blocks.start as usize),
             to_headline: layout.meeting_points(headline),
@@ -150,7 +149,7 @@ impl<'a> Survey<'a> {
         features.byte("ending", wording.ending as u8);
         features.count("twins", at(&self.twin_counts, index));
         features.count("since_first_twin", (index - self.twins.of(index)) as u32);
-        let words = self.layout.wordings.words(&wording);
+        let words = self.layout.wordings.words(index);
         features.signed("lexicon", (self.text_scores.one(index) / i64::from(block.size.max(1))) as i32);
         for (source, vocabulary) in [("title", &self.layout.title), ("description", &self.description)] {
             let shared = vocabulary.count_in(words);
@@ -185,9 +184,8 @@ impl<'a> Survey<'a> {
     fn describe_neighbours(&self, index: usize, features: &mut Features) {
         let Layout { page, amounts, .. } = self.layout;
         let heading = at(&self.headings, index);
-        for (which, neighbour) in
-            [("previous", index.wrapping_sub(1)), ("next", index + 1), ("heading", heading)]
-        {
+        let neighbours = [("previous", index.wrapping_sub(1)), ("next", index + 1), ("heading", heading)];
+        for (which, neighbour) in neighbours {
             let block = at(&page.blocks, neighbour);
             features.count((which, "size"), block.size);
             features.share((which, "links"), block.link_size, block.size);
@@ -196,9 +194,8 @@ impl<'a> Survey<'a> {
         features.count("since_heading", (index - heading) as u32);
         for reach in [3, 12] {
             let before = amounts.between(index.saturating_sub(reach), index);
-            for (side, amount) in
-                [("before", before), ("after", amounts.between(index + 1, index + 1 + reach))]
-            {
+            let after = amounts.between(index + 1, index + 1 + reach);
+            for (side, amount) in [("before", before), ("after", after)] {
                 features.count((side, reach, "prose"), amount.prose);
                 features.share((side, reach, "links"), amount.link_size, amount.size);
             }
@@ -207,6 +204,7 @@ impl<'a> Survey<'a> {
 
     fn describe_containers(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let layout = self.layout;
+        let highest_density = at(&self.densities, self.densest as usize);
         for (level, node) in layout.containers(block).into_iter().enumerate() {
             let amount = layout.amount_in(node);
             features.count((level, "blocks"), amount.blocks);
@@ -216,11 +214,7 @@ impl<'a> Survey<'a> {
             features.share((level, "headings"), amount.headings, amount.blocks);
             features.share((level, "images"), amount.images, amount.blocks * 2);
             features.share((level, "controls"), amount.controls, amount.blocks);
-            features.share(
-                (level, "density"),
-                at(&self.densities, node as usize),
-                at(&self.densities, self.densest as usize),
-            );
+            features.share((level, "density"), at(&self.densities, node as usize), highest_density);
             features.count((level, "repeats"), at(&self.node_repeats, layout.place(node).wrapper as usize));
             let before = layout.amounts.between(layout.page.node(node).blocks.start as usize, index);
             features.share((level, "passed"), before.size, amount.size);
@@ -237,16 +231,13 @@ impl<'a> Survey<'a> {
     /// A branch is a whole section beside the lead, such as the reviews or the related stories.
     fn describe_branch(&self, index: usize, block: &HtmlBlock, features: &mut Features) {
         let layout = self.layout;
-        let branch = Some(at(&self.branches, block.node as usize))
-            .filter(|it| !it.is_empty())
-            .unwrap_or(Extent::new(index, index + 1));
+        let branch = at(&self.branches, block.node as usize);
+        let branch = if branch.is_empty() { Extent::new(index, index + 1) } else { branch };
         let [_, container, ..] = layout.containers(block);
         for (part, blocks) in [("own", branch), ("container", layout.page.node(container).blocks)] {
             let amount = layout.amounts.within(blocks);
-            features.signed(
-                (part, "lexicon"),
-                (self.text_scores.within(blocks) * 2 / i64::from(amount.size.max(1))) as i32,
-            );
+            let score = self.text_scores.within(blocks) * 2 / i64::from(amount.size.max(1));
+            features.signed((part, "lexicon"), score as i32);
             features.share((part, "first_person"), self.first_person.within(blocks) * 50, amount.size);
             features.share((part, "prices"), self.prices.within(blocks), amount.blocks);
             features.byte((part, "cue"), at(&layout.wordings.blocks, blocks.start as usize).cue);
@@ -304,11 +295,8 @@ impl<'a> Survey<'a> {
         let (meeting, _) = at(&self.to_story, block.node as usize);
         features.share("shared_with_story", layout.amount_in(meeting).blocks, self.whole.blocks);
         let [_, outer, ..] = layout.containers(block);
-        features.share(
-            "feed_in_container",
-            layout.runs.feed_size(layout.page.node(outer).blocks),
-            layout.amount_in(outer).size,
-        );
+        let feed_size = layout.runs.feed_size(layout.page.node(outer).blocks);
+        features.share("feed_in_container", feed_size, layout.amount_in(outer).size);
         let from_lead = Extent::new(index.min(self.lead), index.max(self.lead));
         features.count("feed_since_lead", layout.runs.feed_size(from_lead));
     }
@@ -320,8 +308,7 @@ impl<'a> Survey<'a> {
         features.share("prose", self.whole.prose, self.whole.size);
         features.share("density", at(&self.densities, self.densest as usize), self.whole.prose);
         for genre in Genres::all() {
-            let (declared, suggested) =
-                (metadata.declared.contains(genre), metadata.suggested.contains(genre));
+            let [declared, suggested] = [metadata.declared, metadata.suggested].map(|it| it.contains(genre));
             features.byte(genre, 2 * u8::from(declared) + u8::from(suggested));
         }
         features.count("slug_words", metadata.slug_words);
@@ -334,24 +321,13 @@ impl<'a> Survey<'a> {
         features.share("feed", runs.feed_size(page.node(0).blocks), self.whole.size);
         features.offset("story_from_lead", runs.owner(self.story) as u32, runs.owner(self.lead) as u32);
         features.count("lead_blocks", runs.text_at(self.lead).len());
-        features.share(
-            "title_in_headline",
-            title.count_in(wordings.words(&at(&wordings.blocks, self.headline))),
-            title.size,
-        );
+        features.share("title_in_headline", title.count_in(wordings.words(self.headline)), title.size);
         let is_old_style = |it: &&HtmlBlock| it.lead_in.line_breaks > 0 || page.node(it.node).tag.is_cell();
-        features.share(
-            "old_style",
-            page.blocks.iter().filter(is_old_style).count() as u32,
-            self.whole.blocks,
-        );
-        let inherited = page.inherit(|index, node, outer: Hints| {
-            if self.layout.amount_in(index).blocks < self.whole.blocks / 2 {
-                outer | node.hints
-            } else {
-                outer
-            }
-        });
+        let old_style = page.blocks.iter().filter(is_old_style).count();
+        features.share("old_style", old_style as u32, self.whole.blocks);
+        let is_part = |node| self.layout.amount_in(node).blocks < self.whole.blocks / 2;
+        let inherited =
+            page.inherit(|index, node, outer: Hints| if is_part(index) { outer | node.hints } else { outer });
         for hint in [Hints::THREAD, Hints::PRODUCT, Hints::CARD, Hints::COMMENT, Hints::ARTICLE] {
             let hinted =
                 page.blocks.iter().filter(|block| at(&inherited, block.node as usize).intersects(hint));

@@ -19,7 +19,7 @@ const ROUND_TREES: usize = 8;
 const HOPELESS: f32 = -2.7;
 
 /// A block's features. Any byte is a valid index, which spares the inner loop its bounds checks.
-pub type Row = [u8; 256];
+pub type FeatureRow = [u8; 256];
 
 type Tree = [u8; TREE_BYTES];
 
@@ -30,7 +30,7 @@ impl Forest<'_> {
     /// For each row, the probability that its block is main content.
     ///
     /// Most blocks are plainly menus, so a row leaves as soon as the trees so far all but rule it out.
-    pub fn predict(self, rows: &[Row]) -> Vec<f32> {
+    pub fn predict(self, rows: &[FeatureRow]) -> Vec<f32> {
         let (trees, _) = self.0.as_chunks::<TREE_BYTES>();
         let (rounds, rest) = trees.as_chunks::<ROUND_TREES>();
         debug_assert!(rest.is_empty(), "a forest is made of whole rounds");
@@ -48,7 +48,7 @@ impl Forest<'_> {
     }
 }
 
-fn sum_of_leaves(trees: &[Tree; ROUND_TREES], row: &Row) -> i32 {
+fn sum_of_leaves(trees: &[Tree; ROUND_TREES], row: &FeatureRow) -> i32 {
     let pair = |tree: &Tree, position: usize| at(tree.as_chunks::<2>().0, position);
     let mut positions = [1; ROUND_TREES];
     for _ in 0..DEPTH {
@@ -67,7 +67,7 @@ pub struct Features<'a> {
 }
 
 impl<'a> Features<'a> {
-    pub fn new(row: &'a mut Row, slots: Range<usize>) -> Self {
+    pub fn new(row: &'a mut FeatureRow, slots: Range<usize>) -> Self {
         Self { end: slots.end, slots: row.get_mut(slots).unwrap_or_default().iter_mut() }
     }
 

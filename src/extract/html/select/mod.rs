@@ -23,7 +23,7 @@ use layout::Layout;
 
 #[cfg(feature = "refit")]
 pub use features::SLOTS;
-pub use forest::{Forest, Row};
+pub use forest::{FeatureRow, Forest};
 pub use lexicon::Lexicon;
 
 /// A page with more blocks is a book or a table of data. It is kept whole, without its furniture.
@@ -46,19 +46,17 @@ impl Weights<'static> {
 }
 
 #[derive(Debug, Default)]
-pub struct Selection {
+pub struct MainContent {
     pub keep: Vec<bool>,
     /// Whether the content is a series of posts by named authors.
     pub is_thread: bool,
 }
 
-pub fn select(page: &ParsedHtml, weights: Weights) -> Selection {
+pub fn select(page: &ParsedHtml, weights: Weights) -> MainContent {
     let furniture = repair::furniture(page);
     if page.blocks.len() > SCORED_BLOCKS {
-        return Selection {
-            keep: furniture.iter().map(|is_furniture| !is_furniture).collect(),
-            is_thread: false,
-        };
+        let keep = furniture.iter().map(|is_furniture| !is_furniture).collect();
+        return MainContent { keep, is_thread: false };
     }
     let layout = Layout::of(page);
     let (rows, first) = rows(&layout, weights);
@@ -76,11 +74,11 @@ pub fn select(page: &ParsedHtml, weights: Weights) -> Selection {
         repair::drop_copies(page, &mut keep);
     }
     let is_thread = posts::complete(&layout, &mut keep);
-    Selection { keep, is_thread }
+    MainContent { keep, is_thread }
 }
 
 /// Also returns the first forest's scores.
-fn rows(layout: &Layout, weights: Weights) -> (Vec<Row>, Vec<f32>) {
+fn rows(layout: &Layout, weights: Weights) -> (Vec<FeatureRow>, Vec<f32>) {
     let (mut rows, lead) = features::rows(layout, weights.lexicon);
     let scores = weights.first.predict(&rows);
     context::add(layout, lead, &scores, &mut rows);

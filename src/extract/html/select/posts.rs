@@ -5,7 +5,7 @@
 use super::layout::{Classes, Layout, Totals, index_of_largest};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{BlockKind, HtmlBlock, Node};
-use crate::extract::html::primitives::{Extent, at};
+use crate::extract::html::primitives::{Extent, at, update};
 
 /// A name may share its line with a date.
 const NAME_SIZE: u32 = 80;
@@ -36,11 +36,9 @@ pub fn complete(layout: &Layout, keep: &mut [bool]) -> bool {
     let mut done = 0;
     for post in &posts {
         // Replies may nest, and each block is visited once.
-        for (index, kept) in
-            keep.iter_mut().enumerate().take(post.end as usize).skip(done.max(post.start as usize))
-        {
+        for index in done.max(post.start as usize)..post.end as usize {
             let is_body = at(&template_kept, index) > at(&template_size, index) / 2;
-            *kept |= is_body && at(&page.blocks, index).kind != BlockKind::Image;
+            update(keep, index, |kept| *kept |= is_body && at(&page.blocks, index).kind != BlockKind::Image);
         }
         done = done.max(post.end as usize);
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::layout::{HEAD_REACH, Layout, Totals};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{BlockKind, HtmlBlock, Node, ParsedHtml};
-use crate::extract::html::primitives::{Extent, at};
+use crate::extract::html::primitives::{Extent, at, update};
 use crate::extract::html::tag::Tag;
 
 /// A page whose text, furniture aside, lies in no more elements than this has nothing to choose between.
@@ -153,9 +153,7 @@ pub fn fill_gaps(page: &ParsedHtml, furniture: &[bool], scores: &[f32], keep: &m
                 is_inside && is_prose && is_likely && !page.node(block.node).hints.intersects(Hints::CAPTION)
             }
         };
-        if let Some(kept) = keep.get_mut(index) {
-            *kept = is_wanted;
-        }
+        update(keep, index, |kept| *kept = is_wanted);
     }
 }
 
@@ -167,9 +165,8 @@ pub fn keep_heads(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
         let is_head = (index + 1..=index + HEAD_REACH).contains(&start) && layout.runs.is_in_feed(start);
         let block = at(&layout.page.blocks, index);
         let is_wanted = is_head && at(keep, start) && at(&votes, index) > 0 && block.links == 0;
-        if let Some(kept) = keep.get_mut(index) {
-            *kept |= is_wanted && block.kind == BlockKind::Text && !at(furniture, index);
-        }
+        let is_text = block.kind == BlockKind::Text && !at(furniture, index);
+        update(keep, index, |kept| *kept |= is_wanted && is_text);
     }
 }
 

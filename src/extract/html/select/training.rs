@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::inputs::NOTED;
 use super::lexicon::name_entries;
-use super::{Layout, Row, Weights};
+use super::{FeatureRow, Layout, Weights};
 use crate::extract::html::parse::parse;
 
 pub use super::wording::WORD_BUCKETS;
@@ -14,15 +14,15 @@ pub use crate::extract::html::names::NAME_BUCKETS;
 pub fn entries(html: &str) -> Vec<Vec<usize>> {
     let page = parse(html);
     let layout = Layout::of(&page);
-    let entries = page.blocks.iter().zip(&layout.wordings.blocks).map(|(block, wording)| {
+    let entries = page.blocks.iter().enumerate().map(|(index, block)| {
         let names = page.ancestors(block.node).flat_map(|(_, node)| name_entries(&layout, &node));
-        layout.wordings.words(wording).iter().map(|&word| word.into()).chain(names).collect()
+        layout.wordings.words(index).iter().map(|&word| word.into()).chain(names).collect()
     });
     entries.collect()
 }
 
 /// The features that the forests are fitted on. `weights.second` is not used.
-pub fn rows(html: &str, weights: Weights) -> Vec<Row> {
+pub fn rows(html: &str, weights: Weights) -> Vec<FeatureRow> {
     super::rows(&Layout::of(&parse(html)), weights).0
 }
 

@@ -2,7 +2,7 @@
 
 use super::cue::cue;
 use crate::extract::html::page::ParsedHtml;
-use crate::extract::html::primitives::{Extent, at, hash_of, mix, opens_cjk};
+use crate::extract::html::primitives::{Extent, at, hash_of, mix, opens_cjk, update};
 
 /// Only the start of a long block is read. By then it is plain what sort of text it is.
 const SAMPLE_BYTES: usize = 320;
@@ -55,8 +55,8 @@ impl Wordings {
         Self { blocks, words }
     }
 
-    pub fn words(&self, wording: &Wording) -> &[u16] {
-        self.words.get(wording.words.range()).unwrap_or_default()
+    pub fn words(&self, block: usize) -> &[u16] {
+        self.blocks.get(block).and_then(|wording| self.words.get(wording.words.range())).unwrap_or_default()
     }
 }
 
@@ -74,9 +74,7 @@ impl Vocabulary {
         }
         let mut present = [0u64; WORD_BUCKETS / 64];
         for word in words {
-            if let Some(bits) = present.get_mut(usize::from(word / 64)) {
-                *bits |= 1 << (word % 64);
-            }
+            update(&mut present, usize::from(word / 64), |bits| *bits |= 1 << (word % 64));
         }
         Self { present, size: present.iter().map(|bits| bits.count_ones()).sum() }
     }
@@ -89,12 +87,7 @@ impl Vocabulary {
 fn measure(text: &str, words: &mut Vec<u16>) -> Wording {
     let sample = text.get(..text.floor_char_boundary(SAMPLE_BYTES)).unwrap_or_default();
     let first_word = words.len();
-    let mut wording = Wording {
-        ending: ending(text),
-        cue: cue(sample),
-        hash: hash_of(sample.as_bytes()),
-        ..Wording::default()
-    };
+    let mut wording = Wording { ending: ending(text), cue: cue(sample), ..Wording::default() };
     let mut push = |hash: u32| {
         if words.len() - first_word < WORDS_PER_BLOCK {
             words.push(((hash >> 19) as usize % WORD_BUCKETS) as u16);
@@ -139,7 +132,7 @@ fn measure(text: &str, words: &mut Vec<u16>) -> Wording {
         }
         previous = character;
     }
-    Wording { words: Extent::new(first_word, words.len()), ..wording }
+    Wording { hash: hash_of(sample.as_bytes()), words: Extent::new(first_word, words.len()), ..wording }
 }
 
 fn is_cjk(character: char) -> bool {

@@ -6,7 +6,7 @@ use std::ops::{Add, Sub};
 
 use super::wording::{Ending, Vocabulary, Wording, Wordings};
 use crate::extract::html::page::{BlockKind, HtmlBlock, ParsedHtml};
-use crate::extract::html::primitives::{Extent, at, mix};
+use crate::extract::html::primitives::{Extent, at, mix, update};
 use runs::Runs;
 
 pub use runs::HEAD_REACH;
@@ -114,9 +114,7 @@ impl Classes {
         let mut classes = vec![0; sorted.len()];
         for members in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
             for &member in members {
-                if let Some(class) = classes.get_mut(member as u32 as usize) {
-                    *class = at(members, 0) as u32;
-                }
+                update(&mut classes, member as u32 as usize, |class| *class = at(members, 0) as u32);
             }
         }
         Self(classes)
@@ -130,16 +128,14 @@ impl Classes {
     pub fn sums<T: Copy + Default + Add<Output = T>>(&self, value: impl Fn(usize) -> T) -> Vec<T> {
         let mut sums = vec![T::default(); self.0.len()];
         for (item, &class) in self.0.iter().enumerate() {
-            if let Some(sum) = sums.get_mut(class as usize) {
-                *sum = *sum + value(item);
-            }
+            update(&mut sums, class as usize, |sum| *sum = *sum + value(item));
         }
         self.0.iter().map(|&class| at(&sums, class as usize)).collect()
     }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Place {
+pub struct NodePlace {
     /// The nearest node, itself included, with more than one block. Wrappers and `<p>` tags do not
     /// count, so text parted by `<br>` has the same containers as text in paragraphs.
     pub container: u32,
@@ -156,7 +152,7 @@ pub struct Layout<'a> {
     pub page: &'a ParsedHtml,
     pub wordings: Wordings,
     pub amounts: Totals<Amount>,
-    pub places: Vec<Place>,
+    pub places: Vec<NodePlace>,
     /// Blocks with the same path from the root.
     pub templates: Classes,
     pub title: Vocabulary,
@@ -167,9 +163,9 @@ impl<'a> Layout<'a> {
     pub fn of(page: &'a ParsedHtml) -> Self {
         let wordings = Wordings::of(page);
         let amounts = Totals::new(page.blocks.iter().zip(&wordings.blocks).map(|(a, b)| Amount::of(a, b)));
-        let places = page.inherit(|index, node, parent: Place| {
+        let places = page.inherit(|index, node, parent: NodePlace| {
             let is_wrapped = page.node(node.parent).blocks == node.blocks;
-            Place {
+            NodePlace {
                 container: if node.blocks.len() > 1 { index } else { parent.container },
                 outer: if is_wrapped { parent.outer } else { node.parent },
                 wrapper: if is_wrapped { parent.wrapper } else { index },
@@ -183,7 +179,7 @@ impl<'a> Layout<'a> {
         Self { runs: Runs::of(&layout), ..layout }
     }
 
-    pub fn place(&self, node: u32) -> Place {
+    pub fn place(&self, node: u32) -> NodePlace {
         at(&self.places, node as usize)
     }
 
@@ -207,22 +203,18 @@ impl<'a> Layout<'a> {
         let mut densities = vec![0; self.places.len()];
         for (index, block) in self.page.blocks.iter().enumerate() {
             let [inner, outer, ..] = self.containers(block);
-            for (node, divisor) in [(inner, 1), (outer, 2)] {
-                if let Some(density) = densities.get_mut(node as usize) {
-                    *density += value(index) / divisor;
-                }
-            }
+            update(&mut densities, inner as usize, |density| *density += value(index));
+            update(&mut densities, outer as usize, |density| *density += value(index) / 2);
         }
         densities
     }
 
     /// For each node, the blocks of its largest ancestor that does not hold `block`. Empty if it holds it.
     pub fn branches(&self, block: usize) -> Vec<Extent> {
-        self.page.inherit(
-            |_, node, outer: Extent| {
-                if outer.is_empty() && !node.blocks.contains(block) { node.blocks } else { outer }
-            },
-        )
+        self.page.inherit(|_, node, outer: Extent| {
+            let opens_branch = outer.is_empty() && !node.blocks.contains(block);
+            if opens_branch { node.blocks } else { outer }
+        })
     }
 
     /// For each node, the nearest node at or above it that holds `block`, and the levels up to it.

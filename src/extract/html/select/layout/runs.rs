@@ -19,7 +19,7 @@ const FEED_ITEMS: u32 = 3;
 
 /// Blocks of text that follow one another with no other sort of block between them.
 #[derive(Clone, Copy, Debug, Default)]
-struct Run {
+struct TextRun {
     text: Extent,
     size: u32,
     /// The size of the longest link in its head.
@@ -39,7 +39,7 @@ struct Edges {
 
 #[derive(Default)]
 pub struct Runs {
-    runs: Vec<Run>,
+    runs: Vec<TextRun>,
     /// For each block, its own run, else the next one.
     owners: Vec<u32>,
     edges: Vec<Edges>,
@@ -56,7 +56,7 @@ impl Runs {
     pub fn of(layout: &Layout) -> Self {
         let Layout { page, title, .. } = layout;
         let edges = edges(page);
-        let mut runs: Vec<Run> = Vec::new();
+        let mut runs: Vec<TextRun> = Vec::new();
         let mut owners = Vec::with_capacity(page.blocks.len());
         for (index, (block, wording)) in page.blocks.iter().zip(&layout.wordings.blocks).enumerate() {
             if !is_text(block, wording.ending) {
@@ -74,7 +74,7 @@ impl Runs {
             if let Some(run) = runs.last_mut() {
                 run.text.end = index as u32 + 1;
                 run.size += block.size;
-                run.title_words = run.title_words.max(title.count_in(layout.wordings.words(wording)));
+                run.title_words = run.title_words.max(title.count_in(layout.wordings.words(index)));
             }
         }
         let patterns = Classes::by(runs.iter().map(|run| run.pattern));
@@ -162,13 +162,13 @@ fn is_text(block: &HtmlBlock, ending: Ending) -> bool {
 }
 
 /// `previous` is where the run before it ends, and `opening` the size of the link it opens with.
-fn start_run(layout: &Layout, previous: usize, start: usize, opening: u32) -> Run {
+fn start_run(layout: &Layout, previous: usize, start: usize, opening: u32) -> TextRun {
     let page = layout.page;
-    let mut run = Run {
+    let mut run = TextRun {
         text: Extent::new(start, start),
         head_link: opening,
         is_dated: starts_with_date(page.text_of(&at(&page.blocks, start))),
-        ..Run::default()
+        ..TextRun::default()
     };
     let mut style = u32::from(opening > 0) + 2 * u32::from(run.is_dated);
     for index in previous.max(start.saturating_sub(HEAD_REACH))..start {
@@ -181,7 +181,7 @@ fn start_run(layout: &Layout, previous: usize, start: usize, opening: u32) -> Ru
             style = mix(mix(1, layout.templates.of(index) as u32), marks);
         }
     }
-    Run { pattern: mix(mix(1, style), layout.templates.of(start) as u32), ..run }
+    TextRun { pattern: mix(mix(1, style), layout.templates.of(start) as u32), ..run }
 }
 
 /// A time or a date in figures, such as `12:40` or `[14.03.08]`.
