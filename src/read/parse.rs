@@ -13,7 +13,7 @@ use crate::runtime::{Context, Spool};
 const PAUSE: Duration = Duration::from_millis(50);
 /// No further range is read after this much text, which has to fit beside the file. A small file leaves more.
 const TEXT_BESIDE_ANY_FILE: usize = 2 << 20;
-const FILE_AND_TEXT: usize = 8 << 20;
+const FILE_AND_TEXT: usize = 12 << 20;
 
 /// A document whose text, of `text_bytes`, and anchors are in a spool.
 pub struct Spooled {
