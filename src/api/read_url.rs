@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
+use serde_json::{Map, Value};
 use url::Url;
 
 use super::arguments::{Arguments, Parameter, ParameterKind};
@@ -35,6 +36,11 @@ const QUERY: Parameter = Parameter {
     kind: ParameterKind::Text { longest: LONGEST_QUERY, required: false },
     description: "Return only the passages that answer this",
 };
+const VIEW: Parameter = Parameter {
+    name: "view",
+    kind: ParameterKind::Choice { options: &["main", "text", "full", "links"], default: Some("main") },
+    description: "text: main without link targets; full: all visible text",
+};
 const FRESH: Parameter =
     Parameter { name: "fresh", kind: ParameterKind::Switch, description: "Skip the cache" };
 
@@ -43,7 +49,7 @@ pub const TOOL: Tool = Tool {
     title: "Read a URL",
     description: "Read the main content of a web page, PDF or text file as Markdown. For a long one, pass query, or page with offset.",
     effect: Effect::ReadsTheWeb,
-    parameters: &[&URL, &MAX_LENGTH, &OFFSET, &VERSION, &QUERY, &FRESH, &FORMAT],
+    parameters: &[&URL, &MAX_LENGTH, &OFFSET, &VERSION, &QUERY, &VIEW, &FRESH, &FORMAT],
     run: |call, arguments| Box::pin(run(call, arguments)),
 };
 
@@ -54,6 +60,10 @@ struct Excerpt<'a> {
     title: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     published: Option<&'a String>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    facts: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
     content: String,
     offset: usize,
     next_offset: Option<usize>,
@@ -111,11 +121,12 @@ fn window(offset: usize, budget: Budget) -> Range<usize> {
 /// The address, its page, and whether that came from the cache.
 pub async fn load(cx: &Context, arguments: &Arguments, budget: Budget) -> Result<(Url, Page, bool), Failure> {
     let url = guard::parse_address(arguments.text(&URL).unwrap_or_default())?;
+    let view = serde_json::from_value(arguments.text(&VIEW).unwrap_or_default().into())?;
     charge(cx).await?;
     let listed = if arguments.switch(&FRESH) {
         None
     } else {
-        stored::look_up(cx, std::slice::from_ref(&url)).await.pop().flatten()
+        stored::look_up(cx, std::slice::from_ref(&url), view).await.pop().flatten()
     };
     let offset = arguments.integer(&OFFSET).unwrap_or_default();
     let is_searched = arguments.text(&QUERY).is_some() || offset == 0 && url.fragment().is_some();
@@ -126,7 +137,7 @@ pub async fn load(cx: &Context, arguments: &Arguments, budget: Budget) -> Result
     {
         return Ok((url, page, true));
     }
-    read_page(cx, &url).await.map(|page| (url, page, false))
+    read_page(cx, &url, view).await.map(|page| (url, page, false))
 }
 
 /// Where the reply begins.
@@ -175,6 +186,13 @@ impl<'a> Excerpt<'a> {
             url: one_line(page.origin.url.as_str(), LONGEST_SHOWN_URL),
             title: &page.about.title,
             published: page.about.published.as_ref(),
+            facts: page
+                .about
+                .facts
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().into()))
+                .collect(),
+            omitted: Some(page.about.omitted).filter(|omitted| *omitted > 0),
             content: String::new(),
             offset: 0,
             next_offset: None,

@@ -10,6 +10,22 @@ pub struct Download<'a> {
     /// The `Content-Type` header; empty when there was none.
     pub content_type: &'a str,
     pub bytes: &'a [u8],
+    pub view: View,
+}
+
+/// Which text of a page is wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    /// The main content.
+    #[default]
+    Main,
+    /// The main content with no link or image targets.
+    Text,
+    /// All visible text, with nothing chosen.
+    Full,
+    /// The page's links with their words.
+    Links,
 }
 
 /// The main content of a page or file.
@@ -18,6 +34,10 @@ pub struct Document {
     pub title: String,
     /// `YYYY-MM-DD`.
     pub published: Option<String>,
+    /// What the page declares about itself, such as its `author` or a `price`, as names and values.
+    pub facts: Vec<(String, String)>,
+    /// Characters of visible text that were left out as not being the main content.
+    pub omitted: usize,
     /// Markdown with `\n` line ends and absolute links.
     pub text: String,
     /// The page's `#fragment` names, each with the byte offset in `text` of the block it opens.
@@ -26,6 +46,16 @@ pub struct Document {
     pub notices: Vec<String>,
     /// The pages of a PDF that `text` holds. The address's `#page=N` names the first.
     pub pages: Option<PageRange>,
+    /// The character of `text` at which each of those pages begins.
+    pub page_starts: Vec<usize>,
+}
+
+impl Document {
+    /// The number of the PDF's page that holds this character of the text.
+    pub fn page_at(&self, offset: usize) -> Option<u32> {
+        let earlier = self.page_starts.partition_point(|&start| start <= offset).checked_sub(1)?;
+        Some(self.pages?.first + u32::try_from(earlier).ok()?)
+    }
 }
 
 /// Pages `first` to `last` of `count`, numbered from 1.

@@ -15,7 +15,7 @@ mod xml;
 use crate::markdown::OUTPUT_LIMIT;
 use format::{Format, Inspected};
 
-pub use document::{Document, Download, PageRange, Unreadable, Wall};
+pub use document::{Document, Download, PageRange, Unreadable, View, Wall};
 #[cfg(feature = "refit")]
 pub use html::refit;
 
@@ -32,7 +32,7 @@ const FORMATS: &[&dyn Format] = &[
 
 /// The most bytes of this body that [`extract`] accepts. The first kilobyte is enough to tell.
 pub fn size_limit(content_type: &str, first_bytes: &[u8]) -> usize {
-    let file = Inspected::new(Download { url: "", content_type, bytes: first_bytes });
+    let file = Inspected::new(Download { url: "", content_type, bytes: first_bytes, view: View::Main });
     FORMATS.iter().map(|format| format.size_limit(&file)).max().unwrap_or_default()
 }
 

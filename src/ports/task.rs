@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::{json, text};
-use crate::extract::{self, Document, Download, Unreadable};
+use crate::extract::{self, Document, Download, Unreadable, View};
 use crate::markdown::{Heading, outline};
 use crate::rank::{Budget, best_passages, best_sentences};
 
@@ -21,7 +21,7 @@ const LONGEST_HEADING: usize = 60;
 #[derive(Serialize, Deserialize)]
 pub enum Task<'a> {
     /// Writes a body's text and then its anchors, and answers with [`Parsed`].
-    Parse { url: Cow<'a, str>, content_type: Cow<'a, str> },
+    Parse { url: Cow<'a, str>, content_type: Cow<'a, str>, view: View },
     /// Writes the string at `pointer` in a JSON body, and answers with whether there was one and with the rest.
     Unwrap { pointer: Cow<'a, str> },
     /// Answers with a text's [`TextIndex`].
@@ -59,8 +59,8 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
     }
     let text = || str::from_utf8(input).ok();
     match serde_json::from_slice(task).ok()? {
-        Task::Parse { url, content_type } => {
-            parse(Download { url: &url, content_type: &content_type, bytes: input })
+        Task::Parse { url, content_type, view } => {
+            parse(Download { url: &url, content_type: &content_type, bytes: input, view })
         }
         Task::Unwrap { pointer } => unwrap(input, &pointer),
         Task::Index => answer(index(text()?)),

@@ -14,6 +14,7 @@ use super::fetch::read_page;
 use super::page::Page;
 use super::stored;
 use crate::base::{Failure, failure};
+use crate::extract::View;
 use crate::runtime::Context;
 
 /// The top results, which are worth a longer wait.
@@ -63,11 +64,12 @@ impl Batch {
 
     async fn start(&mut self, urls: &[Url]) {
         let urls: Vec<_> = urls.iter().filter(|url| !self.started.contains(url)).cloned().collect();
-        for (url, listed) in urls.iter().cloned().zip(stored::look_up(&self.cx, &urls).await) {
+        for (url, listed) in urls.iter().cloned().zip(stored::look_up(&self.cx, &urls, View::Main).await) {
             let cx = Rc::clone(&self.cx);
             let load = async move {
                 let cached = if let Some(listed) = listed { listed.load(&cx, None).await } else { None };
-                let page = if let Some(page) = cached { Ok(page) } else { read_page(&cx, &url).await };
+                let page =
+                    if let Some(page) = cached { Ok(page) } else { read_page(&cx, &url, View::Main).await };
                 (url, page)
             };
             self.loading.push(load.boxed_local());

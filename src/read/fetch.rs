@@ -10,7 +10,7 @@ use super::sites::SITES;
 use super::visit::{Found, visit};
 use super::{browser, guard, stored};
 use crate::base::{Failure, domain, failure};
-use crate::extract::Wall;
+use crate::extract::{View, Wall};
 use crate::runtime::{Context, Usage};
 
 const MOST_REDIRECTS: usize = 10;
@@ -19,11 +19,11 @@ const DEADLINE: Duration = Duration::from_secs(20);
 const DEADLINE_WITH_BROWSER: Duration = Duration::from_secs(45);
 
 /// Fetches the page and caches it.
-pub async fn read_page(cx: &Context, url: &Url) -> Result<Page, Failure> {
+pub async fn read_page(cx: &Context, url: &Url, view: View) -> Result<Page, Failure> {
     let (host, seconds) = (domain::host(url), DEADLINE.as_secs());
     let late = || failure!(Unavailable, "{host} did not answer within {seconds} s. Try again later.");
     let deadline = cx.clock.now() + DEADLINE_WITH_BROWSER;
-    let (mut origin, found) = cx.within(DEADLINE, follow(cx, url.clone())).await.ok_or_else(late)??;
+    let (mut origin, found) = cx.within(DEADLINE, follow(cx, url.clone(), view)).await.ok_or_else(late)??;
     let Spooled { about, spool, text_bytes } = match found {
         Ok(spooled) => spooled,
         Err(wall) => cx.within(cx.until(deadline), browser::past_wall(cx, &mut origin, wall)).await.ok_or_else(|| {
@@ -37,14 +37,14 @@ pub async fn read_page(cx: &Context, url: &Url) -> Result<Page, Failure> {
     Ok(page)
 }
 
-async fn follow(cx: &Context, mut url: Url) -> Result<(Origin, Result<Spooled, Wall>), Failure> {
+async fn follow(cx: &Context, mut url: Url, view: View) -> Result<(Origin, Result<Spooled, Wall>), Failure> {
     for hop in 0..=MOST_REDIRECTS {
         guard::check(&url, &cx.settings).map_err(|refusal| {
             if hop == 0 { refusal } else { refusal.after("The page redirects to a refused address.") }
         })?;
-        let found = match SITES.iter().find_map(|site| site.read(cx, &url)) {
+        let found = match SITES.iter().find_map(|site| site.read(cx, &url, view)) {
             Some(reading) => reading.await,
-            None => visit(cx, &url, url.clone()).await,
+            None => visit(cx, &url, url.clone(), view).await,
         };
         match found? {
             Found::Page(page) => return Ok(*page),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::base::{Failure, Filters, LONGEST_TITLE, failure, text};
-use crate::extract::Document;
+use crate::extract::{Document, View};
 use crate::markdown::Heading;
 use crate::ports::{STRIDE, Task, TextIndex, task};
 use crate::rank::{Budget, Passage};
@@ -39,6 +39,7 @@ impl Default for PageText {
 pub struct Origin {
     /// After redirects.
     pub url: Url,
+    pub view: View,
     /// Another `#fragment` would have given another text, as in a PDF or a page that a script draws.
     pub follows_fragment: bool,
     /// Its site asks that it is not stored.

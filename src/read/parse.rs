@@ -5,7 +5,7 @@ use std::time::Duration;
 use url::Url;
 
 use crate::base::Failure;
-use crate::extract::{Document, PageRange, Unreadable};
+use crate::extract::{Document, PageRange, Unreadable, View};
 use crate::ports::{Parsed, Task};
 use crate::runtime::{Context, Spool};
 
@@ -28,6 +28,7 @@ pub async fn parse(
     mut spool: Spool,
     url: &Url,
     content_type: &str,
+    view: View,
 ) -> Result<Result<Spooled, Unreadable>, Failure> {
     let (input, mut from) = (spool.len(), url.clone());
     let mut whole: Option<Document> = None;
@@ -38,7 +39,7 @@ pub async fn parse(
             let pages = parsed.as_ref().ok()?.0.pages?;
             (may_go_on && pages.last < pages.count).then_some(pages.last + 1)
         };
-        let task = Task::Parse { url: from.as_str().into(), content_type: content_type.into() };
+        let task = Task::Parse { url: from.as_str().into(), content_type: content_type.into(), view };
         let parsed = spool.convert(&task, input, |parsed| next_page(parsed).is_none()).await;
         let next = parsed.as_ref().ok().and_then(next_page);
         let (mut about, [text_bytes, anchor_bytes]) = match (parsed, whole) {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::page::{Page, PageText};
+use crate::extract::View;
 use crate::runtime::{Context, Key, LARGEST_VALUE, Row, Spool};
 
 const PART: usize = LARGEST_VALUE;
@@ -17,9 +18,9 @@ const PARTS_REMEMBERED: usize = 4;
 const TTL: Duration = Duration::MAX;
 
 /// Holds the guard's settings, so that no copy outlives a change to them, whatever hops led to it.
-fn key(cx: &Context, url: &Url, with_fragment: bool) -> Key {
+fn key(cx: &Context, url: &Url, view: View, with_fragment: bool) -> Key {
     let address = if with_fragment { Some(url.as_str()) } else { url.as_str().split('#').next() };
-    cx.cache.key("page", &(address, &cx.settings.blocked_domains, &cx.settings.private_hosts))
+    cx.cache.key("page", &(address, view, &cx.settings.blocked_domains, &cx.settings.private_hosts))
 }
 
 /// Holds the version and size, so that parts of two readings never mix.
@@ -32,7 +33,11 @@ fn head(cx: &Context, asked: &Url, page: &Page) -> Row {
     if let PageText::Short(content) = &page.content {
         value = [&value, &b"\n"[..], content.as_bytes()].concat();
     }
-    Row { key: key(cx, asked, page.origin.follows_fragment), value: Rc::new(value), ttl: TTL }
+    Row {
+        key: key(cx, asked, page.origin.view, page.origin.follows_fragment),
+        value: Rc::new(value),
+        ttl: TTL,
+    }
 }
 
 fn part(cx: &Context, page: &Page, number: usize) -> Option<Row> {
@@ -75,9 +80,10 @@ pub async fn store_long(cx: &Context, asked: &Url, page: &Page, offset: usize) {
 pub struct CachedPage(Page);
 
 /// The cached copy of each address, from one round trip.
-pub async fn look_up(cx: &Context, urls: &[Url]) -> Vec<Option<CachedPage>> {
+pub async fn look_up(cx: &Context, urls: &[Url], view: View) -> Vec<Option<CachedPage>> {
     let spellings = |url: &Url| [false, true].into_iter().take(1 + usize::from(url.fragment().is_some()));
-    let keys: Vec<_> = urls.iter().flat_map(|url| spellings(url).map(|exact| key(cx, url, exact))).collect();
+    let keys: Vec<_> =
+        urls.iter().flat_map(|url| spellings(url).map(|exact| key(cx, url, view, exact))).collect();
     let mut rows = cx.cache.get_many(&keys).await.into_iter();
     let find = |url: &Url| {
         let copies = spellings(url).zip(rows.by_ref()).filter_map(|(is_exact, row)| {

@@ -7,7 +7,7 @@ use super::guard::{self, Reach};
 use super::page::Origin;
 use super::parse::{Spooled, parse};
 use crate::base::{Failure, FailureKind, domain, failure, header, retry_after};
-use crate::extract::{self, Unreadable, Wall};
+use crate::extract::{self, Unreadable, View, Wall};
 use crate::ports::{HttpError, Request, Response};
 use crate::runtime::{Context, Spool};
 
@@ -19,7 +19,7 @@ pub enum Found {
 }
 
 /// Asks `target`, if the guard allows it, for the page at `url`.
-pub async fn visit(cx: &Context, url: &Url, mut target: Url) -> Result<Found, Failure> {
+pub async fn visit(cx: &Context, url: &Url, mut target: Url, view: View) -> Result<Found, Failure> {
     let reach = guard::check(&target, &cx.settings)?;
     let host = domain::host(url);
     let broken = |error: HttpError| match error {
@@ -48,12 +48,12 @@ pub async fn visit(cx: &Context, url: &Url, mut target: Url) -> Result<Found, Fa
     let content_type = header(&response.headers, "content-type").unwrap_or_default();
     let limit = |opening: &[u8]| extract::size_limit(content_type, opening);
     let parsed = match Spool::download(cx, &mut *response.body, limit).await? {
-        Ok(spool) => Ok(parse(cx, spool, url, content_type).await?),
+        Ok(spool) => Ok(parse(cx, spool, url, content_type, view).await?),
         Err(error) => Err(error),
     };
     // A bot check's own headers say nothing about the page behind it.
     let is_no_store = succeeded && forbids_storing(&response);
-    let origin = Origin { url: url.clone(), follows_fragment: false, is_no_store };
+    let origin = Origin { url: url.clone(), view, follows_fragment: false, is_no_store };
     match parsed {
         Ok(Err(Unreadable::Wall(wall))) => Ok(Found::Page((origin, Err(wall)).into())),
         _ if !succeeded => Err(error_status(cx, host, &response)),

@@ -107,9 +107,9 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
         title: title.map(title_line).unwrap_or_default(),
         published: created.and_then(|it| date::find(it.trim_start_matches("D:").get(..8)?)),
         text,
-        anchors: Vec::new(),
         notices,
         pages: Some(range),
+        ..Document::default()
     })
 }
 

@@ -10,13 +10,13 @@ mod portals;
 mod robustness;
 mod walls;
 
-use super::document::{Document, Download, Unreadable};
+use super::document::{Document, Download, Unreadable, View};
 use super::extract;
 
 const URL: &str = "https://example.com/guide/page.html";
 
 fn read(content_type: &str, bytes: impl AsRef<[u8]>) -> Result<Document, Unreadable> {
-    extract(Download { url: URL, content_type, bytes: bytes.as_ref() })
+    extract(Download { url: URL, content_type, bytes: bytes.as_ref(), view: View::Main })
 }
 
 #[track_caller]

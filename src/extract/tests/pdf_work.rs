@@ -4,11 +4,16 @@ use lopdf::{Dictionary, Object, Stream, dictionary};
 
 use super::URL;
 use super::pdf::{line, pdf, put};
-use crate::extract::document::{Document, Download, PageRange, Unreadable};
+use crate::extract::document::{Document, Download, PageRange, Unreadable, View};
 use crate::extract::extract;
 
 fn from_page(bytes: &[u8], page: u32) -> Result<Document, Unreadable> {
-    extract(Download { url: &format!("{URL}#zoom=50&page={page}"), content_type: "", bytes })
+    extract(Download {
+        url: &format!("{URL}#zoom=50&page={page}"),
+        content_type: "",
+        bytes,
+        view: View::Main,
+    })
 }
 
 /// Pages that share one stream. `resources` may add objects, and gives those besides the font `F`.

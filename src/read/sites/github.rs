@@ -5,14 +5,20 @@ use url::Url;
 
 use super::SiteReader;
 use crate::base::{Failure, domain};
+use crate::extract::View;
 use crate::read::visit::{Found, visit};
 use crate::runtime::Context;
 
 pub struct GitHub;
 
 impl SiteReader for GitHub {
-    fn read<'a>(&self, cx: &'a Context, url: &'a Url) -> Option<LocalBoxFuture<'a, Result<Found, Failure>>> {
-        Some(Box::pin(visit(cx, url, raw_file(url)?)))
+    fn read<'a>(
+        &self,
+        cx: &'a Context,
+        url: &'a Url,
+        view: View,
+    ) -> Option<LocalBoxFuture<'a, Result<Found, Failure>>> {
+        Some(Box::pin(visit(cx, url, raw_file(url)?, view)))
     }
 }
 

@@ -7,11 +7,17 @@ use url::Url;
 
 use super::visit::Found;
 use crate::base::Failure;
+use crate::extract::View;
 use crate::runtime::Context;
 
 pub const SITES: &[&dyn SiteReader] = &[&github::GitHub];
 
 pub trait SiteReader {
     /// The reading of `url`, or `None` if it is not this reader's. Each request goes through `visit`, and so the guard.
-    fn read<'a>(&self, cx: &'a Context, url: &'a Url) -> Option<LocalBoxFuture<'a, Result<Found, Failure>>>;
+    fn read<'a>(
+        &self,
+        cx: &'a Context,
+        url: &'a Url,
+        view: View,
+    ) -> Option<LocalBoxFuture<'a, Result<Found, Failure>>>;
 }
