@@ -25,7 +25,7 @@ export const label = (name) => `${name} ${VERSIONS[name]}`;
  * @param {string[]} pins
  * @param {(folder: string) => Promise<unknown>} install
  */
-async function installed(place, pins, install) {
+export async function installed(place, pins, install) {
   const folder = join(String(process.env.IBID_CACHE), "bench", place);
   const mark = join(folder, `.installed ${pins.join(" ")}`);
   if (!existsSync(mark)) {
