@@ -8,6 +8,7 @@ use url::Url;
 
 use super::decode::{Declaration, decode};
 use super::document::{Document, Download, Unreadable};
+use super::view;
 
 pub const SNIFFED_BYTES: usize = 1024;
 /// The largest body that is read, in bytes, unless its format allows more.
@@ -17,6 +18,18 @@ pub trait Format {
     /// Why the file is of this format, if it is.
     fn claim(&self, file: &Inspected) -> Option<Grounds>;
     fn read(&self, file: &Inspected) -> Result<Document, Unreadable>;
+
+    /// The file's links. By default they are those of its text.
+    fn read_links(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        let mut document = self.read(file)?;
+        view::keep_links(&mut document, file.url.as_ref());
+        Ok(document)
+    }
+
+    /// Whether the text is Markdown. Otherwise what looks like a link in it may be source code.
+    fn writes_markdown(&self) -> bool {
+        true
+    }
 
     /// Asked while the body arrives, with its first bytes and no address.
     fn size_limit(&self, _file: &Inspected) -> usize {

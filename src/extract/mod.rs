@@ -10,6 +10,7 @@ mod pdf;
 mod plain;
 #[cfg(test)]
 mod tests;
+mod view;
 mod xml;
 
 use crate::markdown::OUTPUT_LIMIT;
@@ -36,7 +37,7 @@ pub fn size_limit(content_type: &str, first_bytes: &[u8]) -> usize {
     FORMATS.iter().map(|format| format.size_limit(&file)).max().unwrap_or_default()
 }
 
-/// Reads the main content of a page or file.
+/// Reads a page or file, in the view that the download names.
 pub fn extract(download: Download) -> Result<Document, Unreadable> {
     let limit = size_limit(download.content_type, download.bytes);
     if download.bytes.len() > limit {
@@ -45,6 +46,9 @@ pub fn extract(download: Download) -> Result<Document, Unreadable> {
     let file = Inspected::new(download);
     let claims = FORMATS.iter().filter_map(|format| Some((format.claim(&file)?, format)));
     let (_, format) = claims.min_by_key(|(grounds, _)| *grounds).ok_or(Unreadable::Empty)?;
+    if download.view == View::Links {
+        return format.read_links(&file);
+    }
     let mut document = format.read(&file)?;
     let is_cut = file.is_cut.get();
     if document.text.trim().is_empty() && document.pages.is_none_or(PageRange::is_whole) {
@@ -55,6 +59,9 @@ pub fn extract(download: Download) -> Result<Document, Unreadable> {
         document.text.truncate(document.text.floor_char_boundary(OUTPUT_LIMIT));
         document.anchors.retain(|&(_, offset)| offset < document.text.len());
         document.notices.push(format!("The text is cut off after {} MiB.", OUTPUT_LIMIT >> 20));
+    }
+    if download.view == View::Text && format.writes_markdown() {
+        view::drop_targets(&mut document);
     }
     document.text.shrink_to_fit();
     Ok(document)

@@ -31,6 +31,10 @@ impl Format for PlainText {
     fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
         Ok(verbatim(file.text(|_| None)))
     }
+
+    fn writes_markdown(&self) -> bool {
+        false
+    }
 }
 
 pub struct MarkdownFile;

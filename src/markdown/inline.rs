@@ -17,6 +17,8 @@ pub struct Link {
     pub range: Range<usize>,
     /// The words that a reader sees; empty for an image.
     label: Range<usize>,
+    /// What stands between the brackets, also of an image.
+    pub words: Range<usize>,
 }
 
 /// Inline links and images in the order in which they end.
@@ -54,10 +56,10 @@ fn link_closing_at(text: &str, open: Option<usize>, close: usize) -> Option<Link
     if doubtful && !slice(text, close..end).contains(['/', '#']) {
         return None;
     }
+    let words = open.map_or(close, |open| open + 1)..close;
     Some(match open {
-        Some(open) if before == Some('!') => Link { range: open - 1..end, label: close..close },
-        Some(open) => Link { range: open..end, label: open + 1..close },
-        None => Link { range: close..end, label: close..close },
+        Some(open) if before == Some('!') => Link { range: open - 1..end, label: close..close, words },
+        _ => Link { range: open.unwrap_or(close)..end, label: words.clone(), words },
     })
 }
 

@@ -19,6 +19,8 @@ named_enum! {
         Hidden = b"hidden",
         AriaHidden = b"aria-hidden",
         AriaControls = b"aria-controls",
+        AriaLabel = b"aria-label",
+        Title = b"title",
         Alt = b"alt" | b"alttext",
         Name = b"name",
         Property = b"property" | b"itemprop",

@@ -5,6 +5,7 @@ mod genre;
 mod heading;
 mod hints;
 mod inline;
+mod links;
 mod markdown;
 mod metadata;
 mod names;
@@ -22,7 +23,7 @@ use std::hint::black_box;
 
 use url::Url;
 
-use super::document::{Document, Unreadable};
+use super::document::{Document, Unreadable, View};
 use super::format::{Format, Grounds, Inspected};
 use crate::markdown::{absolute, text_with_room};
 use page::ParsedHtml;
@@ -41,7 +42,15 @@ impl Format for Html {
     }
 
     fn read(&self, file: &Inspected) -> Result<Document, Unreadable> {
-        read_with(file.text(declared_charset), file.url.as_ref(), Weights::FITTED)
+        read_with(file.text(declared_charset), file.url.as_ref(), file.download.view, Weights::FITTED)
+    }
+
+    fn read_links(&self, file: &Inspected) -> Result<Document, Unreadable> {
+        let (html, url) = (file.text(declared_charset), file.url.as_ref());
+        let page = parse::parse_with_links(&html);
+        let base = base_of(&page, url);
+        wall::check(&page, &html, url, base.as_ref())?;
+        Ok(Document { title: heading::title(&page), ..links::list(&page, base.as_ref()) })
     }
 }
 
@@ -52,7 +61,12 @@ pub fn fragment_to_markdown(html: &str, base: Option<&Url>) -> String {
 }
 
 /// Takes the text by value so that a decoded copy is freed before the output is written.
-fn read_with(html: impl AsRef<str>, url: Option<&Url>, weights: Weights) -> Result<Document, Unreadable> {
+fn read_with(
+    html: impl AsRef<str>,
+    url: Option<&Url>,
+    view: View,
+    weights: Weights,
+) -> Result<Document, Unreadable> {
     let page = parse::parse(html.as_ref());
     let base = base_of(&page, url);
     wall::check(&page, html.as_ref(), url, base.as_ref())?;
@@ -64,12 +78,19 @@ fn read_with(html: impl AsRef<str>, url: Option<&Url>, weights: Weights) -> Resu
     let mut selection = select::select(&page, weights);
     keep.append(&mut selection.keep);
     selection.keep = keep;
-    let markdown = markdown::render(&page, &selection.keep, base.as_ref());
+    let mut notices = Vec::from_iter(notice::partial_thread(&page, &selection, base.as_ref()));
+    notices.extend(notice::scripted(&page, &selection));
+    let (markdown, omitted) = if view == View::Full {
+        (markdown::render(&page, &vec![true; page.blocks.len()], base.as_ref()), 0)
+    } else {
+        notices.extend(notice::left_out(&page, &selection));
+        (markdown::render(&page, &selection.keep, base.as_ref()), notice::omitted(&page, &selection))
+    };
     Ok(Document {
         title: heading::title(&page),
         published: heading::published(&page, &selection.keep, url),
-
-        notices: notice::partial_thread(&page, &selection, base.as_ref()).into_iter().collect(),
+        omitted,
+        notices,
         ..markdown
     })
 }

@@ -97,6 +97,15 @@ pub struct Anchor {
     pub offset: u32,
 }
 
+#[derive(Debug)]
+pub struct PageLink {
+    pub target: String,
+    /// In [`ParsedHtml::text`].
+    pub words: Extent,
+    /// What the markup calls it, for a link with no words.
+    pub name: String,
+}
+
 #[derive(Debug, Default)]
 pub struct ParsedHtml {
     pub text: String,
@@ -106,6 +115,8 @@ pub struct ParsedHtml {
     pub nodes: Vec<Node>,
     pub spans: Vec<Span>,
     pub anchors: Vec<Anchor>,
+    /// Empty unless they were asked for.
+    pub links: Vec<PageLink>,
     pub metadata: Metadata,
 }
 

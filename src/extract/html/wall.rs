@@ -242,12 +242,10 @@ impl ShortText {
     }
 
     fn is_shell(&self, page: &ParsedHtml) -> bool {
-        let asks_for_script = |line: &str| line.contains("javascript") && mentions(line, SCRIPT_DEMANDS);
-        let is_placeholder = |line: &&String| asks_for_script(line) || PLACEHOLDERS.contains(&bare(line));
         let own_size: u32 =
             self.lines.iter().filter(|it| !is_placeholder(it)).map(|it| size_of_text(it.as_bytes())).sum();
         let metadata = &page.metadata;
-        let awaits_script = metadata.has_empty_mount || self.lines.iter().any(|line| is_placeholder(&line));
+        let awaits_script = metadata.has_empty_mount || self.lines.iter().any(|line| is_placeholder(line));
         let has_fallback = !self.fallback.is_empty() && !asks_for_script(&self.fallback);
         let own_lines = self.lines.iter().filter(|line| !line.contains("javascript"));
         let are_labels = own_lines.map(|line| size_of_text(line.as_bytes())).all(|size| size <= LINE / 2);
@@ -257,6 +255,15 @@ impl ShortText {
             _ => metadata.has_script && awaits_script && own_size <= LINE * 2 && are_labels,
         }
     }
+}
+
+/// Whether a line in lower case stands in for what a script will show.
+pub fn is_placeholder(line: &str) -> bool {
+    asks_for_script(line) || PLACEHOLDERS.contains(&bare(line))
+}
+
+fn asks_for_script(line: &str) -> bool {
+    line.contains("javascript") && mentions(line, SCRIPT_DEMANDS)
 }
 
 fn mentions(text: &str, phrases: &[&str]) -> bool {

@@ -8,6 +8,7 @@ mod pdf;
 mod pdf_work;
 mod portals;
 mod robustness;
+mod views;
 mod walls;
 
 use super::document::{Document, Download, Unreadable, View};

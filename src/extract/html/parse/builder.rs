@@ -7,6 +7,7 @@ use html5gum::State;
 use super::appearance::{Appearance, Appearances, language};
 use super::cloak::Cloaks;
 use super::formula::{Formula, FormulaPart};
+use super::links::PageLinks;
 use super::raw_text::RawText;
 use super::stack::{Element, Stack};
 use super::table::OpenTable;
@@ -31,6 +32,7 @@ pub struct Builder {
     tables: Vec<OpenTable>,
     formula: Option<Formula>,
     raw_text: Option<RawText>,
+    pub links: Option<PageLinks>,
 }
 
 impl Builder {
@@ -49,6 +51,7 @@ impl Builder {
             tables: Vec::new(),
             formula: None,
             raw_text: None,
+            links: None,
         }
     }
 
@@ -56,6 +59,10 @@ impl Builder {
         self.end_raw_text();
         self.close_from(Some(1));
         self.writer.close_block();
+        if let Some(mut links) = self.links {
+            links.close(self.writer.text.len());
+            self.page.links = links.all;
+        }
         let BlockWriter { mut text, mut blocks, mut spans, .. } = self.writer;
         text.shrink_to_fit();
         blocks.shrink_to_fit();
@@ -96,6 +103,7 @@ impl Builder {
         }
         self.close_from(self.stack.closed_by_start(tag));
         self.count(tag);
+        self.links.iter_mut().for_each(|links| links.name(attributes));
         let metadata = &mut self.page.metadata;
         match tag {
             Tag::Body => metadata.read_body(attributes),
@@ -130,6 +138,7 @@ impl Builder {
         let tag = Tag::named(name).unwrap_or_default();
         if tag == Tag::Link {
             self.writer.link = None;
+            self.links.iter_mut().for_each(|links| links.close(self.writer.text.len()));
         }
         match (self.stack.closed_by_end(tag, hash_of(name)), tag) {
             (None, Tag::Break | Tag::Paragraph) => self.line_break(tag),
@@ -234,6 +243,9 @@ impl Builder {
             self.open_block(element, appearance, attributes);
         } else {
             self.open_inline(element, appearance, attributes);
+        }
+        if let Some(links) = self.links.as_mut().filter(|_| tag == Tag::Link) {
+            links.open(attributes, self.writer.text.len());
         }
         let id = attributes.get(Attribute::Id);
         element.is_mount =

@@ -6,6 +6,7 @@ mod charset;
 mod cloak;
 mod formula;
 mod input;
+mod links;
 mod raw_text;
 mod stack;
 mod table;
@@ -15,18 +16,29 @@ mod writer;
 use super::page::ParsedHtml;
 use builder::Builder;
 use cloak::Cloaks;
+use links::PageLinks;
 
 pub use charset::declared_charset;
 
 pub fn parse(html: &str) -> ParsedHtml {
-    let (page, cloaks) = read(html, Cloaks::default());
-    let Some(lifted) = cloaks.lifted(&page) else { return page };
-    drop(page);
-    read(html, lifted).0
+    read_uncloaked(html, false)
 }
 
-fn read(html: &str, cloaks: Cloaks) -> (ParsedHtml, Cloaks) {
+/// Also fills [`ParsedHtml::links`].
+pub fn parse_with_links(html: &str) -> ParsedHtml {
+    read_uncloaked(html, true)
+}
+
+fn read_uncloaked(html: &str, with_links: bool) -> ParsedHtml {
+    let (page, cloaks) = read(html, Cloaks::default(), with_links);
+    let Some(lifted) = cloaks.lifted(&page) else { return page };
+    drop(page);
+    read(html, lifted, with_links).0
+}
+
+fn read(html: &str, cloaks: Cloaks, with_links: bool) -> (ParsedHtml, Cloaks) {
     let mut builder = Builder::new(html.len(), cloaks);
+    builder.links = with_links.then(PageLinks::default);
     tokens::feed(html, &mut builder);
     builder.finish()
 }

@@ -53,6 +53,15 @@ pub struct MainContent {
 }
 
 pub fn select(page: &ParsedHtml, weights: Weights) -> MainContent {
+    let mut content = choose(page, weights);
+    // A page that is all menus has those to show.
+    if !content.keep.contains(&true) {
+        content.keep.fill(true);
+    }
+    content
+}
+
+fn choose(page: &ParsedHtml, weights: Weights) -> MainContent {
     let furniture = repair::furniture(page);
     if page.blocks.len() > SCORED_BLOCKS {
         let keep = furniture.iter().map(|is_furniture| !is_furniture).collect();
