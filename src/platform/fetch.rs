@@ -1,8 +1,9 @@
 //! `Http` on the runtime's `fetch`.
 
 use async_trait::async_trait;
+use http::header::{HeaderMap, HeaderValue, SET_COOKIE};
 use wasm_bindgen::prelude::*;
-use worker::js_sys::{self, Promise, Uint8Array};
+use worker::js_sys::{self, Array, Promise, Uint8Array};
 use worker::wasm_bindgen_futures::JsFuture;
 use worker::web_sys::{self, AbortController, ReadableStream};
 
@@ -14,6 +15,7 @@ const LEAST_CHUNK: u32 = 2 << 10;
 /// For a service's reply, for which nobody reserves room.
 const SMALL_CHUNK: u32 = 16 << 10;
 const READ_HEADERS: [&str; 4] = ["cache-control", "content-type", "location", "retry-after"];
+const MOST_COOKIES: usize = 50;
 
 #[wasm_bindgen]
 extern "C" {
@@ -21,6 +23,10 @@ extern "C" {
     type Fetcher;
     #[wasm_bindgen(method, catch)]
     fn fetch(this: &Fetcher, url: &str, init: &JsValue) -> Result<Promise, JsValue>;
+
+    type ReplyHeaders;
+    #[wasm_bindgen(method, js_name = getSetCookie)]
+    fn cookies(this: &ReplyHeaders) -> Array;
 
     type ByteStream;
     #[wasm_bindgen(method, catch, js_name = getReader)]
@@ -64,6 +70,18 @@ fn broken(error: JsValue) -> HttpError {
     }
 }
 
+/// Cookies are read one by one, since the commas that would join them also stand in their dates.
+fn reply_headers(all: &web_sys::Headers) -> HeaderMap {
+    let mut read = headers(all, &READ_HEADERS);
+    let cookies = all.unchecked_ref::<ReplyHeaders>().cookies();
+    for cookie in cookies.iter().take(MOST_COOKIES) {
+        if let Some(Ok(cookie)) = cookie.as_string().map(HeaderValue::try_from) {
+            read.append(SET_COOKIE, cookie);
+        }
+    }
+    read
+}
+
 #[async_trait(?Send)]
 impl Http for Fetch {
     async fn send(&self, request: Request) -> Result<Response, HttpError> {
@@ -82,7 +100,7 @@ impl Http for Fetch {
         let response: web_sys::Response = JsFuture::from(pending).await.map_err(broken)?.unchecked_into();
         Ok(Response {
             status: response.status(),
-            headers: headers(&response.headers(), &READ_HEADERS),
+            headers: reply_headers(&response.headers()),
             body: Box::new(Stream::new(response.body(), Some(abort))),
         })
     }

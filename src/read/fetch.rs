@@ -7,13 +7,12 @@ use url::Url;
 use super::page::{Origin, Page};
 use super::parse::Spooled;
 use super::sites::SITES;
-use super::visit::{Found, visit};
+use super::visit::{Found, MOST_REDIRECTS, Visitor, too_many_redirects};
 use super::{browser, guard, stored};
 use crate::base::{Failure, domain, failure};
 use crate::extract::{View, Wall};
 use crate::runtime::{Context, Usage};
 
-const MOST_REDIRECTS: usize = 10;
 const DEADLINE: Duration = Duration::from_secs(20);
 /// For a browser as well, and within the minute that clients wait.
 const DEADLINE_WITH_BROWSER: Duration = Duration::from_secs(45);
@@ -23,7 +22,8 @@ pub async fn read_page(cx: &Context, url: &Url, view: View) -> Result<Page, Fail
     let (host, seconds) = (domain::host(url), DEADLINE.as_secs());
     let late = || failure!(Unavailable, "{host} did not answer within {seconds} s. Try again later.");
     let deadline = cx.clock.now() + DEADLINE_WITH_BROWSER;
-    let (mut origin, found) = cx.within(DEADLINE, follow(cx, url.clone(), view)).await.ok_or_else(late)??;
+    let visitor = Visitor::new(cx, view);
+    let (mut origin, found) = cx.within(DEADLINE, follow(&visitor, url.clone())).await.ok_or_else(late)??;
     let Spooled { about, spool, text_bytes } = match found {
         Ok(spooled) => spooled,
         Err(wall) => cx.within(cx.until(deadline), browser::past_wall(cx, &mut origin, wall)).await.ok_or_else(|| {
@@ -37,31 +37,17 @@ pub async fn read_page(cx: &Context, url: &Url, view: View) -> Result<Page, Fail
     Ok(page)
 }
 
-async fn follow(cx: &Context, mut url: Url, view: View) -> Result<(Origin, Result<Spooled, Wall>), Failure> {
-    for hop in 0..=MOST_REDIRECTS {
-        guard::check(&url, &cx.settings).map_err(|refusal| {
-            if hop == 0 { refusal } else { refusal.after("The page redirects to a refused address.") }
-        })?;
-        let found = match SITES.iter().find_map(|site| site.read(cx, &url, view)) {
+async fn follow(visitor: &Visitor<'_>, mut url: Url) -> Result<(Origin, Result<Spooled, Wall>), Failure> {
+    guard::check(&url, &visitor.cx.settings)?;
+    for _ in 0..=MOST_REDIRECTS {
+        let found = match SITES.iter().find_map(|site| site.read(visitor, &url)) {
             Some(reading) => reading.await,
-            None => visit(cx, &url, url.clone(), view).await,
+            None => visitor.visit(&url, &url).await,
         };
         match found? {
             Found::Page(page) => return Ok(*page),
-            Found::Redirect(target) => {
-                let mut next = url.join(&target).map_err(|error| {
-                    failure!(Unreadable, "The page redirects to a broken address ({error}).")
-                })?;
-                // As in a browser, the fragment goes along unless the redirect has its own.
-                if next.fragment().is_none() {
-                    next.set_fragment(url.fragment());
-                }
-                url = next;
-            }
+            Found::Redirect(location) => url = visitor.next_hop(&url, &location)?,
         }
     }
-    Err(failure!(
-        Unreadable,
-        "The page redirects more than the limit of {MOST_REDIRECTS} times. Try its final address."
-    ))
+    Err(too_many_redirects())
 }

@@ -2,6 +2,7 @@
 
 mod batch;
 mod browser;
+mod cookies;
 mod fetch;
 pub mod guard;
 mod page;

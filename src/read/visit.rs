@@ -1,8 +1,11 @@
 //! One request for a page, and what came of it.
 
+use std::cell::RefCell;
+
 use http::{Method, StatusCode};
 use url::Url;
 
+use super::cookies::Jar;
 use super::guard::{self, Reach};
 use super::page::Origin;
 use super::parse::{Spooled, parse};
@@ -11,6 +14,7 @@ use crate::extract::{self, Unreadable, View, Wall};
 use crate::ports::{HttpError, Request, Response};
 use crate::runtime::{Context, Spool};
 
+pub const MOST_REDIRECTS: usize = 10;
 const ACCEPT: &str = "text/markdown, text/html;q=0.9, application/pdf;q=0.8, text/plain;q=0.8, */*;q=0.5";
 
 pub enum Found {
@@ -18,49 +22,106 @@ pub enum Found {
     Page(Box<(Origin, Result<Spooled, Wall>)>),
 }
 
-/// Asks `target`, if the guard allows it, for the page at `url`.
-pub async fn visit(cx: &Context, url: &Url, mut target: Url, view: View) -> Result<Found, Failure> {
-    let reach = guard::check(&target, &cx.settings)?;
-    let host = domain::host(url);
-    let broken = |error: HttpError| match error {
-        HttpError::UnknownHost => {
-            failure!(Invalid, "{host} was not found. Check how its name is spelt.")
+/// Makes all the requests of one read, and holds its cookies.
+pub struct Visitor<'a> {
+    pub cx: &'a Context,
+    pub view: View,
+    jar: RefCell<Jar>,
+}
+
+impl<'a> Visitor<'a> {
+    pub fn new(cx: &'a Context, view: View) -> Self {
+        Self { cx, view, jar: RefCell::default() }
+    }
+
+    /// Sends one request, if the guard allows it.
+    pub async fn send(
+        &self,
+        url: &Url,
+        mut headers: Vec<(&'static str, String)>,
+    ) -> Result<Response, Failure> {
+        let public_only = guard::check(url, &self.cx.settings)? == Reach::Public;
+        headers.extend(self.jar.borrow().header(url).map(|cookies| ("cookie", cookies)));
+        let mut request = Request { method: Method::GET, url: url.clone(), headers, body: None, public_only };
+        request.url.set_fragment(None);
+        let response = self.cx.send(request, true).await.map_err(|error| broken(url, error))?;
+        self.jar.borrow_mut().receive(url, &response.headers, self.cx.clock.now());
+        Ok(response)
+    }
+
+    /// Asks `target` for the page at `url`.
+    pub async fn visit(&self, url: &Url, target: &Url) -> Result<Found, Failure> {
+        let response = self.send(target, vec![("accept", ACCEPT.to_owned())]).await?;
+        match location(&response) {
+            Some(location) => Ok(Found::Redirect(location.to_owned())),
+            None => self.receive(url, response).await,
         }
+    }
+
+    /// Downloads a reply and reads it as the page at `url`.
+    async fn receive(&self, url: &Url, mut response: Response) -> Result<Found, Failure> {
+        let (cx, view, host, status) = (self.cx, self.view, domain::host(url), response.status);
+        let (succeeded, may_be_wall) =
+            ((200..300).contains(&status), matches!(status, 401 | 403 | 429 | 503));
+        if !succeeded && !may_be_wall {
+            return Err(error_status(cx, host, &response));
+        }
+        let content_type = header(&response.headers, "content-type").unwrap_or_default();
+        let limit = |opening: &[u8]| extract::size_limit(content_type, opening);
+        let parsed = match Spool::download(cx, &mut *response.body, limit).await? {
+            Ok(spool) => Ok(parse(cx, spool, url, content_type, view).await?),
+            Err(error) => Err(error),
+        };
+        // A bot check's own headers say nothing about the page behind it.
+        let is_no_store = succeeded && forbids_storing(&response);
+        let origin = Origin { url: url.clone(), view, follows_fragment: false, is_no_store };
+        match parsed {
+            Ok(Err(Unreadable::Wall(wall))) => Ok(Found::Page((origin, Err(wall)).into())),
+            _ if !succeeded => Err(error_status(cx, host, &response)),
+            Ok(Ok(spooled)) => Ok(Found::Page((origin, Ok(spooled)).into())),
+            Ok(Err(Unreadable::Moved(target))) => Ok(Found::Redirect(target)),
+            Ok(Err(reason)) => {
+                Err(failure!(Unreadable, "Nothing could be read: {reason}. Try another source."))
+            }
+            Err(error) => Err(broken(url, error)),
+        }
+    }
+
+    /// Where a redirect from `url` leads, if the guard allows it.
+    pub fn next_hop(&self, url: &Url, location: &str) -> Result<Url, Failure> {
+        let mut next = url
+            .join(location)
+            .map_err(|error| failure!(Unreadable, "The page redirects to a broken address ({error})."))?;
+        // As in a browser, the fragment goes along unless the redirect has its own.
+        if next.fragment().is_none() {
+            next.set_fragment(url.fragment());
+        }
+        guard::check(&next, &self.cx.settings)
+            .map_err(|refusal| refusal.after("The page redirects to a refused address."))?;
+        Ok(next)
+    }
+}
+
+pub fn location(response: &Response) -> Option<&str> {
+    header(&response.headers, "location").filter(|_| (300..400).contains(&response.status))
+}
+
+pub fn too_many_redirects() -> Failure {
+    failure!(
+        Unreadable,
+        "The page redirects more than the limit of {MOST_REDIRECTS} times. Try its final address."
+    )
+}
+
+pub fn broken(url: &Url, error: HttpError) -> Failure {
+    let host = domain::host(url);
+    match error {
+        HttpError::UnknownHost => failure!(Invalid, "{host} was not found. Check how its name is spelt."),
         HttpError::Private => failure!(Forbidden, "{host} was not read: {error}."),
         _ if error.may_pass() => {
             failure!(Unavailable, "{host} could not be read: {error}. Check the address, or try again later.")
         }
         _ => failure!(Unreadable, "{host} was not read: {error}."),
-    };
-    target.set_fragment(None);
-    let headers = vec![("accept", ACCEPT.to_owned())];
-    let public_only = reach == Reach::Public;
-    let request = Request { method: Method::GET, url: target, headers, body: None, public_only };
-    let mut response = cx.send(request, true).await.map_err(broken)?;
-    let status = response.status;
-    if let (300..=399, Some(location)) = (status, header(&response.headers, "location")) {
-        return Ok(Found::Redirect(location.to_owned()));
-    }
-    let (succeeded, may_be_wall) = ((200..300).contains(&status), matches!(status, 401 | 403 | 429 | 503));
-    if !succeeded && !may_be_wall {
-        return Err(error_status(cx, host, &response));
-    }
-    let content_type = header(&response.headers, "content-type").unwrap_or_default();
-    let limit = |opening: &[u8]| extract::size_limit(content_type, opening);
-    let parsed = match Spool::download(cx, &mut *response.body, limit).await? {
-        Ok(spool) => Ok(parse(cx, spool, url, content_type, view).await?),
-        Err(error) => Err(error),
-    };
-    // A bot check's own headers say nothing about the page behind it.
-    let is_no_store = succeeded && forbids_storing(&response);
-    let origin = Origin { url: url.clone(), view, follows_fragment: false, is_no_store };
-    match parsed {
-        Ok(Err(Unreadable::Wall(wall))) => Ok(Found::Page((origin, Err(wall)).into())),
-        _ if !succeeded => Err(error_status(cx, host, &response)),
-        Ok(Ok(spooled)) => Ok(Found::Page((origin, Ok(spooled)).into())),
-        Ok(Err(Unreadable::Moved(target))) => Ok(Found::Redirect(target)),
-        Ok(Err(reason)) => Err(failure!(Unreadable, "Nothing could be read: {reason}. Try another source.")),
-        Err(error) => Err(broken(error)),
     }
 }
 

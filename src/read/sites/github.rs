@@ -5,20 +5,18 @@ use url::Url;
 
 use super::SiteReader;
 use crate::base::{Failure, domain};
-use crate::extract::View;
-use crate::read::visit::{Found, visit};
-use crate::runtime::Context;
+use crate::read::visit::{Found, Visitor};
 
 pub struct GitHub;
 
 impl SiteReader for GitHub {
     fn read<'a>(
         &self,
-        cx: &'a Context,
+        visitor: &'a Visitor<'a>,
         url: &'a Url,
-        view: View,
     ) -> Option<LocalBoxFuture<'a, Result<Found, Failure>>> {
-        Some(Box::pin(visit(cx, url, raw_file(url)?, view)))
+        let raw = raw_file(url)?;
+        Some(Box::pin(async move { visitor.visit(url, &raw).await }))
     }
 }
 

@@ -5,10 +5,8 @@ mod github;
 use futures::future::LocalBoxFuture;
 use url::Url;
 
-use super::visit::Found;
+use super::visit::{Found, Visitor};
 use crate::base::Failure;
-use crate::extract::View;
-use crate::runtime::Context;
 
 pub const SITES: &[&dyn SiteReader] = &[&github::GitHub];
 
@@ -16,8 +14,7 @@ pub trait SiteReader {
     /// The reading of `url`, or `None` if it is not this reader's. Each request goes through `visit`, and so the guard.
     fn read<'a>(
         &self,
-        cx: &'a Context,
+        visitor: &'a Visitor<'a>,
         url: &'a Url,
-        view: View,
     ) -> Option<LocalBoxFuture<'a, Result<Found, Failure>>>;
 }
