@@ -24,6 +24,7 @@ named_enum! {
         Alt = b"alt" | b"alttext",
         Name = b"name",
         Property = b"property" | b"itemprop",
+        ItemType = b"itemtype" | b"typeof",
         Content = b"content",
         HttpEquiv = b"http-equiv",
         Rel = b"rel",

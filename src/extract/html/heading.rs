@@ -2,6 +2,8 @@
 
 use url::Url;
 
+use super::genre::Genres;
+use super::metadata::DateSource;
 use super::page::{BlockKind, HtmlBlock, ParsedHtml};
 use super::primitives::at;
 use crate::base::date;
@@ -28,10 +30,18 @@ pub fn title(page: &ParsedHtml) -> String {
         .unwrap_or_default()
 }
 
-/// From metadata, else from a byline where the content starts, else from the address.
-pub fn published(page: &ParsedHtml, keep: &[bool], url: Option<&Url>) -> Option<String> {
-    if let Some((_, date)) = &page.metadata.published {
-        return Some(date.clone());
+/// From metadata, of which `declared` is what schema.org data gives, else from a byline where the content starts, else from the address.
+pub fn published(
+    page: &ParsedHtml,
+    keep: &[bool],
+    url: Option<&Url>,
+    declared: Option<String>,
+) -> Option<String> {
+    match (&page.metadata.published, declared) {
+        (Some((DateSource::LinkedData, _)), None) if page.metadata.declared.contains(Genres::PRODUCT) => {}
+        (Some((DateSource::Meta, date)), _) | (Some((_, date)), None) => return Some(date.clone()),
+        (_, declared @ Some(_)) => return declared,
+        (None, None) => {}
     }
     let first = keep.iter().position(|&kept| kept)?;
     let mut nearby =

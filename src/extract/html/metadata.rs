@@ -4,13 +4,16 @@ use memchr::memmem;
 
 use super::attributes::{Attribute, Attributes};
 use super::genre::Genres;
+use super::microdata::{Fields, Microdata};
+use super::scripts::{Dialect, Script, Scripts};
 use crate::base::date;
 
 /// Sources of a publication date, least trusted first.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum DateSource {
-    LooseMeta,
+    /// Anywhere in JSON-LD, where it may be a review's.
     LinkedData,
+    LooseMeta,
     Meta,
 }
 
@@ -32,6 +35,10 @@ pub struct Metadata {
     pub suggested: Genres,
     /// The number of words in the last part of its canonical address, plus one. Zero if it names none.
     pub slug_words: u32,
+    /// What the `<meta>` tags declare, under schema.org's names.
+    pub tags: Fields,
+    pub microdata: Microdata,
+    pub scripts: Scripts,
     pub has_script: bool,
     pub has_password_field: bool,
     /// Whether the element that a script would draw the page in is empty.
@@ -45,7 +52,12 @@ impl Metadata {
             self.refresh.get_or_insert_with(|| content().into_owned());
         }
         for key in [Attribute::Property, Attribute::Name] {
-            match attributes.get(key).to_ascii_lowercase().as_slice() {
+            let name = attributes.get(key).to_ascii_lowercase();
+            // An `itemprop` is not the page's but its item's, which may be a review or a related product.
+            if let Some(fact) = fact_named(&name).filter(|_| key == Attribute::Name || name.contains(&b':')) {
+                self.tags.add(fact, &content());
+            }
+            match name.as_slice() {
                 b"og:title" | b"twitter:title" | b"citation_title" if self.social_title.is_empty() => {
                     self.social_title = content().into_owned();
                 }
@@ -99,14 +111,18 @@ impl Metadata {
         }
     }
 
-    /// Searches JSON-LD instead of parsing it: much of it is malformed, and only a few keys matter.
-    pub fn read_linked_data(&mut self, json: &[u8]) {
-        let value_at = |key: usize| json.get(key..)?.split(|&byte| byte == b'"').nth(3);
-        self.declared
-            .extend(memmem::find_iter(json, b"\"@type\"").filter_map(value_at).filter_map(Genres::of_type));
-        if let Some(value) = memmem::find(json, b"\"datePublished\"").and_then(value_at) {
-            self.offer_date(DateSource::LinkedData, &String::from_utf8_lossy(value));
+    pub fn read_script(&mut self, script: Script) {
+        if script.dialect == Dialect::Linked {
+            let json = &script.bytes;
+            let value_at = |key: usize| json.get(key..)?.split(|&byte| byte == b'"').nth(3);
+            self.declared.extend(
+                memmem::find_iter(json, b"\"@type\"").filter_map(value_at).filter_map(Genres::of_type),
+            );
+            if let Some(value) = memmem::find(json, b"\"datePublished\"").and_then(value_at) {
+                self.offer_date(DateSource::LinkedData, &String::from_utf8_lossy(value));
+            }
         }
+        self.scripts.keep(script);
     }
 
     fn offer_date(&mut self, source: DateSource, text: &str) {
@@ -116,4 +132,31 @@ impl Metadata {
             self.published = Some((source, date));
         }
     }
+}
+
+/// The fact that a `<meta>` tag of Open Graph, Dublin Core or a scholarly index states.
+fn fact_named(name: &[u8]) -> Option<&'static str> {
+    Some(match name.strip_prefix(b"og:").unwrap_or(name) {
+        b"type" => "@type",
+        b"citation_author" => "citation_author",
+        b"author" | b"article:author" | b"dc.creator" | b"dcterms.creator" | b"parsely-author"
+        | b"sailthru.author" | b"byl" => "author",
+        b"article:modified_time"
+        | b"updated_time"
+        | b"dcterms.modified"
+        | b"dc.date.modified"
+        | b"last-modified"
+        | b"datemodified"
+        | b"lastmod" => "dateModified",
+        b"product:price:amount" | b"price:amount" => "price",
+        b"product:sale_price:amount" => "salePrice",
+        b"product:price:currency" | b"price:currency" => "priceCurrency",
+        b"product:availability" | b"availability" => "availability",
+        b"product:condition" => "itemCondition",
+        b"product:brand" | b"brand" => "brand",
+        b"citation_journal_title" | b"citation_conference_title" | b"prism.publicationname" => "journal",
+        b"citation_doi" | b"prism.doi" | b"dc.identifier" => "identifier",
+        b"citation_isbn" | b"book:isbn" | b"books:isbn" => "isbn",
+        _ => return None,
+    })
 }

@@ -1,6 +1,7 @@
 //! Reads an HTML page: parse it into blocks, choose the main content, write it as Markdown.
 
 mod attributes;
+mod data;
 mod genre;
 mod heading;
 mod hints;
@@ -8,6 +9,7 @@ mod inline;
 mod links;
 mod markdown;
 mod metadata;
+mod microdata;
 mod names;
 mod notice;
 mod page;
@@ -15,6 +17,7 @@ mod parse;
 mod primitives;
 #[cfg(feature = "refit")]
 pub mod refit;
+mod scripts;
 mod select;
 mod tag;
 mod wall;
@@ -23,7 +26,7 @@ use std::hint::black_box;
 
 use url::Url;
 
-use super::document::{Document, Unreadable, View};
+use super::document::{Document, Unreadable, View, Wall};
 use super::format::{Format, Grounds, Inspected};
 use crate::markdown::{absolute, text_with_room};
 use page::ParsedHtml;
@@ -69,8 +72,14 @@ fn read_with(
 ) -> Result<Document, Unreadable> {
     let page = parse::parse(html.as_ref());
     let base = base_of(&page, url);
-    wall::check(&page, html.as_ref(), url, base.as_ref())?;
+    let wall = wall::check(&page, html.as_ref(), url, base.as_ref());
     drop(html);
+    match wall {
+        Err(shell @ Unreadable::Wall(Wall::Script)) => {
+            return data::of_shell(&page, url, base.as_ref()).ok_or(shell);
+        }
+        wall => wall?,
+    }
 
     // Wasm memory never shrinks. Scoring works in the room that the output will take, and leaves nothing in it.
     let mut keep = Vec::with_capacity(page.blocks.len());
@@ -79,20 +88,17 @@ fn read_with(
     keep.append(&mut selection.keep);
     selection.keep = keep;
     let mut notices = Vec::from_iter(notice::partial_thread(&page, &selection, base.as_ref()));
-    notices.extend(notice::scripted(&page, &selection));
     let (markdown, omitted) = if view == View::Full {
         (markdown::render(&page, &vec![true; page.blocks.len()], base.as_ref()), 0)
     } else {
         notices.extend(notice::left_out(&page, &selection));
         (markdown::render(&page, &selection.keep, base.as_ref()), notice::omitted(&page, &selection))
     };
-    Ok(Document {
-        title: heading::title(&page),
-        published: heading::published(&page, &selection.keep, url),
-        omitted,
-        notices,
-        ..markdown
-    })
+    let mut document = Document { title: heading::title(&page), omitted, notices, ..markdown };
+    if !data::complete(&page, &selection.keep, url, base.as_ref(), &mut document) {
+        document.notices.extend(notice::scripted(&page, &selection));
+    }
+    Ok(document)
 }
 
 fn base_of(page: &ParsedHtml, url: Option<&Url>) -> Option<Url> {

@@ -1,6 +1,7 @@
 //! Tests of [`extract`] as a caller sees it: bytes in, a document or a reason out.
 
 mod content;
+mod facts;
 mod files;
 mod limits;
 mod markdown;
@@ -8,6 +9,7 @@ mod pdf;
 mod pdf_work;
 mod portals;
 mod robustness;
+mod script_data;
 mod views;
 mod walls;
 

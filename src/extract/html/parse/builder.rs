@@ -105,6 +105,7 @@ impl Builder {
         self.count(tag);
         self.links.iter_mut().for_each(|links| links.name(attributes));
         let metadata = &mut self.page.metadata;
+        metadata.microdata.open(tag, attributes, self.stack.depth() + 1, self.writer.text.len());
         match tag {
             Tag::Body => metadata.read_body(attributes),
             Tag::Meta => metadata.read_meta(attributes),
@@ -328,6 +329,7 @@ impl Builder {
 
     fn close_from(&mut self, depth: Option<u16>) {
         let Some(depth) = depth else { return };
+        self.page.metadata.microdata.close(depth, &self.writer.text);
         while let Some(element) = self.stack.pop_from(depth) {
             match element.tag {
                 _ if element.context.hidden => {}

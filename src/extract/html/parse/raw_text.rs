@@ -3,17 +3,18 @@
 use html5gum::State;
 
 use super::formula::Formula;
-use crate::extract::html::attributes::{Attribute, Attributes};
+use crate::extract::html::attributes::Attributes;
 use crate::extract::html::metadata::Metadata;
+use crate::extract::html::scripts::{Dialect, Script};
 use crate::extract::html::tag::Tag;
 
-const CAPTURE_LIMIT: usize = 64 * 1024;
+const TITLE_LIMIT: usize = 64 * 1024;
 
 #[derive(Debug)]
 pub enum RawText {
     Skipped,
     Title(Vec<u8>),
-    LinkedData(Vec<u8>),
+    Script(Script),
     Formula(Formula),
 }
 
@@ -22,12 +23,13 @@ impl RawText {
     pub fn begin(tag: Tag, attributes: &Attributes, in_svg: bool, metadata: &mut Metadata) -> (Self, State) {
         match tag {
             Tag::Title if !in_svg && metadata.title.is_empty() => (Self::Title(Vec::new()), State::RcData),
-            Tag::Script if attributes.is(Attribute::Type, "application/ld+json") => {
-                (Self::LinkedData(Vec::new()), State::ScriptData)
-            }
             Tag::Script => {
-                metadata.has_script = true;
-                (Formula::from_script(attributes).map_or(Self::Skipped, Self::Formula), State::ScriptData)
+                let script = metadata.scripts.begin(attributes);
+                metadata.has_script |= script.dialect != Dialect::Linked;
+                (
+                    Formula::from_script(attributes).map_or(Self::Script(script), Self::Formula),
+                    State::ScriptData,
+                )
             }
             _ => (Self::Skipped, State::RawText),
         }
@@ -37,8 +39,9 @@ impl RawText {
     pub fn push(&mut self, piece: &[u8]) {
         match self {
             Self::Skipped => {}
-            Self::Title(text) | Self::LinkedData(text) => {
-                let room = CAPTURE_LIMIT.saturating_sub(text.len());
+            Self::Script(script) => script.push(piece),
+            Self::Title(text) => {
+                let room = TITLE_LIMIT.saturating_sub(text.len());
                 text.extend_from_slice(piece.get(..room).unwrap_or(piece));
             }
             Self::Formula(formula) => formula.push(piece),
@@ -50,7 +53,7 @@ impl RawText {
         match self {
             Self::Skipped => {}
             Self::Title(text) => metadata.title = String::from_utf8_lossy(&text).into(),
-            Self::LinkedData(json) => metadata.read_linked_data(&json),
+            Self::Script(script) => metadata.read_script(script),
             Self::Formula(formula) => return formula.into_markdown(),
         }
         String::new()
