@@ -4,6 +4,7 @@ pub mod chat;
 mod completion;
 mod exchange;
 mod habits;
+pub mod judge;
 pub mod loose_json;
 pub mod prompts;
 pub mod renderer;

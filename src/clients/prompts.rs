@@ -15,6 +15,10 @@ pub const OUTLINE: &str = include_str!("../../prompts/research/outline.md");
 pub const FOLLOW_UP: &str = include_str!("../../prompts/research/follow-up.md");
 pub const SECTION: &str = include_str!("../../prompts/research/section.md");
 pub const OVERVIEW: &str = include_str!("../../prompts/research/overview.md");
+pub const JUDGE: &str = include_str!("../../prompts/judge/frame.md");
+/// These two go into the judge's `{{reply}}`.
+pub const JUDGE_REWRITE: &str = include_str!("../../prompts/judge/rewrite.md");
+pub const JUDGE_POINT: &str = include_str!("../../prompts/judge/point.md");
 
 const MESSAGE_OVERHEAD: u64 = 16;
 

@@ -19,4 +19,7 @@ pub use budget::{Budget, prefix};
 pub use duplicate::{is_negated, near_duplicate};
 pub use passages::{Passage, best_passages, is_like_a_head, render};
 pub use quotable::{Quotable, best_sentences};
-pub use terms::{content_terms, continues_word, folded, leans_on_previous, narrow, overlap, words};
+pub use terms::{
+    content_terms, continues_word, fold, folded, is_particle, is_stop_word, leans_on_previous, narrow,
+    overlap, stem, words,
+};

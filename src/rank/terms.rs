@@ -125,7 +125,7 @@ pub fn leans_on_previous(sentence: &str) -> bool {
     words(sentence).next().is_some_and(|first| listed(LEANING_WORDS, &first.text.to_lowercase()))
 }
 
-fn is_stop_word(word: &str) -> bool {
+pub fn is_stop_word(word: &str) -> bool {
     listed(if word.is_ascii() { ENGLISH_STOP_WORDS } else { RUSSIAN_STOP_WORDS }, word)
 }
 

@@ -12,6 +12,7 @@ use crate::base::{Failure, Filters, Language, counted, digest, domain, failure};
 use crate::jobs::{JobRecord, Order, Progress, Status};
 use crate::ports::Store;
 use crate::runtime::{Usage, load, load_range, save};
+use crate::verify::{Evidence, Quote, Tally};
 
 const VERSION: u32 = 1;
 const STATE: &str = "state";
@@ -95,7 +96,11 @@ impl Source {
 
     /// The site that the words really came from.
     pub fn site(&self) -> &str {
-        domain::site(self.destination.as_ref().unwrap_or(&self.url))
+        domain::site(self.address())
+    }
+
+    pub fn address(&self) -> &Url {
+        self.destination.as_ref().unwrap_or(&self.url)
     }
 
     /// For a prompt: enough to weigh the source, and no address to copy.
@@ -137,11 +142,16 @@ pub struct Section {
     /// Checked Markdown; `None` until it has been written.
     pub text: Option<String>,
     pub kind: SectionKind,
+    /// What the model wrote, until it has been judged. Meanwhile `text` has code's verdicts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unjudged: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tally: Option<Tally>,
 }
 
 impl Section {
     pub fn unwritten(kind: SectionKind, heading: String, notes: Vec<usize>, words: usize) -> Self {
-        Self { heading, notes, words, text: None, kind }
+        Self { heading, notes, words, text: None, kind, unjudged: None, tally: None }
     }
 }
 
@@ -319,11 +329,14 @@ impl Record {
         Some((note, self.sources.get(note.source)?))
     }
 
-    /// All the text that a sentence which cites `note` may rely on.
-    pub fn evidence(&self, note: &Note) -> String {
-        let source = self.sources.get(note.source);
-        let about = source.map(Source::description).unwrap_or_default();
-        format!("{}\n{}\n{about}", note.quote, note.context)
+    /// What a sentence that cites some of `notes`, which count from 1, may rely on. A page's date proves nothing.
+    pub fn evidence(&self, notes: &[Note]) -> Evidence {
+        let quote = |note: &Note| {
+            let page =
+                self.sources.get(note.source).map(|source| format!("{} ({})", source.title, source.site()));
+            Quote::new(&note.quote, &format!("{}\n{}", page.unwrap_or_default(), note.context))
+        };
+        Evidence::new((1..).zip(notes.iter().map(quote)), &self.state.request.topic)
     }
 
     pub fn has_quote(&self, source: usize, quote: &str) -> bool {

@@ -1,7 +1,6 @@
 //! A model's summary of the best passages, checked against them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::findings::{Finding, Findings, WebSearch};
@@ -12,7 +11,7 @@ use crate::markdown::strip_links;
 use crate::rank::{Budget, Passage, overlap, prefix};
 use crate::runtime::Context;
 use crate::settings::Model;
-use crate::verify::{check_citations, without_footnotes};
+use crate::verify::{Evidence, Quote, check_citations, quotes_of, without_footnotes};
 
 /// Characters of passages that the model reads.
 pub const INPUT: usize = 12_000;
@@ -57,8 +56,8 @@ pub async fn summarise(
         ChatRequest { draft, output_tokens: 1400, wants_json: false, streamed: false, limit: DEADLINE };
     let answer = chat::ask(cx, model, &question).await?;
 
-    let checked =
-        check_citations(answer.whole_sentences(), &quotes, query, Language::chosen(language, query));
+    let evidence = Evidence::new(quotes, query);
+    let checked = check_citations(answer.whole_sentences(), &evidence, Language::chosen(language, query));
     if checked.cited.is_empty() {
         let shortened = answer.warning.map(|warning| format!(" {warning}")).unwrap_or_default();
         return Err(answer.cut.unwrap_or_else(|| {
@@ -74,7 +73,7 @@ pub async fn summarise(
     if text.len() < checked.text.len() {
         warnings.push("The summary was cut short. Raise maxLength, or use mode \"passages\".".to_owned());
     }
-    if checked.unverified > 0 {
+    if checked.tally.marked > 0 {
         warnings.push("Statements that their sources do not bear out are marked in the summary.".to_owned());
     }
     let evidence = most_cited(passages, &checked.cited, text, budget.less(text).min(Budget::chars(EVIDENCE)));
@@ -82,8 +81,8 @@ pub async fn summarise(
 }
 
 /// What the model may rely on, by source number, and the same as its prompt shows it.
-fn quotes(results: &[Finding], all: &[Vec<Passage>], query: &str) -> (BTreeMap<usize, String>, Vec<Line>) {
-    let (mut quotes, mut lines) = (BTreeMap::new(), Vec::new());
+fn quotes(results: &[Finding], all: &[Vec<Passage>], query: &str) -> (Vec<(usize, Quote)>, Vec<Line>) {
+    let (mut quotes, mut lines) = (Vec::new(), Vec::new());
     for (number, (result, passages)) in (1..).zip(results.iter().zip(all)) {
         let title = format!("{}{}", strip_links(&result.title), dated(result.published.as_ref()));
         let mut in_order: Vec<_> = passages.iter().collect();
@@ -94,7 +93,9 @@ fn quotes(results: &[Finding], all: &[Vec<Passage>], query: &str) -> (BTreeMap<u
             above.extend(passage.header.iter().flat_map(|header| [header, "\n"]));
             // Not `render`, whose offsets would pass for figures that the page states.
             let text = format!("{}\n", passage.text);
-            quotes.entry(number).or_insert_with(|| format!("{title}\n")).extend([above.as_str(), &text]);
+            let context = [[strip_links(&result.title)].as_slice(), &passage.headings].concat().join("\n");
+            let whole = passage.header.iter().flat_map(|header| [header, "\n"]).chain([text.as_str()]);
+            quotes.extend(quotes_of(&whole.collect::<String>(), &context).map(|quote| (number, quote)));
             let under = [format!("\n[{number}] {}\n", without_footnotes(&title)), without_footnotes(&above)];
             let better = all.iter().flatten().filter(|other| other.score > passage.score).count();
             let line = |(rank, text)| Line { under: under.clone(), text, rank: better + rank };

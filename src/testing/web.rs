@@ -63,6 +63,11 @@ fn completion(request: &Value) -> Value {
         "plan" => json!({ "scope": "broad", "questions": (["tower", "dam", "mast"].map(question)) }).to_string(),
         "take" => json!({ "notes": numbered.iter().map(|(id, text)| json!({ "finding": text, "sentences": [id] })).collect::<Vec<_>>() }).to_string(),
         "decide" => json!({ "missing": [], "questions": [question("bridge")] }).to_string(),
+        "check" => {
+            let sentences = user.lines().filter(|line| line.starts_with('S')).count();
+            let right: Vec<_> = (1..=sentences).filter(|number| *number != 2).collect();
+            json!({ "wrong": [{ "sentence": 2 }], "right": right }).to_string()
+        }
         "outline" => {
             let half = |odd| numbered.iter().map(|(id, _)| id).filter(|id| *id % 2 == odd).collect::<Vec<_>>();
             json!({ "title": "Heights", "sections": [{ "heading": "Odd", "notes": half(1) }, { "heading": "Even", "notes": half(0) }] }).to_string()

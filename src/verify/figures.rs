@@ -1,340 +1,500 @@
-//! Reads the figures in a text, each with every value that its spelling may stand for.
+//! Finds the figures in a text: amounts with their units and bounds, versions, dates and times.
 
+use std::ops::Range;
+
+use super::figure::{Bound, Figure, Reading, SMALL};
+use super::numerals::{self, Notation, Number, is_space, next_word, power};
+use super::phrases::{Phrases, phrases, word_end, word_start};
+use super::units::{self, Dimension, Unit};
 use crate::base::{
-    char_at, char_before, han_digit, han_scale, month, run_end, run_start, slice, word_scale, word_value,
+    char_at, char_before, han_digit, han_scale, is_cjk, is_cyrillic, month, run_end, run_start, slice,
+    word_scale,
 };
-use crate::rank::{continues_word, folded, narrow};
+use crate::rank::{is_stop_word, stem};
 
-/// Values are exact, in billionths.
-const DECIMALS: u32 = 9;
-const ONE: u128 = 10_u128.pow(DECIMALS);
-const PERCENT_WORDS: [&str; 7] = ["%", "percent", "per cent", "pct", "процент", "п.п", "个百分点"];
-const RANGE_WORDS: [&str; 11] = ["-", "–", "—", "~", "to", "and", "or", "до", "и", "到", "至"];
-/// Units that begin with a character for a scale: kilogram, kilometre, percentage and so on.
-const HAN_UNITS: [&str; 7] = ["千克", "千米", "千瓦", "千卡", "千焦", "千兆", "百分"];
+const RANGE: Phrases = phrases!("-|–|—|~|to|and|or|through|до|по|и|или|到|至");
+const MINUS: Phrases = phrases!("minus|negative|минус|零下|负");
+const VERSION: Phrases = phrases!("v|version*|release*|build|верси*|выпуск*|релиз*|版本");
+/// The writer's own numbering.
+const ENUMERATION: Phrases = phrases!("step|option|phase|stage|шаг*|вариант*|этап*|步骤|方案");
+const RANK: Phrases = phrases!("number|no.|#|№|第");
+const ORDINAL_ENDINGS: Phrases = phrases!("st|nd|rd|th|-й|-я|-е|-м|-го|-ом|-ой|-х|-ти");
+const ENGLISH: Phrases = phrases!("the|is|are|of|and|to|for|with|has|was|by|at|it|per");
+#[rustfmt::skip]
+const BOUNDS_BEFORE: [(Bound, Phrases); 3] = [
+    (Bound::About, phrases!("about|around|roughly|approximately|approx.|nearly|almost|some|circa|close to|an estimated|~|≈|около|примерно|почти|приблизительно|порядка|约|约为|约有|大约|近|接近|将近")),
+    (Bound::Over, phrases!("more than|greater than|higher than|over|above|at least|no less than|no fewer than|not less than|minimum of|upwards of|>|≥|>=|более|более чем|больше|больше чем|свыше|старше|не менее|не менее чем|не меньше|не ниже|минимум|超过|超|逾|至少|最少|不少于|不低于|高于|大于|多于")),
+    (Bound::Under, phrases!("less than|fewer than|lower than|under|below|at most|up to|no more than|not more than|maximum of|<|≤|<=|менее|менее чем|меньше|меньше чем|младше|до|не более|не более чем|не больше|не выше|максимум|不到|不足|最多|至多|不超过|不高于|低于|小于|少于")),
+];
+#[rustfmt::skip]
+const BOUNDS_AFTER: [(Bound, Phrases); 3] = [
+    (Bound::About, phrases!("or so|左右")),
+    (Bound::Over, phrases!("or more|or later|or newer|or higher|or above|or older|and later|and above|and up|и более|и выше|или выше|или новее|и новее|и старше|以上|及以上|或更高|或更新|多|余")),
+    (Bound::Under, phrases!("or less|or fewer|or earlier|or lower|or below|and earlier|and below|и менее|и ниже|или ниже|以下|及以下|以内|或更低|或更早")),
+];
+/// Words that are a whole figure.
+#[rustfmt::skip]
+const IDIOMS: [(f64, Dimension, Phrases); 9] = [
+    (2.0, Dimension::Factor, phrases!("doubled|twice|twofold|вдвое|дважды|удвои*|翻倍|翻番|翻了一番|翻一番")),
+    (3.0, Dimension::Factor, phrases!("tripled|trebled|thrice|threefold|втрое|трижды|утроил*")),
+    (4.0, Dimension::Factor, phrases!("quadrupled|fourfold|вчетверо|翻两番|翻了两番")),
+    (10.0, Dimension::Factor, phrases!("tenfold|вдесятеро")),
+    (50.0, Dimension::Percent, phrases!("half|halved|половин*|наполовину|一半|半数|减半")),
+    (100.0 / 3.0, Dimension::Percent, phrases!("a third of|by a third|one third|one-third|треть|одна треть")),
+    (200.0 / 3.0, Dimension::Percent, phrases!("two thirds|two-thirds|две трети|двух третей")),
+    (25.0, Dimension::Percent, phrases!("a quarter of|by a quarter|one quarter|one-quarter|четверть")),
+    (75.0, Dimension::Percent, phrases!("three quarters|three-quarters|три четверти")),
+];
+const NO_NUMBERS: Phrases =
+    phrases!("one of|один из|одна из|одно из|одним из|одной из|十分|一些|一样|一直|一定|一般|一致|一旦|一起");
 
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub enum Interpretation {
-    Value(u128),
-    /// A version, an address, or digits too many for a value.
-    Spelling(String),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-pub enum Form {
-    #[default]
-    Digits,
-    /// Digits that may be a month, as in 2024-03 or 3月.
-    DatePart,
-    Words,
-    /// `dated` when a day or a year stands beside it.
-    Month {
-        dated: bool,
-    },
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Figure {
-    pub readings: Vec<Interpretation>,
-    pub form: Form,
-    pub is_percent: bool,
-    /// The number of decimals, when the figure follows a name: Python 3.10 is not Python 3.1.
-    pub version_decimals: Option<usize>,
-}
-
-pub fn figures(text: &str) -> Vec<Figure> {
-    // The Chinese comma parts clauses, unless the digits are full-width too.
-    let has_wide_digits = text.contains(|c| matches!(c, '０'..='９'));
-    let text: String =
-        text.chars().map(|c| if c == '，' && !has_wide_digits { c } else { narrow(c) }).collect();
-    let mut reader = FigureReader { text: &text, at: 0, found: Vec::new(), previous_end: 0 };
-    while let Some(c) = char_at(&text, reader.at) {
-        if c.is_ascii_digit() {
-            reader.digits();
-        } else if han_digit(c).or(han_scale(c)).is_some() {
-            reader.han_numeral();
-        } else if is_letter(c) {
-            reader.words();
+/// `lower` is `text` in lower case, at the same offsets.
+pub fn figures(text: &str, lower: &str) -> Vec<Figure> {
+    let notation = if lower.contains(is_cyrillic) {
+        Notation::DecimalComma
+    } else if lower.contains(is_cjk) || ENGLISH.occurs_in(lower) {
+        Notation::DecimalPoint
+    } else {
+        Notation::Unknown
+    };
+    let mut reader = Reader { text, lower, notation, found: Vec::new() };
+    let mut at = 0;
+    while let Some(c) = char_at(lower, at) {
+        let opens_decimal = c == '.'
+            && char_at(lower, at + 1).is_some_and(|c| c.is_ascii_digit())
+            && char_before(lower, at).is_none_or(|c| " =<>(".contains(c));
+        let end = if c.is_ascii_digit() || opens_decimal {
+            reader.date(at).or_else(|| reader.clock(at)).or_else(|| reader.digits(at))
+        } else if c.is_alphabetic() {
+            reader.idiom(at).or_else(|| reader.month(at)).or_else(|| reader.spelled(at))
         } else {
-            reader.at += c.len_utf8();
-        }
+            None
+        };
+        at = end.unwrap_or_else(|| word_end(lower, at)).max(at + c.len_utf8());
     }
     reader.found
 }
 
-fn is_letter(c: char) -> bool {
-    continues_word(c) && !c.is_ascii_digit()
-}
-
-fn is_space(c: char) -> bool {
-    matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\u{2009}')
-}
-
-fn decimal(whole: &str, fraction: &str) -> Option<u128> {
-    let missing = DECIMALS.checked_sub(u32::try_from(fraction.len()).ok()?)?;
-    format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(10_u128.pow(missing))
-}
-
-fn scaled(value: u128, power: u32) -> u128 {
-    value.saturating_mul(10_u128.saturating_pow(power))
-}
-
-/// What digits with commas and points may be worth: 1,500 is 1500 to some and 1.5 to others.
-fn values(number: &str) -> Vec<u128> {
-    let value = |(point, separator): (char, char)| {
-        let (whole, fraction) = number.split_once(point).unwrap_or((number, ""));
-        let groups: Vec<&str> = whole.split(separator).collect();
-        let is_grouped = match groups.as_slice() {
-            [first, middle @ .., last] => {
-                // India groups by twos above the thousands.
-                let is_group = |group: &&str| group.len() == 3 || (group.len() == 2 && separator == ',');
-                first.len() <= 3 && !first.starts_with('0') && last.len() == 3 && middle.iter().all(is_group)
-            }
-            _ => true,
-        };
-        decimal(&groups.concat(), fraction).filter(|_| is_grouped)
-    };
-    [('.', ','), (',', '.')].into_iter().filter_map(value).collect()
-}
-
-/// Adds up a number that comes in parts, such as "two million five hundred" or 1万2千.
-#[derive(Default)]
-struct Sum {
-    /// Finished parts, and the power of ten that each ends on.
-    parts: Vec<(u128, u32)>,
-    pending: Option<u128>,
-}
-
-impl Sum {
-    fn scale(&mut self, power: u32) {
-        let mut value = self.pending.take();
-        while let Some((part, _)) = self.parts.pop_if(|(_, smaller)| *smaller < power) {
-            value = Some(part.saturating_add(value.unwrap_or(0)));
-        }
-        self.parts.push((scaled(value.unwrap_or(ONE), power), power));
-    }
-
-    fn total(&self) -> u128 {
-        self.parts.iter().fold(self.pending.unwrap_or(0), |total, (part, _)| total.saturating_add(*part))
-    }
-}
-
-struct FigureReader<'a> {
+/// Each method reads what starts at an offset, if that is of its kind, and returns where it ends.
+struct Reader<'a> {
     text: &'a str,
-    at: usize,
+    lower: &'a str,
+    notation: Notation,
     found: Vec<Figure>,
-    previous_end: usize,
 }
 
-impl<'a> FigureReader<'a> {
-    fn rest(&self) -> &'a str {
-        slice(self.text, self.at..)
+impl<'a> Reader<'a> {
+    fn after(&self, at: usize) -> &'a str {
+        slice(self.lower, at..)
     }
 
-    fn take(&mut self, belongs: impl FnMut(char) -> bool) -> &'a str {
-        let start = self.at;
-        self.at = run_end(self.text, start, belongs);
-        slice(self.text, start..self.at)
+    /// The text before `at`, without the spaces that it ends in.
+    fn before(&self, at: usize) -> &'a str {
+        slice(self.lower, ..run_start(self.lower, at, is_space))
     }
 
-    /// The next word, folded, after at most one space or hyphen, and where it ends.
-    fn peek_word(&self) -> (String, usize) {
-        let gap = char_at(self.text, self.at).filter(|&c| is_space(c) || c == '-').map_or(0, char::len_utf8);
-        let end = run_end(self.text, self.at + gap, is_letter);
-        (folded(slice(self.text, self.at + gap..end)).collect(), end)
+    fn skip_space(&self, at: usize) -> usize {
+        run_end(self.lower, at, is_space)
     }
 
-    /// Takes digits and the separators between them. Spaces between thousands are left out.
-    fn number(&mut self) -> String {
-        let mut number = self.take(|c| c.is_ascii_digit()).to_owned();
-        let mut may_group = number.len() <= 3;
-        while let Some(separator) = char_at(self.text, self.at) {
-            let from = self.at + separator.len_utf8();
-            let group = slice(self.text, from..run_end(self.text, from, |c| c.is_ascii_digit()));
-            if matches!(separator, '.' | ',') && !group.is_empty() {
-                number.push(separator);
-                may_group = false;
-            } else if !(may_group && group.len() == 3 && (is_space(separator) || "'’_".contains(separator)))
-            {
-                break;
+    /// A number of at most four digits, and its end.
+    fn integer(&self, at: usize) -> Option<(u32, usize)> {
+        let end = run_end(self.lower, at, |c| c.is_ascii_digit());
+        Some((slice(self.lower, at..end).parse().ok().filter(|_| end - at <= 4)?, end))
+    }
+
+    fn push_calendar(
+        &mut self,
+        range: Range<usize>,
+        dimension: Dimension,
+        values: impl Iterator<Item = u32>,
+    ) {
+        let unit = Some(Unit::of(dimension));
+        let readings = values.map(|value| Reading { number: Number::whole(value.into()), unit }).collect();
+        self.found.push(Figure { range, readings, ..Figure::default() });
+    }
+
+    /// Records a day and its month, given each way to read them as (month, day).
+    fn push_day(&mut self, range: Range<usize>, days: &[(u32, u32)]) -> Option<usize> {
+        let days = days.iter().filter(|(month, day)| (1..=12).contains(month) && (1..=31).contains(day));
+        days.clone().next()?;
+        self.push_calendar(range.clone(), Dimension::Day, days.clone().map(|(month, day)| month * 100 + day));
+        self.push_calendar(range.clone(), Dimension::Month, days.map(|(month, _)| *month));
+        Some(range.end)
+    }
+
+    /// 2021-03-05, 05.03.2021 or 3/5/21.
+    fn date(&mut self, start: usize) -> Option<usize> {
+        let (first, first_end) = self.integer(start)?;
+        let separator = char_at(self.lower, first_end).filter(|c| "-./".contains(*c))?;
+        let (second, second_end) = self.integer(first_end + 1)?;
+        self.after(second_end).strip_prefix(separator)?;
+        let (third, end) = self.integer(second_end + 1)?;
+        let (year, days) = match (first, third, separator) {
+            (1000.., ..) => (first, vec![(second, third)]),
+            (_, 1000.., '.') if second_end - first_end == 3 => (third, vec![(second, first)]),
+            (_, 1000.., '/' | '-') => (third, vec![(first, second), (second, first)]),
+            (_, ..100, '/') => {
+                (third + if third < 70 { 2000 } else { 1900 }, vec![(first, second), (second, first)])
             }
-            number.push_str(group);
-            self.at = from + group.len();
-        }
-        number
-    }
-
-    fn digits(&mut self) {
-        let start = self.at;
-        let number = self.number();
-        let values = values(&number);
-        if values.is_empty() {
-            return self.compound(&number);
-        }
-        let end = self.at;
-        let powers = self.powers();
-        let mut readings: Vec<u128> =
-            values.iter().flat_map(|&value| powers.iter().map(move |&power| scaled(value, power))).collect();
-        if self.at == end && self.han_scale_ahead() {
-            let after_digits = run_end(self.text, end, is_space);
-            for value in &mut readings {
-                self.at = after_digits;
-                *value = self.han_sum(Some(*value));
-            }
-        }
-        let before = slice(self.text, ..start);
-        let in_date =
-            before.strip_suffix(['-', '/']).is_some_and(|s| s.ends_with(|c: char| c.is_ascii_digit()))
-                || self.rest().starts_with('/')
-                || self.rest().trim_start_matches(is_space).starts_with('月');
-        let name_end = run_start(self.text, start, is_space);
-        let name = slice(self.text, run_start(self.text, name_end, is_letter)..name_end);
-        let is_version = name.starts_with(char::is_uppercase) || matches!(name, "v" | "version" | "версии");
-        let form = if in_date { Form::DatePart } else { Form::Digits };
-        let version_decimals = number.split_once('.').filter(|_| is_version).map(|(_, digits)| digits.len());
-        let figure = Figure { form, version_decimals, ..Figure::default() };
-        // In "3 to 5 million" the scale belongs to both.
-        let factor = values.first().zip(readings.last()).and_then(|(bare, full)| full.checked_div(*bare));
-        self.push(start, readings, factor.unwrap_or(1), figure);
-    }
-
-    /// Digits that are no single number: a date with points, a list with commas, or a version.
-    fn compound(&mut self, number: &str) {
-        let lengths: Vec<usize> = number.split('.').map(str::len).collect();
-        let is_date = matches!(lengths.as_slice(), [1 | 2, 2, 4] | [4, 2, 2]) && !number.contains(',');
-        for part in number.split(if is_date { '.' } else { ',' }) {
-            let value = values(part).first().copied().map(Interpretation::Value);
-            let reading = value.unwrap_or_else(|| Interpretation::Spelling(part.to_owned()));
-            let form = if is_date { Form::DatePart } else { Form::Digits };
-            self.found.push(Figure { readings: vec![reading], form, ..Figure::default() });
-        }
-    }
-
-    /// Takes a scale such as "million" or "k", and returns the powers of ten it may mean.
-    fn powers(&mut self) -> Vec<u32> {
-        let (word, end) = self.peek_word();
-        let powers = match (word_scale(&word), slice(self.text, self.at..end)) {
-            (Some(power), _) => vec![power],
-            (_, "k" | "K") => vec![3],
-            (_, "M") => vec![6],
-            // Metres or millions.
-            (_, "m") => vec![0, 6],
-            (_, "B" | "b") => vec![9],
-            (_, "T") => vec![12],
-            _ => return vec![0],
+            _ => return None,
         };
-        self.at = end;
-        powers
+        self.push_day(start..end, &days)?;
+        let readings = vec![Reading { number: Number::whole(year.into()), unit: None }];
+        let digits = year.to_string();
+        self.found.push(Figure { range: start..end, readings, digits, is_year: true, ..Figure::default() });
+        Some(end)
     }
 
-    fn han_scale_ahead(&self) -> bool {
-        let rest = self.rest().trim_start_matches(is_space).trim_start_matches(['多', '余']);
-        rest.starts_with(|c| han_scale(c).is_some()) && !HAN_UNITS.iter().any(|unit| rest.starts_with(unit))
+    /// 14:00, 2 pm or 下午2点.
+    fn clock(&mut self, start: usize) -> Option<usize> {
+        let (hour, hour_end) = self.integer(start).filter(|(hour, _)| *hour <= 24)?;
+        let marked = self.after(hour_end).strip_prefix([':', '点']).map(|rest| self.lower.len() - rest.len());
+        let minutes = marked.and_then(|at| self.integer(at).filter(|(_, end)| end - at == 2));
+        let (minute, end) = minutes.unwrap_or((0, hour_end));
+        let half = |before: Phrases, after: Phrases| {
+            let follows =
+                after.opening(self.after(self.skip_space(end))).map(|length| self.skip_space(end) + length);
+            follows.or_else(|| before.ending(self.before(start)).and(marked).map(|_| end))
+        };
+        let morning = half(phrases!("上午|早上|凌晨"), phrases!("am|a.m|утра|часов утра"));
+        let evening = half(phrases!("下午|晚上"), phrases!("pm|p.m|вечера|часов вечера|часа дня"));
+        let (hour, end) = match (morning, evening) {
+            (Some(end), _) => (hour % 12, end),
+            (_, Some(end)) => (hour % 12 + 12, end),
+            _ => (hour, minutes?.1),
+        };
+        self.push_calendar(start..end, Dimension::Clock, [hour * 60 + minute].into_iter());
+        Some(end)
     }
 
-    fn han_numeral(&mut self) {
-        let start = self.at;
-        if let Some(rest) = self.rest().strip_prefix("百分之") {
-            self.at = self.text.len() - rest.len();
-            return;
-        }
-        let mut value = self.han_sum(None);
-        if self.at == start {
-            self.at = self.text.ceil_char_boundary(start + 1);
-            return;
-        }
-        if self.rest().strip_prefix('点').is_some_and(|rest| rest.starts_with(|c| han_digit(c).is_some())) {
-            self.at += '点'.len_utf8();
-            let decimals = self.take(|c| han_digit(c).is_some()).chars().filter_map(han_digit);
-            let decimals: String = decimals.filter_map(|digit| char::from_digit(digit, 10)).collect();
-            value = self.han_sum(Some(value.saturating_add(decimal("0", &decimals).unwrap_or(0))));
-        }
-        let form = if self.rest().starts_with('月') { Form::Month { dated: false } } else { Form::Words };
-        self.push(start, vec![value], 1, Figure { form, ..Figure::default() });
-    }
-
-    /// Takes Chinese numerals, which digits may be mixed into.
-    fn han_sum(&mut self, pending: Option<u128>) -> u128 {
-        let mut sum = Sum { parts: Vec::new(), pending };
-        while let Some(c) = char_at(self.text, self.at) {
-            if c.is_ascii_digit() && sum.pending.is_none() && !sum.parts.is_empty() {
-                let start = self.at;
-                sum.pending = values(&self.number()).first().copied();
-                if sum.pending.is_some() {
-                    continue;
-                }
-                self.at = start;
-                break;
-            } else if let Some(digit) = han_digit(c) {
-                sum.pending =
-                    Some(scaled(sum.pending.unwrap_or(0), 1).saturating_add(u128::from(digit) * ONE));
-            } else if !self.han_scale_ahead() || is_space(c) {
-                break;
-            } else if let Some(power) = han_scale(c) {
-                sum.scale(power);
-            }
-            self.at += c.len_utf8();
-        }
-        sum.total()
-    }
-
-    fn words(&mut self) {
-        let start = self.at;
-        let (first, first_end) = self.peek_word();
-        let mut sum = Sum::default();
-        loop {
-            let (word, end) = self.peek_word();
-            // "Twenty five" is one number, "five twenty" two.
-            let fits = |value: &u32| {
-                let place = if *value < 10 { 10 } else { 100 } * ONE;
-                sum.pending.is_none_or(|pending| {
-                    pending >= 20 * ONE && pending.is_multiple_of(place) && *value < 100
-                })
-            };
-            if let Some(value) = word_value(&word).filter(fits) {
-                sum.pending = Some(sum.pending.unwrap_or(0) + u128::from(value) * ONE);
-            } else if let Some(power) = word_scale(&word) {
-                sum.scale(power);
-            } else if self.at == start && matches!(word.as_str(), "полтора" | "полторы" | "полутора" | "half")
-            {
-                sum.pending = Some(if word == "half" { ONE / 2 } else { ONE * 3 / 2 });
-            } else if !((word == "and" && sum.parts.last().is_some_and(|part| part.1 == 2))
-                || (word == "a" && sum.pending == Some(ONE / 2)))
-            {
-                break;
-            }
-            self.at = end;
-        }
-        if self.at > start {
-            return self.push(start, vec![sum.total()], 1, Figure { form: Form::Words, ..Figure::default() });
-        }
-        self.at = first_end;
+    /// A month's name, with the day before or after it.
+    fn month(&mut self, start: usize) -> Option<usize> {
+        let end = word_end(self.lower, start);
         // Without a capital, "may" and "march" are verbs.
-        let is_lowercase = slice(self.text, start..).starts_with(|c: char| c.is_ascii_lowercase());
-        if let Some(month) = month(&first).filter(|_| !is_lowercase) {
-            let before = char_before(self.text, run_start(self.text, start, is_space));
-            let after = char_at(self.text, run_end(self.text, self.at, is_space));
-            let dated = [before, after].into_iter().flatten().any(|c| c.is_ascii_digit());
-            let readings = vec![Interpretation::Value(u128::from(month) * ONE)];
-            self.found.push(Figure { readings, form: Form::Month { dated }, ..Figure::default() });
+        let is_verb = char_at(self.text, start).is_some_and(|c| c.is_ascii_lowercase());
+        let month = month(slice(self.lower, start..end)).filter(|_| !is_verb)?;
+        let is_day = |day: &mut Figure| {
+            matches!(slice(self.lower, day.range.end..start).trim(), "" | "of")
+                && day.digits.len() <= 2
+                && day.dimension().is_none()
+                && (1.0..=31.0).contains(&day.value())
+        };
+        if let Some(day) = self.found.pop_if(is_day) {
+            // "5–7 March"
+            let opens_range = |first: &mut Figure| {
+                first.digits.len() <= 2
+                    && first.dimension().is_none()
+                    && RANGE.is(slice(self.lower, first.range.end..day.range.start).trim())
+            };
+            if let Some(first) = self.found.pop_if(opens_range) {
+                self.push_day(first.range.clone(), &[(month, first.value() as u32)]);
+            }
+            return self.push_day(day.range.start..end, &[(month, day.value() as u32)]);
+        }
+        let next = self.integer(self.skip_space(end + usize::from(self.after(end).starts_with('.'))));
+        if let Some((day, day_end)) = next.filter(|(day, _)| *day <= 31) {
+            let day_end = day_end + ORDINAL_ENDINGS.opening(self.after(day_end)).unwrap_or(0);
+            self.push_day(start..day_end, &[(month, day)])?;
+            let dash = char_at(self.lower, day_end).filter(|c| "-–".contains(*c));
+            let last = dash.and_then(|dash| self.integer(day_end + dash.len_utf8()));
+            return last
+                .and_then(|(last, end)| self.push_day(day_end..end, &[(month, last)]))
+                .or(Some(day_end));
+        }
+        self.push_calendar(start..end, Dimension::Month, [month].into_iter());
+        self.found.last_mut()?.is_casual = next.is_none();
+        Some(end)
+    }
+
+    fn idiom(&mut self, start: usize) -> Option<usize> {
+        let rest = self.after(start);
+        if let Some(length) =
+            NO_NUMBERS.opening(rest).filter(|_| !rest.starts_with("十分钟") && !rest.starts_with("十分之"))
+        {
+            return Some(start + length);
+        }
+        let named = |(value, dimension, names): &(f64, Dimension, Phrases)| {
+            Some((*value, *dimension, names.opening(rest)?))
+        };
+        let (value, dimension, length) = IDIOMS.iter().find_map(named)?;
+        if rest.starts_with("half") && numerals::in_words(self.lower, start).is_some() {
+            return None;
+        }
+        let readings = vec![Reading { number: Number::whole(value), unit: Some(Unit::of(dimension)) }];
+        let is_casual =
+            dimension == Dimension::Percent || phrases!("twice|дважды|трижды").opening(rest).is_some();
+        let (bound, from) = self.bound_before(start).unwrap_or((Bound::About, start));
+        self.found.push(Figure {
+            range: from..start + length,
+            readings,
+            bound,
+            is_casual,
+            ..Figure::default()
+        });
+        Some(start + length)
+    }
+
+    fn spelled(&mut self, start: usize) -> Option<usize> {
+        let first = char_at(self.lower, start)?;
+        if let Some(rest) = self.after(start).strip_prefix("百分之") {
+            return Some(self.lower.len() - rest.len());
+        }
+        let word = slice(self.text, start..word_end(self.lower, start));
+        let roman = numerals::roman(word).map(|value| (Number::whole(value), start + word.len()));
+        let (number, end) = if han_digit(first).or(han_scale(first)).is_some() {
+            let is_vague =
+                self.before(start).ends_with(['数', '几']) || self.after(start).starts_with("零下");
+            numerals::in_han(self.lower, start, None).filter(|_| !is_vague)?
+        } else {
+            roman.or_else(|| numerals::in_words(self.lower, start))?
+        };
+        let is_ordinal = roman.is_some() || phrases!("first|перв*").opening(self.after(start)).is_some();
+        let end = self.amount(start..end, vec![number], Figure { is_ordinal, ..Figure::default() });
+        let figure = self.found.last_mut()?;
+        let is_measured =
+            figure.dimension().is_some_and(|unit| unit != Dimension::Factor) && number.value > 1.0;
+        figure.is_casual = roman.is_some() || number.value <= SMALL && !is_measured;
+        Some(end)
+    }
+
+    fn digits(&mut self, start: usize) -> Option<usize> {
+        let (digits, mut end) = numerals::digits(self.lower, start);
+        let mut numbers = numerals::values(&digits, self.notation);
+        if let Some((first, _)) = digits.split_once(',').filter(|_| numbers.is_empty()) {
+            // A list with no spaces in it.
+            end = run_end(self.lower, start, |c| c != ',');
+            numbers = numerals::values(first, self.notation);
+            return Some(self.amount(
+                start..end,
+                numbers,
+                Figure { digits: first.to_owned(), ..Figure::default() },
+            ));
+        }
+        let is_ordinal = ORDINAL_ENDINGS.opening(self.after(end)).inspect(|length| end += length).is_some();
+        let is_year = digits.len() == 4
+            && end - start <= 7
+            && numbers.first().is_some_and(|it| (1000.0..2200.0).contains(&it.value))
+            && !slice(self.lower, start..end).contains(is_space);
+        let label = self.label(start, &digits).filter(|_| !is_year);
+        if label.as_deref() == Some("fy") && digits.len() == 2 {
+            numbers.extend(numbers.first().map(|number| Number::whole(2000.0 + number.value)));
+        }
+        let extends_name =
+            |last: &Figure| last.label.is_some() && slice(self.lower, last.range.end..start) == "+";
+        let is_casual = ENUMERATION.ending(self.before(start)).is_some() && digits.len() == 1
+            || self.found.last().is_some_and(extends_name);
+        let figure = Figure { digits, label, is_year, is_ordinal, is_casual, ..Figure::default() };
+        Some(self.amount(start..end, numbers, figure))
+    }
+
+    /// The name that the digits at `start` belong to.
+    fn label(&self, start: usize, digits: &str) -> Option<String> {
+        let before = slice(self.lower, ..start);
+        let name_end = before.strip_suffix('-').map_or_else(|| self.before(start).len(), str::len);
+        let name_start = word_start(self.lower, name_end);
+        let name = slice(self.lower, name_start..name_end);
+        let opens_sentence = self.before(name_start).chars().next_back().is_none_or(|c| ".:|\n".contains(c));
+        let is_name = char_at(self.text, name_start).is_some_and(char::is_uppercase)
+            && !is_stop_word(name)
+            && (!opens_sentence || digits.contains('.'));
+        if VERSION.ending(self.before(start)).is_some() {
+            Some("version".to_owned())
+        } else {
+            (!name.is_empty() && (is_name || !before.ends_with(is_space))).then(|| name.to_owned())
         }
     }
 
-    /// Records a figure. If it ends a range, the range's start shares its scale and percent sign.
-    fn push(&mut self, start: usize, values: Vec<u128>, factor: u128, mut figure: Figure) {
-        let after = self.rest().trim_start_matches(is_space);
-        figure.is_percent = PERCENT_WORDS.iter().any(|word| after.starts_with(word))
-            || slice(self.text, ..start).ends_with("百分之");
-        let between =
-            slice(self.text, self.previous_end..start).trim_matches(|c| is_space(c) || "$€£¥".contains(c));
-        if let Some(previous) = self.found.last_mut().filter(|_| RANGE_WORDS.contains(&between)) {
-            previous.is_percent |= figure.is_percent;
-            if let Some(&Interpretation::Value(value)) = previous.readings.first() {
-                previous.readings.push(Interpretation::Value(value.saturating_mul(factor)));
+    fn bound_before(&self, at: usize) -> Option<(Bound, usize)> {
+        let found =
+            BOUNDS_BEFORE.iter().filter_map(|(bound, names)| Some((*bound, names.ending(self.before(at))?)));
+        let (bound, start) = found.min_by_key(|(_, start)| *start)?;
+        // "Must not be more than 5" and "just over 5" turn or blur what follows.
+        let is_turned = phrases!("not be|never|not|just|slightly|чуть|немного|不能|不得|不应|不会")
+            .ending(self.before(start));
+        Some((if is_turned.is_some() { Bound::About } else { bound }, start))
+    }
+
+    /// The scale after a number, such as "million" or "k": what it may multiply by, and its end.
+    fn scale(&self, at: usize, is_money: bool) -> Option<(Vec<f64>, usize)> {
+        let (word, end) = next_word(self.lower, at);
+        let factors = match (word_scale(word), slice(self.text, at..end)) {
+            (Some(exponent), _) => vec![power(exponent)],
+            (_, "k" | "K") => vec![1e3],
+            (_, "M") => vec![1e6],
+            (_, "m") if is_money => vec![1e6],
+            (_, "B" | "b") => vec![1e9],
+            (_, "T") => vec![1e12],
+            _ => return None,
+        };
+        let is_shortened = word.contains(is_cyrillic) && self.after(end).starts_with(". ");
+        Some((factors, end + usize::from(is_shortened && units::opening(self.after(end + 2)).1 > 0)))
+    }
+
+    /// 3月, 3月5日, 三成, 三分之一 or 百分之三, given the number that it opens with.
+    fn han_form(&mut self, range: &Range<usize>, number: Number) -> Option<usize> {
+        let next = self.skip_space(range.end);
+        let number_at = |at: usize| {
+            let digits = self.integer(at).map(|(value, end)| (Number::whole(value.into()), end));
+            digits.or_else(|| numerals::in_han(self.lower, at, None))
+        };
+        if self.after(next).starts_with('月') && (1.0..=12.0).contains(&number.value) {
+            let (month, end) = (number.value as u32, next + '月'.len_utf8());
+            let day = number_at(self.skip_space(end));
+            let day = day.filter(|(_, end)| self.after(self.skip_space(*end)).starts_with(['日', '号']));
+            if let Some((day, end)) = day {
+                return self.push_day(
+                    range.start..self.skip_space(end) + '日'.len_utf8(),
+                    &[(month, day.value as u32)],
+                );
+            }
+            self.push_calendar(range.start..end, Dimension::Month, [month].into_iter());
+            return Some(end);
+        }
+        let (percent, end) = if self.after(next).starts_with("分之") {
+            let (part, end) = number_at(next + "分之".len())?;
+            (100.0 * part.value / number.value, end)
+        } else {
+            let rest = self.after(next).strip_prefix('成')?;
+            (number.value < 10.0 && !rest.starts_with(['员', '本', '功', '不'])).then_some(())?;
+            (number.value * 10.0, next + '成'.len_utf8())
+        };
+        let readings =
+            vec![Reading { number: Number::whole(percent), unit: Some(Unit::of(Dimension::Percent)) }];
+        let (bound, start) = self.bound_before(range.start).unwrap_or((Bound::About, range.start));
+        self.found.push(Figure { range: start..end, readings, bound, ..Figure::default() });
+        Some(end)
+    }
+
+    /// Records the number in `range` with all that stands around it.
+    fn amount(&mut self, range: Range<usize>, mut numbers: Vec<Number>, mut figure: Figure) -> usize {
+        if let Some(end) = numbers.first().and_then(|number| self.han_form(&range, *number)) {
+            return end;
+        }
+        let Range { mut start, mut end } = range;
+        let bare = numbers.first().map_or(f64::NAN, |number| number.value);
+        let previous_end = self.found.last().map_or(0, |previous| previous.range.end);
+        let sign = units::currency_ending(self.before(start)).filter(|(_, at)| *at >= previous_end);
+        let (mut units, from) = sign.unwrap_or((Vec::new(), start));
+        start = from;
+        if let Some(before) = self.before(start).strip_suffix("百分之") {
+            (units, start) = (vec![Unit::of(Dimension::Percent)], before.len());
+        }
+        let in_han = |number: &Number| numerals::in_han(self.lower, self.skip_space(end), Some(*number));
+        let scaled = numbers.first().and_then(in_han).filter(|_| !figure.digits.is_empty());
+        let is_metres_or_millions =
+            units.is_empty() && slice(self.text, end..word_end(self.lower, end)) == "m";
+        let mut has_scale = scaled.is_some();
+        if let Some((number, scale_end)) = scaled {
+            (numbers, end) = (vec![number], scale_end);
+        }
+        // A table's header may give the unit before the scale: "$ million".
+        for may_have_unit in [true, false] {
+            if let Some((factors, scale_end)) = self.scale(end, !units.is_empty()).filter(|_| !has_scale) {
+                numbers =
+                    numbers.iter().flat_map(|it| factors.iter().map(|factor| it.times(*factor))).collect();
+                (end, has_scale) = (scale_end, true);
+            }
+            if may_have_unit && (units.is_empty() || self.after(self.skip_space(end)).starts_with('元')) {
+                let is_more = self.after(end).starts_with(['多', '余']);
+                let gap = char_at(self.lower, end).filter(|&c| c == '-' || is_more).map_or(0, char::len_utf8);
+                let at = self.skip_space(end + gap);
+                let (found, length) = units::opening(self.after(at));
+                let names_the_year =
+                    figure.is_year && !has_scale && phrases!("г|год*|年|s").opening(self.after(at)).is_some();
+                if length > 0 && !figure.is_ordinal {
+                    (units, end) = (if names_the_year { Vec::new() } else { found }, at + length);
+                    figure.bound = if is_more { Bound::Over } else { figure.bound };
+                }
             }
         }
-        figure.readings = values.into_iter().map(Interpretation::Value).collect();
+        if has_scale || !units.is_empty() {
+            (figure.is_year, figure.label) = (false, None);
+        }
+        let between = |start: usize| slice(self.lower, previous_end..start).trim_matches(is_space);
+        let ends_range = !self.found.is_empty() && RANGE.is(between(start));
+        if let Some(sign) = self.minus(start).filter(|_| !ends_range && figure.label.is_none()) {
+            (numbers, start) = (numbers.iter().map(|number| number.times(-1.0)).collect(), sign);
+            figure.is_year = false;
+        }
+        figure.is_ordinal |= RANK.ending(self.before(start)).is_some();
+        if let Some((bound, from)) = self.bound_before(start).filter(|_| !ends_range && !figure.is_year) {
+            (figure.bound, start) = (bound, from);
+        }
+        figure.noun = self.noun(end);
+        let next = self.skip_space(end);
+        let follows =
+            |(bound, names): &(Bound, Phrases)| Some((*bound, next + names.opening(self.after(next))?));
+        (figure.bound, end) = BOUNDS_AFTER.iter().find_map(follows).unwrap_or((figure.bound, end));
+        let with = |number: &Number| -> Vec<Reading> {
+            let units = units.iter().copied().map(Some).chain(units.is_empty().then_some(None));
+            units.map(|unit| Reading { number: *number, unit }).collect()
+        };
+        figure.readings = numbers.iter().flat_map(with).collect();
+        let millions = numbers.first().filter(|_| is_metres_or_millions);
+        figure.readings.extend(millions.map(|number| Reading { number: number.times(1e6), unit: None }));
+        figure.range = start.max(previous_end).min(range.start)..end;
+        if let Some(first) = self.found.last_mut().filter(|_| ends_range) {
+            share(first, &mut figure, bare);
+        }
         self.found.push(figure);
-        self.previous_end = self.at;
+        end
     }
+
+    /// Where the minus sign before `at` starts.
+    fn minus(&self, at: usize) -> Option<usize> {
+        let unsigned = slice(self.lower, ..at).strip_suffix(['-', '−', '–']);
+        let is_sign = |before: &&str| {
+            before.chars().next_back().is_none_or(|c| is_cjk(c) || " \n(\"“«=:|~≈*".contains(c))
+        };
+        let follows_figure =
+            |start: &usize| self.found.last().is_some_and(|last| last.range.end >= self.before(*start).len());
+        unsigned
+            .filter(is_sign)
+            .map(str::len)
+            .or_else(|| MINUS.ending(self.before(at)).filter(|start| !follows_figure(start)))
+    }
+
+    fn noun(&self, at: usize) -> String {
+        let glyphs = self.after(self.skip_space(at)).chars().take_while(|&c| is_cjk(c) && c.is_alphabetic());
+        let (word, _) = next_word(self.lower, at);
+        if word.is_empty() || is_stop_word(word) { glyphs.take(2).collect() } else { stem(word) }
+    }
+}
+
+/// The two ends of a range share what only one of them says: "$3–5 million", "2019–21".
+fn share(first: &mut Figure, last: &mut Figure, last_as_written: f64) {
+    if first.is_year
+        && last.digits.len() == 2
+        && last.dimension().is_none()
+        && last.range.start <= first.range.end + 3
+    {
+        let year = (first.value() / 100.0).floor() * 100.0 + last_as_written;
+        last.readings.push(Reading { number: Number::whole(year), unit: None });
+    }
+    if first.is_identifying() || last.is_identifying() {
+        return;
+    }
+    let factor = last.value() / last_as_written;
+    if factor > 1.0 && first.value() <= last_as_written {
+        let scaled = first.readings.iter().map(|it| Reading { number: it.number.times(factor), ..*it });
+        first.readings = scaled.chain(first.readings.iter().copied()).collect();
+    }
+    let lend = |from: &Figure, to: &mut Figure| {
+        if to.dimension().is_none() && from.dimension().is_some() {
+            let with = |it: &Reading| {
+                from.readings
+                    .iter()
+                    .map(|other| Reading { unit: other.unit, ..*it })
+                    .take(2)
+                    .collect::<Vec<_>>()
+            };
+            to.readings = to.readings.iter().flat_map(with).collect();
+        }
+    };
+    lend(last, first);
+    if matches!(first.dimension(), Some(Dimension::Money(_))) {
+        lend(first, last);
+    }
+    first.noun.clone_from(&last.noun);
 }

@@ -1,14 +1,33 @@
-//! Whether quotes bear out what a model wrote: citations, figures and claims. Pure.
+//! Whether quotes bear out what was written: claims, figures and verdicts. Pure.
 
-mod check;
+mod agreement;
+mod arithmetic;
+mod authority;
 mod citations;
+mod claim;
+mod code;
+mod evidence;
+mod figure;
 mod figures;
 mod fragment;
-mod support;
+mod numerals;
+mod page;
+mod phrases;
+mod polarity;
+mod quotations;
+mod review;
+mod split;
 #[cfg(test)]
 mod tests;
+mod units;
+mod wording;
 
-pub use check::{MARKS, check_citations};
+pub use agreement::{Agreement, Statement, have_the_same_figures};
+pub use authority::{Authority, authority};
 pub use citations::{plain, replace_citations, without_footnotes};
+pub use claim::{Problem, Quote, Verdict};
+pub use code::find_code;
+pub use evidence::Evidence;
 pub use fragment::quote_link;
-pub use support::{conflicts, supported};
+pub use page::{likeliest_quotes, quotes_of};
+pub use review::{Case, Checked, MARKS, Review, Ruling, Tally, check_citations};

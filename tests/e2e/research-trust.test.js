@@ -7,6 +7,7 @@ import { addQuestion, assertGrounded, bodyOf, research } from "../support/resear
 import { suite } from "../support/suite.js";
 import { addArticles, addTopic } from "../support/topics.js";
 import { use } from "../support/web/addresses.js";
+import { judged } from "../support/web/capable.js";
 import { numbered } from "../support/web/prompts.js";
 
 const { web, serve } = await suite();
@@ -44,13 +45,32 @@ describe("a lying model", () => {
     Uncited: "The bridge was destroyed by a flood in 1962 and was rebuilt in concrete by the army two years later.",
   };
   for (const [name, claim] of Object.entries(claims)) {
-    test(`has its claim marked as unverified (${name})`, async () => {
+    test(`has its claim left out, and the report says so (${name})`, async () => {
+      const body = await writtenBy(`Judged${name}`, `It is 412 metres long [1].\n\n${claim}`);
+      assertHas(body, "412 metres", "were left out: 1.");
+      assertLacks(body, claim.slice(0, 25), "unverified");
+    });
+
+    test(`has its claim marked if the judge faults everything (${name})`, async () => {
+      const wrong = [1, 2, 3, 4].map((sentence) => ({ sentence }));
+      web.model.script({ kind: "judge", containing: `the ${name} ` }, () => JSON.stringify({ wrong, right: [] }));
       const lines = (await writtenBy(name, `It is 412 metres long [1].\n\n${claim}`)).split("\n");
       const marked = lines.filter((line) => /unverified/i.test(line));
       assert.equal(marked.length, 1);
       assertHas(marked[0], claim.slice(0, 25));
+      assert.ok(lines.includes("It is 412 metres long [1]."));
     });
   }
+
+  test("has a claim that only a judge can fault rewritten", async () => {
+    const fix = "The bridge is 412 metres long [1].";
+    web.model.script({ kind: "judge", containing: "Swapped" }, ({ cases }) =>
+      JSON.stringify(judged(cases, ({ text }) => text.includes("river") && { fix })),
+    );
+    const body = await writtenBy("Swapped", "The river is 412 metres long [1].");
+    assertHas(body, fix);
+    assertLacks(body, "The river is");
+  });
 
   test("is not accused over a figure written another way", async () => {
     addArticles(web, "Notation", ["The Notation dam holds 1,500,000 litres and cost 300 million crowns."]);

@@ -10,8 +10,13 @@ use crate::research::record::{Note, Record, Source};
 /// Everything but the report's text, with the notes `ids` and their sources.
 pub fn summary_json(record: &Record, ids: &BTreeSet<usize>, report_url: &str) -> Map<String, Value> {
     let notes = ids.iter().filter_map(|id| {
-        let (Note { finding, quote, confidence, .. }, Source { url, .. }) = record.note(*id)?;
-        Some(json!({ "id": id, "finding": finding, "quote": quote, "url": url, "confidence": confidence }))
+        let (note @ Note { finding, quote, confidence, .. }, Source { url, .. }) = record.note(*id)?;
+        let mut object =
+            json!({ "id": id, "finding": finding, "quote": quote, "url": url, "confidence": confidence });
+        object
+            .as_object_mut()?
+            .extend(Report::draft(record).grounds(note).map(|why| ("why".to_owned(), json!(why))));
+        Some(object)
     });
     let sources = Report::draft(record).by_source(ids).into_iter().filter_map(|(index, _)| {
         let Source { title, url, published, .. } = record.sources.get(index)?;

@@ -1,7 +1,6 @@
 //! The words of a report that code writes, in each language.
 
 use crate::base::Language;
-use crate::research::record::Confidence;
 
 macro_rules! labels {
     ($($name:ident: $english:literal, $chinese:literal, $russian:literal;)*) => {
@@ -58,22 +57,25 @@ labels! {
     high: "high confidence", "可信度高", "высокая достоверность";
     medium: "medium confidence", "可信度中", "средняя достоверность";
     low: "low confidence", "可信度低", "низкая достоверность";
+    agreed: "independent sites agree", "多个独立网站一致", "независимые сайты согласны";
+    own_documentation: "the subject's own documentation", "来自其官方文档", "собственная документация";
+    primary: "a primary source", "来自一手来源", "первоисточник";
+    disputed: "another site says otherwise", "另有网站说法不同", "другой сайт утверждает иное";
+    checked: "Sentences checked", "已核对句子", "Проверено предложений";
+    judged: "Judged by a model", "经模型审核", "Из них моделью";
+    rewritten: "Rewritten", "已改写", "Переписано";
+    left_out: "Left out", "已删除", "Опущено";
+    marked: "Marked", "已标记", "Помечено";
+    removed:
+        "Sentences that their sources did not bear out, and that were left out",
+        "因来源不支持而删除的句子",
+        "Опущено предложений, которые источники не подтвердили";
     contents: "Contents", "目录", "Содержание";
     plan: "Questions", "研究问题", "Вопросы";
     in_progress: "Research is under way. This page refreshes itself.", "研究进行中，本页会自动刷新。", "Исследование идёт. Страница обновляется сама.";
     no_report: "There is no report", "没有报告", "Отчёта нет";
     legend:
-        "Each quote was copied from its page by code. That proves that the source says it, not that it is true. High confidence: independent sites agree. Low: they conflict.",
-        "每条引文均由程序从原页面复制。这只能证明来源如此表述，并不证明其属实。可信度高：多个独立网站一致；可信度低：各网站说法冲突。",
-        "Каждая цитата скопирована со страницы программой. Это доказывает, что так сказано в источнике, но не что это правда. Высокая достоверность: независимые сайты согласны. Низкая: они противоречат друг другу.";
-}
-
-impl Labels {
-    pub fn confidence(&self, confidence: Confidence) -> &'static str {
-        match confidence {
-            Confidence::High => self.high,
-            Confidence::Medium => self.medium,
-            Confidence::Low => self.low,
-        }
-    }
+        "Each quote was copied from its page by code. That proves that the source says it, not that it is true. High confidence: independent sites agree, or the source is primary or the subject's own documentation. Low: sites conflict.",
+        "每条引文均由程序从原页面复制。这只能证明来源如此表述，并不证明其属实。可信度高：多个独立网站一致，或出自一手来源、官方文档；可信度低：各网站说法冲突。",
+        "Каждая цитата скопирована со страницы программой. Это доказывает, что так сказано в источнике, но не что это правда. Высокая достоверность: независимые сайты согласны либо это первоисточник или собственная документация. Низкая: сайты противоречат друг другу.";
 }

@@ -8,8 +8,8 @@ use super::labels::Labels;
 use crate::base::{count_words, dated, one_line};
 use crate::jobs::Status;
 use crate::markdown::{bare_address, parse};
-use crate::research::record::{Record, Section, SectionKind, citations};
-use crate::verify::{plain, quote_link, replace_citations};
+use crate::research::record::{Confidence, Note, Record, Section, SectionKind, citations};
+use crate::verify::{Authority, Tally, authority, plain, quote_link, replace_citations};
 
 pub const MOST_GAPS: usize = 10;
 const LONGEST_LABEL: usize = 6;
@@ -121,7 +121,34 @@ impl<'a> Report<'a> {
                 notices.push(format!("{}: {written} / {asked}.", labels.shorter));
             }
         }
+        let left_out = self.total(|tally| tally.left_out);
+        notices.extend((left_out > 0).then(|| format!("{}: {left_out}.", labels.removed)));
         notices
+    }
+
+    fn total(&self, count: fn(Tally) -> usize) -> usize {
+        self.record.state.sections.iter().filter_map(|section| section.tally).map(count).sum()
+    }
+
+    /// Why a note's confidence is high or low.
+    pub fn grounds(&self, note: &Note) -> Option<&'static str> {
+        let source = self.record.sources.get(note.source)?;
+        Some(match (note.confidence, authority(source.address(), &self.record.state.request.topic)) {
+            (Confidence::Medium, _) => return None,
+            (Confidence::Low, _) => self.labels.disputed,
+            (Confidence::High, Some(Authority::OwnDocumentation)) => self.labels.own_documentation,
+            (Confidence::High, Some(Authority::Primary)) => self.labels.primary,
+            (Confidence::High, None) => self.labels.agreed,
+        })
+    }
+
+    pub fn confidence(&self, note: &Note) -> String {
+        let grade = match note.confidence {
+            Confidence::High => self.labels.high,
+            Confidence::Medium => self.labels.medium,
+            Confidence::Low => self.labels.low,
+        };
+        self.grounds(note).map_or_else(|| grade.to_owned(), |grounds| format!("{grade}: {grounds}"))
     }
 
     /// A list of what the notes `ids` found.
@@ -169,7 +196,7 @@ impl<'a> Report<'a> {
         let line = |id: &usize| {
             let (note, _) = self.record.note(*id)?;
             let quote = literal(&one_line(&note.quote, 1000));
-            Some(format!("- [{id}] “{quote}” ({})\n", self.labels.confidence(note.confidence)))
+            Some(format!("- [{id}] “{quote}” ({})\n", self.confidence(note)))
         };
         ids.iter().filter_map(line).collect()
     }
@@ -186,6 +213,19 @@ impl<'a> Report<'a> {
             (labels.seconds, state.updated.saturating_sub(state.created).to_string()),
         ];
         figures.extend(usage.cost_usd.map(|cost| (labels.cost, format!("${cost:.4}"))));
+        let checks = [
+            (labels.checked, self.total(|tally| tally.checked)),
+            (labels.judged, self.total(|tally| tally.judged)),
+            (labels.rewritten, self.total(|tally| tally.rewritten)),
+            (labels.left_out, self.total(|tally| tally.left_out)),
+            (labels.marked, self.total(|tally| tally.marked)),
+        ];
+        figures.extend(
+            checks
+                .into_iter()
+                .filter(|(_, count)| *count > 0)
+                .map(|(label, count)| (label, count.to_string())),
+        );
         figures
     }
 

@@ -1,40 +1,45 @@
-//! Computes each note's confidence from the other notes. A model has no say in it.
+//! Computes each note's confidence from the verdicts between it and the other notes. A model has no say in it.
 //!
-//! - `high`: another site states the same finding in other words, and the two pages share no quote.
-//! - `low`: another site states it with a different figure or with a negation.
+//! - `low`: another site contradicts it.
+//! - `high`: an independent site states it too, or its source has authority.
 //! - `medium`: neither.
 
-use crate::base::Language;
+use crate::base::{Language, count_words};
 use crate::rank::{near_duplicate, overlap};
 use crate::research::record::{Confidence, Note, Record};
-use crate::verify::conflicts;
+use crate::verify::{Agreement, Statement, authority, have_the_same_figures};
 
-/// The share of each finding's terms that must be in the other for the two to be one claim.
-const SAME_CLAIM: f32 = 0.75;
+/// Findings with a smaller share of their terms in each other are not worth comparing.
+const RELATED: f32 = 0.4;
 /// The share of each quote's terms in the other above which one is a lightly edited copy.
 const SAME_TEXT: f32 = 0.9;
 /// The share of a finding's terms that a quote needs in order to count as stating it.
 const STATES: f32 = 0.4;
 
-fn alike(a: &str, b: &str, share: f32) -> bool {
-    a == b || overlap(a, b) >= share && overlap(b, a) >= share
-}
-
 /// Adds `note`, and regrades it and the notes that make the same claim.
 pub fn add(record: &mut Record, mut note: Note) {
-    let site = |note: &Note| record.sources.get(note.source).map(|source| source.site());
+    let source = |note: &Note| record.sources.get(note.source);
+    let site = |note: &Note| source(note).map(|source| source.site());
+    let statement = |note: &Note| Statement::new(&note.finding, &note.context);
+    if states_its_finding(&note)
+        && source(&note).and_then(|it| authority(it.address(), &record.state.request.topic)).is_some()
+    {
+        note.confidence = Confidence::High;
+    }
+    let ours = statement(&note);
     let mut verdicts = Vec::new();
-    for (index, other) in record.notes.iter().enumerate() {
-        if site(other) == site(&note) || !alike(&note.finding, &other.finding, SAME_CLAIM) {
+    for (index, other) in record.notes.iter().enumerate().filter(|(_, other)| site(other) != site(&note)) {
+        if overlap(&note.finding, &other.finding) < RELATED
+            && overlap(&other.finding, &note.finding) < RELATED
+        {
             continue;
         }
-        if conflicts(&note.finding, &other.finding) {
-            verdicts.push((index, Confidence::Low));
-        } else if states_its_finding(&note)
-            && states_its_finding(other)
-            && !is_reprint(record, &note, other.source)
-        {
-            verdicts.push((index, Confidence::High));
+        let are_witnesses =
+            || states_its_finding(&note) && states_its_finding(other) && !is_one_text(record, &note, other);
+        match ours.compare(&statement(other)) {
+            Some(Agreement::Conflict) => verdicts.push((index, Confidence::Low)),
+            Some(Agreement::Same) if are_witnesses() => verdicts.push((index, Confidence::High)),
+            _ => {}
         }
     }
     for (index, verdict) in verdicts {
@@ -57,12 +62,29 @@ fn states_its_finding(note: &Note) -> bool {
     Language::of(&note.finding) != Language::of(&note.quote) || overlap(&note.finding, &note.quote) >= STATES
 }
 
-fn is_reprint(record: &Record, note: &Note, other_source: usize) -> bool {
+/// Whether the two notes' pages are reprints, mirrors or translations of one text.
+fn is_one_text(record: &Record, note: &Note, other: &Note) -> bool {
     let quotes = |source: usize| {
         record.notes.iter().chain([note]).filter(move |note| note.source == source).map(|note| &note.quote)
     };
     let same = |a: &String, b: &String| {
-        a.contains(b) || b.contains(a) || near_duplicate(a, b) || alike(a, b, SAME_TEXT)
+        a.contains(b)
+            || b.contains(a)
+            || near_duplicate(a, b)
+            || overlap(a, b).min(overlap(b, a)) >= SAME_TEXT
     };
-    quotes(note.source).any(|ours| quotes(other_source).any(|theirs| same(ours, theirs)))
+    is_translation(record, note, other)
+        || quotes(note.source).any(|ours| quotes(other.source).any(|theirs| same(ours, theirs)))
+}
+
+/// Quotes in two languages, from files of one name, or of about one length and with the same figures.
+fn is_translation(record: &Record, a: &Note, b: &Note) -> bool {
+    let file = |note: &Note| {
+        record.sources.get(note.source)?.address().path_segments()?.rfind(|name| !name.is_empty())
+    };
+    let lengths = [count_words(&a.quote), count_words(&b.quote)];
+    let is_as_long = lengths.iter().all(|own| lengths.iter().all(|other| *own < other * 2));
+    Language::of(&a.quote) != Language::of(&b.quote)
+        && (file(a).is_some() && file(a) == file(b)
+            || is_as_long && have_the_same_figures(&a.quote, &b.quote))
 }

@@ -1,9 +1,10 @@
 //! Notes and page text as prompts show them.
 
+use crate::base::slice;
 use crate::clients::Line;
 use crate::rank::overlap;
 use crate::research::record::{Note, Record, citations};
-use crate::verify::without_footnotes;
+use crate::verify::{find_code, without_footnotes};
 
 pub const PAGE_LABEL: &str = "Page: ";
 /// The notes that a planning prompt shows: the latest, so that a long job's prompts stop growing.
@@ -21,9 +22,9 @@ pub fn for_prompt(quote: &str) -> String {
 fn marked(note: &Note) -> String {
     let (mut marked, mut rest) = (String::new(), note.quote.as_str());
     for code in note.finding.split('`').skip(1).step_by(2).filter(|code| !code.is_empty()) {
-        if let Some((before, after)) = rest.split_once(code) {
-            marked.extend([before, "`", code, "`"]);
-            rest = after;
+        if let Some(at) = find_code(code, rest) {
+            marked.extend([slice(rest, ..at), "`", code, "`"]);
+            rest = slice(rest, at + code.len()..);
         }
     }
     marked + rest

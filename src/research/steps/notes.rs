@@ -11,7 +11,7 @@ use crate::rank::{Quotable, overlap};
 use crate::research::model::{Output, text_of};
 use crate::research::record::{Confidence, Note, Phase, Question, Record};
 use crate::research::step::Step;
-use crate::verify::{plain, supported};
+use crate::verify::plain;
 
 const MOST_NOTES: usize = 1000;
 const MOST_QUOTES_A_FINDING: usize = 4;
@@ -151,10 +151,12 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
 }
 
 fn bear_out(record: &Record, notes: &[Note], finding: &str) -> bool {
-    let evidence: String = notes.iter().map(|note| record.evidence(note) + "\n").collect();
+    let title = |note: &Note| record.sources.get(note.source).map_or("", |source| &source.title);
+    let words: String =
+        notes.iter().flat_map(|note| [&note.quote, "\n", &note.context, "\n", title(note), "\n"]).collect();
     let is_translation = notes.iter().any(|note| Language::of(finding) != Language::of(&note.quote));
-    let is_related = is_translation || overlap(finding, &evidence) >= RELATED;
-    is_related && supported(finding, &[&evidence, &record.state.request.topic])
+    let is_related = is_translation || overlap(finding, &words) >= RELATED;
+    is_related && record.evidence(notes).bears_out(finding)
 }
 
 /// Notes without a model: the sentences that best match the question, each as its own finding.

@@ -12,7 +12,7 @@ use crate::research::model::{ModelReply, Output};
 use crate::research::record::{Confidence, Phase, Record, Section, SectionKind};
 use crate::research::report::Labels;
 use crate::research::step::Step;
-use crate::verify::{plain, supported};
+use crate::verify::{Evidence, plain};
 
 const BROAD_WORDS: usize = 2400;
 /// Up to here a report is one answer with no sections.
@@ -113,9 +113,10 @@ impl Outline {
     pub fn apply(&self, record: &mut Record, reply: &str) {
         let overview = |notes, words| Section::unwritten(SectionKind::Overview, String::new(), notes, words);
         record.state.sections = if self.has_sections() {
+            let evidence = record.evidence(&record.notes);
             record.state.title =
-                loose_json::field::<String>(reply, "title").and_then(|title| heading(record, &title));
-            let themes = self.themes(record, reply);
+                loose_json::field::<String>(reply, "title").and_then(|title| heading(&evidence, &title));
+            let themes = self.themes(record, &evidence, reply);
             let disputes = disagreements(record, reply);
             let opening = overview(key_notes(record, reply, &themes, disputes.as_ref()), OVERVIEW_WORDS);
             [opening].into_iter().chain(themes).chain(disputes).collect()
@@ -125,13 +126,13 @@ impl Outline {
         record.state.phase = Phase::Write;
     }
 
-    fn themes(&self, record: &Record, reply: &str) -> Vec<Section> {
+    fn themes(&self, record: &Record, evidence: &Evidence, reply: &str) -> Vec<Section> {
         let mut free: BTreeSet<_> = record.note_ids().into_iter().collect();
         let mut groups = Vec::new();
         for outlined in loose_json::items::<Outlined>(reply).into_iter().take(MOST_SECTIONS) {
             let mut notes = stating_the_same(record, &outlined.notes.0);
             notes.retain(|id| free.remove(id));
-            groups.extend((!notes.is_empty()).then(|| (heading(record, &outlined.heading), notes)));
+            groups.extend((!notes.is_empty()).then(|| (heading(evidence, &outlined.heading), notes)));
         }
         if groups.is_empty() {
             // Notes were taken question by question, so runs of them are roughly themes.
@@ -172,11 +173,9 @@ fn key_notes(record: &Record, reply: &str, themes: &[Section], disputes: Option<
 }
 
 /// A title or heading, unless it states a figure that nothing supports.
-fn heading(record: &Record, text: &str) -> Option<String> {
+fn heading(evidence: &Evidence, text: &str) -> Option<String> {
     let heading = plain(text.trim_start_matches(['#', ' ']), 150);
-    let quotes = record.notes.iter().map(|note| note.quote.as_str());
-    let known: Vec<_> = quotes.chain([record.state.request.topic.as_str()]).collect();
-    (!heading.is_empty() && supported(&heading, &known)).then_some(heading)
+    (!heading.is_empty() && evidence.bears_out_title(&heading)).then_some(heading)
 }
 
 fn disagreements(record: &Record, reply: &str) -> Option<Section> {

@@ -1,31 +1,34 @@
-//! The step that writes all sections at once, and checks each against its quotes.
+//! The step that writes all sections at once, and has each checked and judged against its quotes.
 
 use futures::future::try_join_all;
 
 use super::listing::{PAGE_LABEL, quoted, remark};
 use super::outline::OVERVIEW_WORDS;
-use crate::base::{Failure, failure};
+use crate::base::{Failure, FailureKind, failure};
+use crate::clients::judge::{Wanted, judge};
 use crate::clients::prompts;
 use crate::markdown::{Fence, heading};
 use crate::research::model::Output;
 use crate::research::record::{Record, Section, SectionKind};
 use crate::research::report::MOST_GAPS;
 use crate::research::step::Step;
-use crate::verify::check_citations;
+use crate::verify::{Checked, Review, check_citations};
 
-/// With their retries, these fit one invocation's 50 requests.
+/// With their judges and retries, these fit one invocation's 50 requests.
 const SECTIONS_A_STEP: usize = 12;
 
 pub async fn write(step: &Step) -> Result<(), Failure> {
     let sections = step.read(|record| record.state.sections.clone())?;
-    let unwritten: Vec<_> =
-        sections.iter().enumerate().filter(|(_, section)| section.text.is_none()).collect();
-    let writing = unwritten
-        .iter()
-        .take(SECTIONS_A_STEP)
-        .map(|(index, section)| write_section(step, *index, section, &sections));
-    try_join_all(writing).await?;
-    if unwritten.len() <= SECTIONS_A_STEP { step.save(Record::finish) } else { Ok(()) }
+    let is_open = |(_, section): &(usize, &Section)| section.text.is_none() || section.unjudged.is_some();
+    let open: Vec<_> = sections.iter().enumerate().filter(is_open).collect();
+    let finish = async |&(index, section): &(usize, &Section)| {
+        if section.text.is_none() {
+            write_section(step, index, section, &sections).await?;
+        }
+        judge_section(step, index).await
+    };
+    try_join_all(open.iter().take(SECTIONS_A_STEP).map(finish)).await?;
+    if open.len() <= SECTIONS_A_STEP { step.save(Record::finish) } else { Ok(()) }
 }
 
 async fn write_section(step: &Step, index: usize, section: &Section, all: &[Section]) -> Result<(), Failure> {
@@ -58,19 +61,45 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
         let reply = reply.unwrap_or_else(|| {
             Err(failure!(Misconfigured, "The research model is no longer configured (LLM_MODEL)."))
         });
-        let text = reply.and_then(|answer| checked(record, answer.whole_sentences()));
-        // An empty text stands for a section that is shown as its notes.
-        let text = text.map_err(|failure| record.state.fall_short(failure)).unwrap_or_default();
+        let written = reply.map(|answer| without_headings(answer.whole_sentences()));
+        let written = written.and_then(|written| Ok((checked(record, &written)?, written)));
+        let (checked, written) = written.map_err(|failure| record.state.fall_short(failure)).ok().unzip();
         if let Some(section) = record.state.sections.get_mut(index) {
-            section.text = Some(text);
+            (section.tally, section.unjudged) = (checked.as_ref().map(|checked| checked.tally), written);
+            // An empty text stands for a section that is shown as its notes.
+            section.text = Some(checked.map(|checked| checked.text).unwrap_or_default());
         }
     })
 }
 
-fn checked(record: &Record, markdown: &str) -> Result<String, Failure> {
-    let quotes = (1..).zip(&record.notes).map(|(id, note)| (id, record.evidence(note))).collect();
-    let (topic, language) = (&record.state.request.topic, record.state.language);
-    let checked = check_citations(&without_headings(markdown), &quotes, topic, language);
+/// Has the model judge what it wrote. If it cannot, code's verdicts stand.
+async fn judge_section(step: &Step, index: usize) -> Result<(), Failure> {
+    let written = step.read(|record| record.state.sections.get(index).and_then(|it| it.unjudged.clone()))?;
+    let (Some(written), Some(model)) = (written, &step.cx.settings.models.research) else { return Ok(()) };
+    let (evidence, topic, language) = step.read(|record| {
+        (record.evidence(&record.notes), record.state.request.topic.clone(), record.state.language)
+    })?;
+    let review = Review::of(&written, &evidence);
+    let judged = match judge(&step.cx, model, &topic, &review.cases(), Wanted::Rewrites).await {
+        Err(failure) if failure.kind == FailureKind::Interrupted => return Err(failure),
+        rulings => rulings.map(|rulings| review.settle(&rulings, language)),
+    };
+    step.save(|record| {
+        let Some(section) = record.state.sections.get_mut(index) else { return };
+        section.unjudged = None;
+        match judged {
+            Ok(Checked { text, tally, .. }) => {
+                (section.text, section.tally) = (Some(text.trim().to_owned()), Some(tally))
+            }
+            Err(failure) => {
+                record.state.warn(format!("Some sentences were checked by code alone. {failure}"))
+            }
+        }
+    })
+}
+
+fn checked(record: &Record, markdown: &str) -> Result<Checked, Failure> {
+    let checked = check_citations(markdown, &record.evidence(&record.notes), record.state.language);
     // A weak model hands its prompt back, numbers and all.
     if checked.cited.is_empty() || markdown.lines().any(|line| line.starts_with(PAGE_LABEL)) {
         return Err(failure!(
@@ -78,7 +107,7 @@ fn checked(record: &Record, markdown: &str) -> Result<String, Failure> {
             "The model cited no note or only repeated them, so the notes are given instead. Try another LLM_MODEL."
         ));
     }
-    Ok(checked.text)
+    Ok(checked)
 }
 
 /// The report's structure is the code's: an opening heading goes, later ones sink below the section's own,

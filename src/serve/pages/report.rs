@@ -30,13 +30,13 @@ struct Citation<'a> {
     note: &'a Note,
     source: &'a Source,
     link: String,
-    labels: &'static Labels,
+    confidence: String,
 }
 
 impl<'a> Citation<'a> {
     fn of(report: &Report<'a>, id: usize) -> Option<Self> {
         let (note, source) = report.record.note(id)?;
-        Some(Self { id, note, source, link: report.link(id)?, labels: report.labels })
+        Some(Self { id, note, source, link: report.link(id)?, confidence: report.confidence(note) })
     }
 
     fn grade(&self) -> String {

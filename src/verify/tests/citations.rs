@@ -1,18 +1,16 @@
 //! The citation check and links to quotes.
 
-use std::collections::BTreeMap;
-
+use super::evidence;
 use crate::base::Language;
-use crate::verify::check::{Checked, check_citations};
-use crate::verify::{quote_link, replace_citations, without_footnotes};
+use crate::verify::{Checked, check_citations, quote_link, replace_citations, without_footnotes};
 
 fn check(markdown: &str, language: Language) -> Checked {
-    let quotes = BTreeMap::from([
-        (1, "The Alder bridge is 420 metres long.".to_owned()),
-        (2, "The Birch tunnel cost 1.5 million euros.".to_owned()),
-        (3, "kettle up --port 7000\nkettle status".to_owned()),
-    ]);
-    check_citations(markdown, &quotes, "What was built by 2030?", language)
+    let quotes = [
+        "The Alder bridge is 420 metres long.",
+        "The Birch tunnel cost 1.5 million euros.",
+        "kettle up --port 7000\nkettle status",
+    ];
+    check_citations(markdown, &evidence(&quotes, "What was built by 2030?"), language)
 }
 
 fn assert_becomes(cases: &[(&str, &str)]) {
@@ -31,17 +29,17 @@ fn citations_get_one_spelling_and_unknown_ones_go() {
         ("Built [1][9], and used [8].", "Built [1], and used."),
         ("Built [1](https://evil.example).", "Built [1]."),
         ("Built [1].\n\n[1]: https://evil.example", "Built [1].\n\n"),
-        ("# `a[0]` and `b[1, 2]`", "# `a[0]` and `b[1, 2]`"),
+        ("# `a[420]` and `b[1, 420]`", "# `a[420]` and `b[1, 420]`"),
     ]);
 }
 
 #[test]
 fn sound_text_is_left_alone() {
-    let report = "# Works in 2099\n\n**Summary**\n\nBy 2030 it was 420 m long. [1] It cost €1,500,000 [2]. \
-        That is 420 again.\n\nThe 2 works:\n\n| Work | Size in 2099 |\n| - | - |\n| Alder | 420 [1] |\n\n\
+    let report = "# Works by 2030\n\n**Summary**\n\nIt was 420 m long. [1] It cost €1,500,000 [2]. \
+        That is 420 again.\n\nThe 2 works:\n\n| Work | Size (m) |\n| - | - |\n| Alder | 420 [1] |\n\n\
         1. Use `--port` [3].\n\n```sh\nkettle status\n```\n";
-    let expected = Checked { text: report.to_owned(), cited: vec![1, 2, 1, 3], unverified: 0 };
-    assert_eq!(check(report, Language::English), expected);
+    let Checked { text, cited, tally } = check(report, Language::English);
+    assert_eq!((text.as_str(), cited, tally.marked), (report, vec![1, 2, 1, 3], 0));
 }
 
 #[test]
@@ -49,6 +47,13 @@ fn what_the_quotes_do_not_bear_out_is_marked() {
     assert_becomes(&[
         ("It is 430 m long [1]. It is old [1].", "It is 430 m long [1] [unverified]. It is old [1]."),
         ("It is long [1]. It has 6 lanes.", "It is long [1]. It has 6 lanes [unverified]."),
+        ("By 2030 it was long [1].", "By 2030 it was long [1] [unverified]."),
+        ("# Works in 2099", "# Works in 2099 [unverified]"),
+        ("It cost $8 billion:", "It cost $8 billion: [unverified]"),
+        (
+            "| A | Size (km) |\n| - | - |\n| x | 420 [1] |",
+            "| A | Size (km) |\n| - | - |\n| x | 420 [1] [unverified] |",
+        ),
         ("Use `--force` [3]", "Use `--force` [3] [unverified]"),
         ("Nobody uses the bridge [9].", "Nobody uses the bridge [unverified]."),
         ("- It is red.\n  - It is long [1].", "- It is red [unverified].\n  - It is long [1]."),
@@ -62,7 +67,7 @@ fn what_the_quotes_do_not_bear_out_is_marked() {
 #[test]
 fn marks_are_in_the_language_of_the_text_and_counted() {
     let checked = check("桥长420米[1]。造价9亿[2]。", Language::Chinese);
-    assert_eq!((checked.text.as_str(), checked.unverified), ("桥长420米[1]。造价9亿[2] [未核实]。", 1));
+    assert_eq!((checked.text.as_str(), checked.tally.marked), ("桥长420米[1]。造价9亿[2] [未核实]。", 1));
     assert_eq!(check("Мост снесли.", Language::Russian).text, "Мост снесли [не проверено].");
 }
 
@@ -96,9 +101,8 @@ fn footnotes_go_and_data_stays() {
 }
 
 fn is_marked(text: &str) -> bool {
-    let quotes =
-        [(1, "The keeper of Ardmore wrote that the lamp must never go out at night.".to_owned())].into();
-    check_citations(text, &quotes, "", Language::English).text.contains("[unverified]")
+    let quotes = evidence(&["The keeper of Ardmore wrote that the lamp must never go out at night."], "");
+    check_citations(text, &quotes, Language::English).text.contains("[unverified]")
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which spellings of a figure count as the same figure.
 
-use crate::verify::support::supported;
+use super::evidence;
 
 #[test]
 fn the_same_figure_in_another_spelling_is_supported() {
@@ -22,7 +22,6 @@ fn the_same_figure_in_another_spelling_is_supported() {
         ("12%", "百分之十二"),
         ("12 percent", "12 процентов"),
         ("10%", "10 to 12 percent"),
-        ("12%", "Share (%): 12"),
         ("3 million", "3–5 million"),
         ("3-5 million", "from 3 million to 5 million"),
         ("25 cars", "Twenty-five cars"),
@@ -35,15 +34,14 @@ fn the_same_figure_in_another_spelling_is_supported() {
         ("2024年3月5日", "March 5, 2024"),
         ("5 марта 2024", "2024-03-05"),
         ("March 5, 2024", "05.03.2024"),
-        ("1,500", "1.5"),
-        ("1.500", "1500"),
+        ("1,500 people", "1.500 Menschen"),
         ("$3.50", "3,5"),
         ("1,234.5", "1.234,5"),
         ("v1.2.3", "release 1.2.3."),
         ("Call `run()` [7]", "the run function"),
         ("One of the first may work", ""),
     ] {
-        assert!(supported(claim, &[quote]), "{claim} / {quote}");
+        assert!(evidence(&[quote], "").bears_out(claim), "{claim} / {quote}");
     }
 }
 
@@ -51,6 +49,9 @@ fn the_same_figure_in_another_spelling_is_supported() {
 fn another_figure_is_not() {
     for (claim, quote) in [
         ("15", "150"),
+        ("It has 1,500", "It has 1.5"),
+        ("It has 1.500", "It has 1500"),
+        ("$20", "It costs ~~$20~~ $15."),
         ("15", "1.5"),
         ("5", "1.5"),
         ("500", "1,500"),
@@ -67,6 +68,6 @@ fn another_figure_is_not() {
         ("`max_retry`", "max_retry_count"),
         ("**4** and 5", "4"),
     ] {
-        assert!(!supported(claim, &[quote]), "{claim} / {quote}");
+        assert!(!evidence(&[quote], "").bears_out(claim), "{claim} / {quote}");
     }
 }

@@ -1,16 +1,13 @@
 //! What must hold for any text, tried on seeded jumbles of Markdown.
 
-use std::collections::BTreeMap;
-
 use fastrand::Rng;
 use pulldown_cmark::{Event, Tag};
 
+use super::evidence;
 use crate::base::{Language, estimate_tokens};
 use crate::markdown::{outline, parse, strip_links};
 use crate::rank::{Budget, best_passages, best_sentences, near_duplicate, prefix, render};
-use crate::verify::check::check_citations;
-use crate::verify::fragment::quote_link;
-use crate::verify::support::supported;
+use crate::verify::{check_citations, likeliest_quotes, quote_link};
 
 const CASES: u64 = 600;
 #[rustfmt::skip]
@@ -108,12 +105,11 @@ fn no_link_survives() {
 
 #[test]
 fn the_check_leaves_no_link_and_is_idempotent() {
-    let quotes =
-        BTreeMap::from([(1, "The bridge is 420 wide".to_owned()), (2, "大桥 1,5 million".to_owned())]);
+    let quotes = evidence(&["The bridge is 420 wide", "大桥 1,5 million"], "");
     for_any_text(|text, _| {
-        let once = check_citations(text, &quotes, "", Language::English);
+        let once = check_citations(text, &quotes, Language::English);
         assert_inert(&once.text);
-        assert_eq!(check_citations(&once.text, &quotes, "", Language::English).text, once.text, "{text:?}");
+        assert_eq!(check_citations(&once.text, &quotes, Language::English).text, once.text, "{text:?}");
     });
 }
 
@@ -121,7 +117,8 @@ fn the_check_leaves_no_link_and_is_idempotent() {
 fn a_text_is_its_own_duplicate_and_links_safely() {
     for_any_text(|text, _| {
         assert!(near_duplicate(text, text));
-        assert!(supported("420", &[text, "420"]));
+        assert!(evidence(&[text, "420"], "").bears_out("420"));
+        assert_eq!(likeliest_quotes(text, "", &[text.to_owned()]).len(), 1);
         assert!(!quote_link("https://a.example", text).contains([' ', '(', ')', '<', '\n', '|']));
     });
 }

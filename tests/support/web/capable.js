@@ -1,6 +1,6 @@
 // What a capable model answers to each prompt. It knows nothing, so it only picks and copies.
 
-import { numbered } from "./prompts.js";
+import { casesOf, numbered } from "./prompts.js";
 import { countWords, languageOf, rank } from "./words.js";
 
 const BROAD = /overview|compare|analysis|обзор|сравн|综述|比较/i;
@@ -58,6 +58,15 @@ function pageByPage(items) {
 
 const briefly = (items) => items.slice(0, 3).map(cited).join(" ");
 
+/** A judge that knows its two control sentences. `faultOf` gives the fields of a wrong sentence, or nothing. */
+export function judged(cases, faultOf) {
+  const [, , ...own] = casesOf(cases);
+  const faulted = own.map((item) => ({ ...item, found: faultOf(item) }));
+  const wrong = faulted.filter(({ found }) => found).map(({ number, found }) => ({ sentence: number, ...found }));
+  const right = faulted.filter(({ found }) => !found).map(({ number }) => number);
+  return { wrong: [{ sentence: 2, verdict: "unsupported" }, ...wrong], right: [1, ...right] };
+}
+
 const answers = {
   filter({ request, results }) {
     return { topic: "general", keep: matching(request, numbered(results)).map(({ number }) => number) };
@@ -108,6 +117,8 @@ const answers = {
     const findings = shape.includes("key findings") ? best.slice(3, 8).map((item) => `- ${cited(item)}`) : [];
     return `${briefly(best)}\n\n${findings.join("\n")}`.trim();
   },
+
+  judge: ({ cases }) => judged(cases, ({ fault }) => fault !== undefined && {}),
 
   other: () => "OK",
 };

@@ -12,6 +12,7 @@ const FILES = {
   outline: "research/outline",
   section: "research/section",
   overview: "research/overview",
+  judge: "judge/frame",
 };
 
 /** A pattern for the filled template. Messages are trimmed, so the space before an empty last value is missing. */
@@ -54,4 +55,15 @@ export function numbered(list) {
     else if (line.trim()) items.at(-1)?.rest.push(line);
   }
   return items;
+}
+
+/** A judge's sentences, as `{number, text, fault, quotes}`; `quotes` are those that it cites. */
+export function casesOf(list) {
+  const quotes = numbered(list.replace(/^S\d+\. .*$/gm, ""));
+  return Array.from(list.matchAll(/^S(\d+)\. (.*?)(?: \(code: (.*)\))?$/gm), ([, number, text, fault]) => ({
+    number: Number(number),
+    text,
+    fault,
+    quotes: quotes.filter((quote) => text.includes(`[${quote.number}]`)),
+  }));
 }

@@ -1,0 +1,402 @@
+//! A claim, a quote, and what code can tell about the one from the other.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::ptr;
+
+use pulldown_cmark::Event;
+use serde::{Deserialize, Serialize};
+
+use super::arithmetic::{Sum, follows, is_constant, sums};
+use super::citations::without_markers;
+use super::code::{occurs, unknown_part};
+use super::figure::{Figure, SMALL};
+use super::phrases::{Phrases, phrases, word_start};
+use super::polarity::{is_downward, negations, opposed};
+use super::quotations::{SPEECH, quotations, says};
+use super::units::periods;
+use super::wording::{Wording, term, with_units};
+use crate::base::{Language, is_cyrillic, one_line, single_spaced, slice};
+use crate::markdown::parse;
+
+/// Far more than a sentence or a quoted unit has. It bounds the work on one pair.
+const LONGEST_READ: usize = 6000;
+const SHOWN: usize = 80;
+const THE_ASKERS: Phrases = phrases!("your|yours|you|ваш*|вас|вы|你|您");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The source gives another figure, unit or sign, or says the opposite.
+    Contradicted,
+    /// Nothing in the source states it.
+    Unsupported,
+    /// The source could not be read.
+    Unread,
+    /// Code's checks pass, and no model has judged it.
+    Matched,
+    /// Code's checks pass, and a model judged that the quote states it.
+    Supported,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub verdict: Verdict,
+    pub reason: String,
+    /// False where code goes by wording, which a model that reads both texts may overrule.
+    pub is_certain: bool,
+    /// The place among the quotes of the one that says otherwise.
+    pub quote: Option<usize>,
+}
+
+impl Problem {
+    pub(super) fn lacking(reason: String) -> Self {
+        Self { verdict: Verdict::Unsupported, reason, is_certain: true, quote: None }
+    }
+
+    pub(super) fn doubt(reason: &str) -> Self {
+        Self { is_certain: false, ..Self::lacking(reason.to_owned()) }
+    }
+
+    fn contradicted(reason: String, quote: Option<usize>) -> Self {
+        Self { verdict: Verdict::Contradicted, quote, ..Self::lacking(reason) }
+    }
+}
+
+/// A page's own words.
+#[derive(Serialize, Deserialize)]
+pub struct Quote {
+    pub text: String,
+    /// What it stands under, a line each: the title, heading, term or table header. Never the page's date.
+    pub context: String,
+    #[serde(skip)]
+    read: OnceCell<[Wording; 2]>,
+}
+
+fn read(text: &str) -> Wording {
+    Wording::of(slice(text, ..text.floor_char_boundary(LONGEST_READ)))
+}
+
+impl Quote {
+    pub fn new(text: &str, context: &str) -> Self {
+        Self { text: text.to_owned(), context: context.to_owned(), read: OnceCell::new() }
+    }
+
+    /// Its words and those of its context.
+    pub(super) fn wordings(&self) -> &[Wording; 2] {
+        self.read.get_or_init(|| {
+            // What is struck out no longer stands.
+            let standing = if self.text.matches("~~").count() > 1 {
+                self.text.split("~~").step_by(2).collect()
+            } else {
+                self.text.clone()
+            };
+            let text = without_markers(&standing).replace("**", "").replace('\\', "");
+            let header = self.context.lines().rfind(|line| line.contains('|')).filter(|_| text.contains('|'));
+            [
+                read(&header.map_or_else(|| text.clone(), |header| with_units(&text, header))),
+                read(&self.context),
+            ]
+        })
+    }
+
+    pub(super) fn wording(&self) -> &Wording {
+        let [own, _] = self.wordings();
+        own
+    }
+
+    pub(super) fn terms(&self) -> HashSet<&str> {
+        self.wordings().iter().flat_map(Wording::terms).collect()
+    }
+
+    pub(super) fn has_figure(&self, claimed: &Figure) -> bool {
+        self.wordings().iter().flat_map(|wording| &wording.figures).any(|figure| figure.bears_out(claimed))
+    }
+
+    /// All of it in lower case, for finding code and names in.
+    pub(super) fn searchable(&self) -> String {
+        single_spaced(&format!("{} {}", self.context, self.text).to_lowercase()) + "\n"
+    }
+}
+
+/// What a claim may draw on beside the quotes that it cites.
+pub struct Background<'a> {
+    /// The asker's words. They name things and describe the asker's situation, and prove nothing.
+    pub question: &'a Wording,
+    /// The question and all quotes, in lower case.
+    pub known: &'a str,
+    /// What the same text has rightly calculated.
+    pub results: &'a [Figure],
+}
+
+/// One sentence, row or heading.
+pub struct Claim {
+    pub(super) wording: Wording,
+    code: Vec<String>,
+    quotations: Vec<String>,
+    is_speech: bool,
+    sums: Vec<Sum>,
+    /// The places of the figures that are outside code.
+    stated: Vec<usize>,
+    /// A heading, header or lead-in, which may count what follows it and capitalise any word.
+    is_title: bool,
+}
+
+impl Claim {
+    pub fn of(markdown: &str) -> Self {
+        let (mut prose, mut code) = (String::new(), Vec::new());
+        // The leading word keeps "1. " or four spaces from starting a list or a code block.
+        for event in parse(&format!("_ {}", single_spaced(markdown))) {
+            match event {
+                Event::Text(words) | Event::InlineHtml(words) => prose.push_str(&words.replace('`', "'")),
+                Event::Code(span) if !sums(&read(&span)).is_empty() => prose.push_str(&span),
+                Event::Code(span) => {
+                    prose.extend(["`", &span.replace('`', "'"), "`"]);
+                    code.push(span.to_string());
+                }
+                _ => {}
+            }
+        }
+        let wording =
+            read(without_markers(prose.trim_start_matches(['_', ' '])).trim_end_matches([' ', '.', '。']));
+        let is_prose = |figure: &Figure| {
+            slice(&wording.text, ..figure.range.start).matches('`').count().is_multiple_of(2)
+        };
+        let stated = wording
+            .figures
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| is_prose(it))
+            .map(|(index, _)| index)
+            .collect();
+        let is_speech = SPEECH.occurs_in(&wording.lower);
+        let (quotations, sums) = (quotations(&wording.text, is_speech), sums(&wording));
+        Self { wording, code, quotations, is_speech, sums, stated, is_title: false }
+    }
+
+    pub(super) fn title(markdown: &str) -> Self {
+        Self { is_title: true, ..Self::of(markdown) }
+    }
+
+    /// A sentence of a block quotation, all of which claims to be the source's words.
+    pub(super) fn quotation(markdown: &str) -> Self {
+        let claim = Self::of(markdown);
+        Self { quotations: vec![claim.wording.text.clone()], is_speech: true, ..claim }
+    }
+
+    /// The figures that need a source, in their order.
+    pub(super) fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.stated.iter().filter_map(|index| self.wording.figures.get(*index))
+    }
+
+    pub(super) fn has_particulars(&self) -> bool {
+        self.figures().any(|figure| !self.is_own_count(figure)) || !self.quotations.is_empty()
+    }
+
+    pub(super) fn quotations(&self) -> &[String] {
+        &self.quotations
+    }
+
+    /// The results of its sums.
+    pub(super) fn results(&self) -> impl Iterator<Item = &Figure> {
+        self.sums.iter().filter_map(|sum| self.wording.figures.get(sum.result))
+    }
+
+    fn is_own_count(&self, figure: &Figure) -> bool {
+        figure.is_casual
+            || self.is_title
+                && figure.dimension().is_none()
+                && figure.value() <= SMALL
+                && figure.digits.len() < 3
+    }
+
+    /// The first thing in it that the `quotes` do not bear out. What is certain comes before what is not.
+    pub fn problem(&self, quotes: &[&Quote], background: &Background) -> Option<Problem> {
+        let figures: Vec<_> =
+            self.stated.iter().filter_map(|index| self.wrong_figure(*index, quotes, background)).collect();
+        let (certain, doubtful): (Vec<_>, Vec<_>) =
+            figures.into_iter().partition(|problem| problem.is_certain);
+        (certain.into_iter().min_by_key(|problem| problem.verdict))
+            .or_else(|| self.wrong_quotation(quotes, background))
+            .or_else(|| self.wrong_code(quotes, background))
+            .or_else(|| doubtful.into_iter().next())
+            .or_else(|| self.opposite(quotes))
+            .or_else(|| self.figures().find_map(|figure| self.other_subject(figure, quotes)))
+            .or_else(|| self.unknown_name(quotes, background))
+    }
+
+    fn wrong_figure(&self, index: usize, quotes: &[&Quote], background: &Background) -> Option<Problem> {
+        let claimed = self.wording.figures.get(index)?;
+        let shown = self.wording.shown(claimed);
+        if let Some(sum) = self.sums.iter().find(|sum| sum.result == index) {
+            let right = (sum.correction? * 1000.0).round() / 1000.0;
+            return Some(Problem::contradicted(format!("The sum comes to {right}, not {shown}."), None));
+        }
+        let clause = self.wording.clause_of(claimed);
+        let clause_text = slice(&self.wording.lower, clause.clone());
+        let given = quotes.iter().enumerate().flat_map(|(place, quote)| {
+            quote
+                .wordings()
+                .iter()
+                .flat_map(move |wording| wording.figures.iter().map(move |it| (place, wording, it)))
+        });
+        let rate = periods(clause_text);
+        let has_other_rate = |wording: &Wording, figure: &Figure| {
+            let its = periods(slice(&wording.lower, wording.clause_of(figure)));
+            !figure.is_identifying() && !its.is_empty() && !its.iter().any(|period| rate.contains(period))
+        };
+        let agrees = |wording: &Wording, figure: &Figure| {
+            // "Fell by 3%" is "changed by −3%".
+            let is_fall = || match figure.value() < 0.0 {
+                true => is_downward(&self.wording, clause.clone()),
+                false => is_downward(wording, wording.clause_of(figure)),
+            };
+            (figure.bears_out(claimed) || figure.negated().bears_out(claimed) && is_fall())
+                && (rate.is_empty() || !has_other_rate(wording, figure))
+        };
+        let has = |figures: &[Figure]| figures.iter().any(|figure| figure.bears_out(claimed));
+        if given.clone().any(|(_, wording, figure)| agrees(wording, figure)) || has(background.results) {
+            return None;
+        }
+        let is_operand = self.sums.iter().any(|sum| sum.operands.contains(&index));
+        let is_denied =
+            negations(slice(&self.wording.prose, clause.start..claimed.range.start)).next().is_some();
+        let is_the_askers = has(&background.question.figures)
+            && (self.sums.iter().any(|sum| {
+                sum.operands
+                    .clone()
+                    .any(|at| self.wording.figures.get(at).is_some_and(|it| it.bears_out(claimed)))
+            }) || is_denied
+                || THE_ASKERS.occurs_in(clause_text)
+                || self.is_title && claimed.is_identifying());
+        let figures: Vec<_> = given.clone().map(|(.., figure)| figure).collect();
+        if is_the_askers || is_operand && is_constant(claimed) || follows(claimed, clause_text, &figures) {
+            return None;
+        }
+        let is_claimed_too =
+            |figure: &Figure| self.figures().any(|other| !ptr::eq(other, claimed) && figure.bears_out(other));
+        let is_rival = |figure: &Figure| {
+            let is_vague = figure.is_casual && (figure.value() == 1.0 || claimed.value() == 1.0);
+            figure.is_like(claimed) && !is_vague && !is_claimed_too(figure)
+        };
+        let same_digits = |figure: &Figure| {
+            !figure.is_casual && !claimed.is_casual && figure.value().abs() == claimed.value().abs()
+        };
+        let rivals = given
+            .filter(|(.., figure)| is_rival(figure) || same_digits(figure) && figure.dimension().is_some());
+        if let Some((place, wording, rival)) = rivals.min_by_key(|(.., figure)| !same_digits(figure)) {
+            let is_rate = rival.bears_out(claimed);
+            let reason = match is_rate {
+                true => format!("The source gives {shown} for another period."),
+                false => format!("The source gives {}, not {shown}.", wording.shown(rival)),
+            };
+            let is_sure =
+                !self.is_own_count(claimed) && claimed.label.is_none() || claimed.digits.contains('.');
+            let is_left =
+                self.is_title && self.is_own_count(claimed) || claimed.value() == 1.0 && claimed.is_casual;
+            return (!is_left)
+                .then(|| Problem { is_certain: is_sure, ..Problem::contradicted(reason, Some(place)) });
+        }
+        // A name such as "RAID-5" or "Python 3.12" says what the claim is about.
+        let name_start = word_start(
+            &self.wording.lower,
+            slice(&self.wording.lower, ..claimed.range.start).trim_end_matches([' ', '-']).len(),
+        );
+        let is_name = claimed.label.is_some()
+            && occurs(slice(&self.wording.lower, name_start..claimed.range.end), background.known);
+        (!is_name && !self.is_own_count(claimed))
+            .then(|| Problem::lacking(format!("The source does not give {shown}.")))
+    }
+
+    fn wrong_quotation(&self, quotes: &[&Quote], background: &Background) -> Option<Problem> {
+        let cited: String = quotes.iter().map(|quote| format!("{} ", quote.wording().lower)).collect();
+        let is_missing = |words: &&String| {
+            // A quotation from a source in another language is a translation, which code cannot compare.
+            let language = Language::of(words);
+            let is_translated = quotes.iter().any(|quote| quote.wording().language != language);
+            !is_translated && !says(&cited, words) && (self.is_speech || !says(background.known, words))
+        };
+        let words = one_line(self.quotations.iter().find(is_missing)?, SHOWN);
+        Some(Problem::lacking(format!("These are not the source's words: {words}")))
+    }
+
+    fn wrong_code(&self, quotes: &[&Quote], background: &Background) -> Option<Problem> {
+        self.code.first()?;
+        let cited: String = quotes
+            .iter()
+            .map(|quote| quote.searchable())
+            .chain([background.question.lower.clone()])
+            .collect();
+        let part = self.code.iter().find_map(|code| unknown_part(code, &cited, background.known))?;
+        Some(Problem::lacking(format!("The source does not have `{}`.", one_line(&part, SHOWN))))
+    }
+
+    fn opposite(&self, quotes: &[&Quote]) -> Option<Problem> {
+        let read: Vec<_> =
+            quotes.iter().map(|quote| quote.wordings()).map(|[own, context]| (own, context)).collect();
+        let place = opposed(&self.wording, &read)?;
+        Some(Problem {
+            is_certain: false,
+            ..Problem::contradicted("The source says the opposite.".to_owned(), Some(place))
+        })
+    }
+
+    /// "A has 9, while B has 4" does not bear out "B has 9".
+    fn other_subject(&self, claimed: &Figure, quotes: &[&Quote]) -> Option<Problem> {
+        let ours: HashSet<_> = self.wording.terms_in(self.wording.clause_of(claimed)).collect();
+        let [quote] =
+            quotes.iter().filter(|quote| quote.has_figure(claimed)).collect::<Vec<_>>().try_into().ok()?;
+        let wording = quote.wording();
+        let subject = |figure: &Figure| wording.terms_in(wording.clause_of(figure).start..figure.range.start);
+        let [given] =
+            wording.figures.iter().filter(|it| it.bears_out(claimed)).collect::<Vec<_>>().try_into().ok()?;
+        let is_ours = |figure: &&Figure| {
+            let is_parallel = subject(figure).any(|term| subject(given).any(|other| other == term))
+                || figure.dimension().is_none();
+            let names_ours =
+                subject(figure).any(|term| ours.contains(term) && subject(given).all(|other| other != term));
+            let names_another = subject(given).take(2).any(|term| {
+                !self.wording.terms().contains(term) && subject(figure).all(|other| other != term)
+            });
+            let is_first = subject(figure)
+                .take(2)
+                .any(|term| self.wording.terms_in(self.wording.clause_of(claimed)).next() == Some(term));
+            figure.is_like(claimed)
+                && !figure.is_casual
+                && is_parallel
+                && names_ours
+                && names_another
+                && is_first
+        };
+        let rival = wording.figures.iter().find(is_ours).filter(|_| !claimed.is_casual)?;
+        let (its, shown) = (wording.shown(rival), self.wording.shown(claimed));
+        let reason = format!("The source gives {its} for this, and {shown} for something else.");
+        Some(Problem {
+            is_certain: false,
+            ..Problem::contradicted(reason, quotes.iter().position(|other| ptr::eq(*other, *quote)))
+        })
+    }
+
+    /// A name that no source has comes from the writer's memory.
+    fn unknown_name(&self, quotes: &[&Quote], background: &Background) -> Option<Problem> {
+        if self.is_title || self.is_foreign_to(quotes) {
+            return None;
+        }
+        let is_abbreviation = |name: &str| !name.contains(char::is_lowercase);
+        // A stem may end in a letter that the word does not have.
+        let is_known = |term: String| {
+            background.known.contains(term.trim_end_matches('i'))
+                || background.known.contains(&term.replace('е', "ё"))
+        };
+        let name = self.wording.names().find(|name| {
+            !is_abbreviation(name)
+                && name.is_ascii() | name.contains(is_cyrillic)
+                && !term(name).is_none_or(is_known)
+        })?;
+        Some(Problem::doubt(&format!("The source does not mention {name}.")))
+    }
+
+    pub(super) fn is_foreign_to(&self, quotes: &[&Quote]) -> bool {
+        quotes.iter().any(|quote| quote.wording().language != self.wording.language)
+    }
+}

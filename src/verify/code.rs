@@ -1,0 +1,49 @@
+//! Whether code in a claim comes from the sources.
+//!
+//! A writer puts a command together from its parts, and names a function that a quote calls "this function".
+//! So each name has to be in some source, and each number in a cited one.
+
+use crate::base::{char_at, char_before, single_spaced};
+use crate::markdown::urls;
+
+fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// Where `code` first occurs, and not just as a part of a longer name.
+pub fn find_code(code: &str, text: &str) -> Option<usize> {
+    let goes_on = |edge: Option<char>, beyond: Option<char>| {
+        edge.is_some_and(is_in_name) && beyond.is_some_and(is_in_name)
+    };
+    text.match_indices(code).map(|(at, _)| at).find(|&at| {
+        let is_flag_longer = code.starts_with("--") && char_at(text, at + code.len()) == Some('-');
+        !goes_on(code.chars().next(), char_before(text, at))
+            && !goes_on(code.chars().next_back(), char_at(text, at + code.len()))
+            && !is_flag_longer
+    })
+}
+
+pub fn occurs(code: &str, text: &str) -> bool {
+    find_code(code, text).is_some()
+}
+
+/// The part of a line of `code` that neither the `cited` nor all the `known` text has. Both are in lower case.
+pub fn unknown_part(code: &str, cited: &str, known: &str) -> Option<String> {
+    let line = single_spaced(&code.to_lowercase());
+    if occurs(&line, known) {
+        return None;
+    }
+    if !urls(&line).is_empty() {
+        return Some(code.to_owned());
+    }
+    // What stands in angle brackets is for the reader to fill in.
+    let is_placeholder = |word: &&str| word.contains('<') && word.contains('>');
+    let words = code.split(' ').filter(|word| !is_placeholder(word));
+    let mut parts = words.flat_map(|word| word.split(|c| !is_in_name(c) && c != '-'));
+    let is_unknown = |part: &&str| {
+        let is_number = part.trim_start_matches('-').parse::<u64>().is_ok();
+        (is_number || part.len() > 1 && part.contains(is_in_name))
+            && !occurs(&part.to_lowercase(), if is_number { cited } else { known })
+    };
+    parts.find(is_unknown).map(str::to_owned)
+}

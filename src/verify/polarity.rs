@@ -1,0 +1,257 @@
+//! Finds a claim that says the opposite of its quote: by a negation, or by a word of the other direction.
+//!
+//! An honest paraphrase may turn a sentence around, so this speaks only where the two texts are
+//! plainly about one thing: they share most of their words, or a figure.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::phrases::{Phrases, phrases};
+use super::wording::{Clause, Wording, share};
+use crate::base::{Language, slice};
+use crate::rank::words;
+
+/// The share of a clause's words that a sentence needs in order to be about the same thing.
+const SAME_MATTER: f32 = 0.74;
+/// The words after a negation that it is taken to deny. A Chinese character is half a word.
+const SCOPE: usize = 4;
+
+const NEGATIONS: Phrases =
+    phrases!("not|no|never|cannot|neither|nor|none|не|нет|нельзя|ни|不|没|沒|未|无|無|勿|并非");
+const NO_NEGATIONS: Phrases = phrases!(
+    "not only|not just|not necessarily|not always|not all|not every|no matter|no.|не только|не всегда|не все|不仅|不但|不同|不断|不过|不少|不久|不管|不论|不一定|不只|未来|未必|无论|无线|无数"
+);
+/// Words that may stand for a negation in a paraphrase.
+const NEGATIVES: Phrases = phrases!(
+    "without|nothing|nobody|non|only|unless|except|instead|rather|hardly|rarely|seldom|few|lack*|fail*|refus*|declin*|den*|reject*|prevent*|avoid*|stop*|block*|prohibit*|forbid*|ban|bans|banned|disabl*|ignor*|skip*|omit*|exclud*|absen*|missing|free|off|false|optional|regardless|impossib*|incompat*|independ*|invalid|ineffect*|insuffic*|illegal|disallow*|un*|без*|бес*|не*|только|лишь|кроме|вместо|отсутств*|запре*|отказ*|отключ*|исключ*|лиш*|非|否|别|仅|只|禁|拒|缺|免|难|停|失|止"
+);
+const CONDITIONS: Phrases = phrases!(
+    "if|unless|when|whether|until|once|or|otherwise|если|когда|ли|пока|или|иначе|如果|若|是否|时|否则"
+);
+const CONTRACTED: Phrases = phrases!("t|doesn|don|didn|isn|aren|wasn|weren");
+const CONTRAST: Phrases = phrases!("unlike|в отличие");
+const COMPARISON: Phrases = phrases!("than|чем|比");
+const NEGATIVE_PREFIXES: [&str; 8] = ["un", "in", "im", "il", "dis", "non", "a", "не"];
+
+const RISE: Phrases = phrases!(
+    "rose|rise|rises|risen|rising|grew|grow*|increas*|gain*|up|climb*|jump*|surg*|soar*|rais*|boost*|more|higher|larger|bigger|greater|вырос*|выраст*|возрос*|рост|роста|ростом|раст*|прирост*|увелич*|повыс*|повыш*|подня*|подорож*|больше|выше|增长|增加|上升|上涨|提高|提升|增至|升至|涨|更高|更多|更大|高于"
+);
+const FALL: Phrases = phrases!(
+    "fell|fall*|drop*|declin*|decreas*|down|shrank|shrunk|shrink*|reduc*|cut|cuts|plung*|slump*|slid|sank|lower*|less|fewer|smaller|упал*|паден*|пада*|сниз*|сниж*|сократ*|сокращ*|уменьш*|пониз*|пониж*|подешев*|меньше|ниже|下降|减少|下跌|降低|下滑|降至|缩减|跌|更低|更少|更小|低于"
+);
+const LOSS: Phrases = phrases!("loss|losses|lost|deficit*|убыт*|дефицит*|亏损|赤字");
+#[rustfmt::skip]
+const OPPOSITES: [(Phrases, Phrases); 13] = [
+    (RISE, FALL),
+    (phrases!("profit|profits|surplus|won|wins|прибыл*|профицит*|盈利|利润|盈余"), LOSS),
+    (phrases!("faster|quicker|быстрее|更快"), phrases!("slower|медленнее|更慢")),
+    (phrases!("longer|длиннее|дольше|更长"), phrases!("shorter|короче|更短")),
+    (phrases!("better|improv*|лучше|улучш*|更好|改善"), phrases!("worse*|хуже|ухудш*|更差|恶化")),
+    (phrases!("before|earlier|раньше|перед|之前"), phrases!("after|since|later|позже|после|之后")),
+    (phrases!("enabl*|включен*|启用|开启"), phrases!("disabl*|отключ*|выключ*|禁用|关闭")),
+    (phrases!("allow*|permit*|approv*|accept*|разреш*|одобр*|允许|批准"), phrases!("forbid*|prohibit*|banned|bans|reject*|запре*|отклон*|禁止|拒绝|否决")),
+    (phrases!("includ*|包括|包含"), phrases!("exclud*|排除")),
+    (phrases!("maximum|highest|largest|максимальн*|最大|最高"), phrases!("minimum|lowest|smallest|минимальн*|最小|最低")),
+    (phrases!("required|mandatory|обязательн*|必须"), phrases!("optional|необязательн*|可选")),
+    (phrases!("opened|открыл*|开业"), phrases!("closed|закрыл*|停业")),
+    (phrases!("succeed*|удал*|成功"), phrases!("failed|fails|провал*|失败")),
+];
+
+/// Whether the words in `range` say that something is below zero or going down.
+pub fn is_downward(wording: &Wording, range: Range<usize>) -> bool {
+    let text = slice(&wording.prose, range);
+    FALL.occurs_in(text) || LOSS.occurs_in(text) || phrases!("below zero|мороз*").occurs_in(text)
+}
+
+pub fn has_direction(text: &str) -> bool {
+    RISE.occurs_in(text) || FALL.occurs_in(text)
+}
+
+/// Whether a word says only which way a statement goes.
+pub fn is_polar(word: &str) -> bool {
+    NEGATIONS.is(word) || OPPOSITES.iter().any(|(one, other)| one.is(word) || other.is(word))
+}
+
+/// Where each negation in lower-case `text` ends.
+pub fn negations(text: &str) -> impl Iterator<Item = usize> {
+    words(text).filter_map(move |word| {
+        let rest = slice(text, word.start..);
+        let is_contracted = word.text == "t" && slice(text, ..word.start).ends_with(['\'', '’']);
+        let length = NEGATIONS.opening(rest).filter(|_| NO_NEGATIONS.opening(rest).is_none());
+        length.or(is_contracted.then_some(1)).map(|length| word.start + length)
+    })
+}
+
+/// A clause of a text.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    wording: &'a Wording,
+    clause: &'a Clause,
+}
+
+impl<'a> Part<'a> {
+    fn all(wording: &'a Wording) -> impl Iterator<Item = Self> {
+        wording.clauses.iter().map(move |clause| Self { wording, clause })
+    }
+
+    fn text(self) -> &'a str {
+        slice(&self.wording.prose, self.clause.range.clone())
+    }
+
+    /// From the start of its sentence, since a negation may reach over a list.
+    fn with_opening(self) -> &'a str {
+        slice(&self.wording.prose, self.clause.sentence..self.clause.range.end)
+    }
+
+    fn terms(self) -> impl Iterator<Item = &'a str> + Clone {
+        self.wording.terms_in(self.clause.range.clone())
+    }
+
+    /// Without those that say only which way it goes.
+    fn plain_terms(self) -> Vec<&'a str> {
+        let plain = words(self.text()).filter(|word| !is_polar(word.text) && !CONTRACTED.is(word.text));
+        plain
+            .map(|word| self.clause.range.start + word.start)
+            .flat_map(|at| self.wording.terms_in(at..at + 1))
+            .collect()
+    }
+
+    fn sentence_terms(self) -> HashSet<&'a str> {
+        self.wording.terms_in(self.wording.sentence_of(self.clause)).collect()
+    }
+
+    fn weight(self) -> usize {
+        if self.wording.language == Language::Chinese { 2 } else { 1 }
+    }
+
+    fn is_negated(self) -> bool {
+        negations(self.text()).next().is_some()
+    }
+
+    fn is_conditional(self) -> bool {
+        CONDITIONS.occurs_in(self.text()) || CONTRAST.occurs_in(self.with_opening())
+    }
+
+    /// Whether it has no negative word, other than one that `denial` has too.
+    fn affirms(self, denial: Self) -> bool {
+        let theirs: HashSet<_> = words(denial.text()).map(|word| word.text).collect();
+        let is_negative =
+            |word: &str| NEGATIVES.is(word) && !matches!(word, "under" | "until") && !theirs.contains(word);
+        negations(self.with_opening()).next().is_none()
+            && !words(self.text()).any(|word| is_negative(word.text))
+    }
+
+    /// The words that its one negation denies.
+    fn denied(self) -> Option<Vec<&'a str>> {
+        let mut ends = negations(self.text());
+        let from = self.clause.range.start + ends.next().filter(|_| ends.next().is_none())?;
+        let scope: Vec<_> =
+            self.wording.terms_in(from..self.clause.range.end).take(SCOPE * self.weight()).collect();
+        (!scope.is_empty()).then_some(scope)
+    }
+
+    /// Whether this affirms what `other` denies.
+    fn affirms_denied(self, other: Self) -> bool {
+        let terms: HashSet<_> = self.terms().collect();
+        other.denied().is_some_and(|scope| {
+            let has_head = scope.iter().take(self.weight() + 1).any(|term| terms.contains(term));
+            has_head && share(scope, &terms) >= 0.5 && self.affirms(other)
+        })
+    }
+
+    fn side(self, (one, other): (Phrases, Phrases)) -> Option<(bool, usize)> {
+        match (one.find(self.text()), other.find(self.text())) {
+            (Some(at), None) => Some((true, at)),
+            (None, Some(at)) => Some((false, at)),
+            _ => None,
+        }
+    }
+
+    /// Whether the two give the same figure.
+    fn shares_a_figure(self, claimed: Self) -> bool {
+        let figures = |part: Self| {
+            part.wording
+                .figures
+                .iter()
+                .filter(move |it| part.clause.range.contains(&it.range.start) && !it.is_casual)
+        };
+        let has_amount = figures(claimed).any(|figure| !figure.is_identifying());
+        let mut wanted = figures(claimed).filter(|figure| figure.is_identifying() != has_amount);
+        wanted.any(|wanted| figures(self).any(|figure| figure.bears_out(wanted)))
+    }
+
+    /// "A is faster than B" is "B is slower than A".
+    fn is_turned_around(self, at: usize, claimed: Self, claimed_at: usize) -> bool {
+        let before = |part: Self, at: usize| -> HashSet<&str> {
+            part.wording.terms_in(part.clause.sentence..part.clause.range.start + at).collect()
+        };
+        let is_comparison = COMPARISON.occurs_in(self.text()) && COMPARISON.occurs_in(claimed.text());
+        is_comparison && !before(claimed, claimed_at).is_subset(&before(self, at))
+    }
+
+    /// Whether one has "unsafe" where the other has "safe".
+    fn differs_by_a_prefix(self, other: Self) -> bool {
+        let has = |part: Self, wanted: &str| words(&part.wording.prose).any(|word| word.text == wanted);
+        words(self.text()).any(|word| {
+            let mut bare = NEGATIVE_PREFIXES.iter().filter_map(|prefix| word.text.strip_prefix(prefix));
+            bare.any(|bare| {
+                bare.len() > 3
+                    && words(other.text()).any(|it| it.text == bare)
+                    && !has(self, bare)
+                    && !has(other, word.text)
+            })
+        })
+    }
+}
+
+/// The quote that says the opposite of a clause of `claim`, if none says the same. Each comes with its context.
+pub fn opposed(claim: &Wording, quotes: &[(&Wording, &Wording)]) -> Option<usize> {
+    Part::all(claim).filter(|ours| !ours.is_conditional()).find_map(|ours| {
+        let (plain, mut stances) = (ours.plain_terms(), Vec::new());
+        for (index, (quote, context)) in quotes.iter().enumerate() {
+            let context = context.terms();
+            stances.extend(
+                Part::all(quote).filter_map(|its| Some((index, stance(ours, &plain, its, &context)?))),
+            );
+        }
+        // The clause that is most like the claim's decides, and of equals one that agrees.
+        let best = stances.into_iter().max_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
+        best.filter(|(_, (_, is_opposed))| *is_opposed).map(|(index, _)| index)
+    })
+}
+
+/// If `its` is about the same thing as `ours`: how alike they are, and whether they are opposed.
+fn stance(ours: Part, plain: &[&str], its: Part, context: &HashSet<&str>) -> Option<(f32, bool)> {
+    let is_foreign = ours.wording.language != its.wording.language;
+    let own = share(plain.iter().copied(), &its.terms().collect());
+    let shares_a_figure = its.shares_a_figure(ours);
+    if own == 0.0 && !shares_a_figure {
+        return None;
+    }
+    let around = share(plain.iter().copied(), &its.sentence_terms().union(context).copied().collect());
+    let is_close = plain.len() >= 2 * ours.weight() && around >= SAME_MATTER;
+    let is_negated = ours.is_negated() || its.is_negated();
+    let by_direction = || {
+        let is_opposite = |pair: &(Phrases, Phrases)| match (ours.side(*pair), its.side(*pair)) {
+            (Some((a, ours_at)), Some((b, its_at))) => a != b && !its.is_turned_around(its_at, ours, ours_at),
+            _ => false,
+        };
+        let by_prefix = || around >= 0.6 && (ours.differs_by_a_prefix(its) || its.differs_by_a_prefix(ours));
+        (is_close || shares_a_figure) && OPPOSITES.iter().any(is_opposite) || plain.len() > 2 && by_prefix()
+    };
+    let by_negation = || {
+        if is_foreign {
+            // Without a dictionary, only two bare statements of one figure can be compared.
+            let is_bare = |part: Part| part.wording.clauses.len() == 1;
+            shares_a_figure && is_bare(ours) && is_bare(its) && (ours.affirms(its) || its.affirms(ours))
+        } else {
+            is_close && (ours.affirms_denied(its) || its.affirms_denied(ours))
+        }
+    };
+    let is_opposed = !its.is_conditional() && if is_negated { by_negation() } else { by_direction() };
+    // A negated claim is nearer to any negated clause on its matter than to one that only mentions the matter.
+    let agrees_in_denial = ours.is_negated() && its.is_negated() && own >= 0.5;
+    let bonus = [(shares_a_figure, 2.0), (agrees_in_denial, 1.0), (is_opposed && !is_negated, 0.1)];
+    let bonus: f32 = bonus.iter().filter(|(applies, _)| *applies).map(|(_, worth)| worth).sum();
+    Some((own + around / 2.0 + bonus, is_opposed))
+}

@@ -1,0 +1,153 @@
+//! A text as the checks read it: its figures, and its other words clause by clause.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::figure::Figure;
+use super::figures::figures;
+use super::phrases::{Phrases, phrases};
+use crate::base::{Language, char_at, edited, slice};
+use crate::rank::{folded, is_particle, is_stop_word, narrow, stem, words};
+
+const CONJUNCTIONS: Phrases = phrases!(
+    "and|but|while|whereas|so|because|although|though|if|unless|when|which|и|а|но|если|когда|поэтому|хотя|而|但"
+);
+
+pub struct Clause {
+    pub range: Range<usize>,
+    /// Where its sentence starts.
+    pub sentence: usize,
+}
+
+pub struct Wording {
+    /// With full-width characters narrowed.
+    pub text: String,
+    /// In lower case, at the same offsets.
+    pub lower: String,
+    /// The same, with spaces for the figures: "no more than 5" denies nothing.
+    pub prose: String,
+    pub figures: Vec<Figure>,
+    /// Each word that carries meaning, by its offset.
+    terms: Vec<(usize, String)>,
+    pub clauses: Vec<Clause>,
+    pub language: Language,
+}
+
+/// What a word is matched by, unless it carries no meaning.
+pub fn term(word: &str) -> Option<String> {
+    let word: String = folded(word).collect();
+    (!is_stop_word(&word) && !word.starts_with(is_particle)).then(|| stem(&word))
+}
+
+impl Wording {
+    pub fn of(text: &str) -> Self {
+        // The Chinese comma parts clauses, unless the digits are full-width too.
+        let has_wide_digits = text.contains(|c| matches!(c, '０'..='９'));
+        let text: String =
+            text.chars().map(|c| if c == '，' && !has_wide_digits { c } else { narrow(c) }).collect();
+        let lowered = |c: char| match c.to_lowercase().next() {
+            Some('ё') => 'е',
+            Some(lower) if lower.len_utf8() == c.len_utf8() => lower,
+            _ => c,
+        };
+        let lower: String = text.chars().map(lowered).collect();
+        let figures = figures(&text, &lower);
+        let mut blanks: Vec<_> =
+            figures.iter().filter(|it| !it.is_casual).map(|it| it.range.clone()).collect();
+        blanks.dedup_by(|next, kept| {
+            (next.start < kept.end).then(|| kept.end = kept.end.max(next.end)).is_some()
+        });
+        let prose = edited(
+            &lower,
+            blanks.into_iter().map(|range| (range.clone(), " ".repeat(range.len()))).collect(),
+        );
+        let terms = words(&prose).filter_map(|word| Some((word.start, term(word.text)?))).collect();
+        let (clauses, language) = (clauses(&prose), Language::of(&text));
+        Self { text, lower, prose, figures, terms, clauses, language }
+    }
+
+    pub fn terms_in(&self, range: Range<usize>) -> impl Iterator<Item = &str> + Clone {
+        let first = self.terms.partition_point(|(at, _)| *at < range.start);
+        let from_first = self.terms.get(first..).unwrap_or_default().iter();
+        from_first.take_while(move |(at, _)| *at < range.end).map(|(_, term)| term.as_str())
+    }
+
+    pub fn terms(&self) -> HashSet<&str> {
+        self.terms_in(0..self.prose.len()).collect()
+    }
+
+    pub fn clause_of(&self, figure: &Figure) -> Range<usize> {
+        let index = self.clauses.partition_point(|clause| clause.range.end <= figure.range.start);
+        self.clauses.get(index).map_or(0..self.prose.len(), |clause| clause.range.clone())
+    }
+
+    pub fn sentence_of(&self, clause: &Clause) -> Range<usize> {
+        let next = self.clauses.partition_point(|other| other.sentence <= clause.sentence);
+        clause.sentence..self.clauses.get(next).map_or(self.prose.len(), |next| next.sentence)
+    }
+
+    pub fn shown(&self, figure: &Figure) -> &str {
+        slice(&self.text, figure.range.clone()).trim()
+    }
+
+    /// The words with a capital that do not open a sentence or a cell.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let opens = |at: usize| {
+            slice(&self.text, ..at)
+                .trim_end()
+                .chars()
+                .next_back()
+                .is_none_or(|c| !c.is_alphanumeric() && c != ',')
+        };
+        let is_name = |word: &str| word.starts_with(char::is_uppercase) && word.chars().nth(1).is_some();
+        let is_prose = |at: usize| char_at(&self.prose, at) != Some(' ');
+        words(&self.text)
+            .filter(move |word| is_name(word.text) && !opens(word.start) && is_prose(word.start))
+            .map(|word| word.text)
+    }
+}
+
+/// The share of `wanted` that is among `present`; 0 when nothing is wanted.
+pub fn share<'a>(wanted: impl IntoIterator<Item = &'a str>, present: &HashSet<&str>) -> f32 {
+    let (found, all) = wanted
+        .into_iter()
+        .fold((0, 0), |(found, all), term| (found + usize::from(present.contains(term)), all + 1));
+    found as f32 / all.max(1) as f32
+}
+
+fn clauses(prose: &str) -> Vec<Clause> {
+    let marks = prose.char_indices().filter_map(|(at, c)| {
+        let next = at + c.len_utf8();
+        let ends_sentence =
+            "。\n".contains(c) || ".!?".contains(c) && char_at(prose, next).is_none_or(char::is_whitespace);
+        (ends_sentence || ",，;:|—".contains(c)).then_some((next, ends_sentence))
+    });
+    let joints = words(prose).filter(|word| CONJUNCTIONS.is(word.text)).map(|word| (word.start, false));
+    let mut cuts: Vec<_> = marks.chain(joints).chain([(prose.len(), true)]).collect();
+    cuts.sort_unstable();
+    let (mut start, mut sentence, mut clauses) = (0, 0, Vec::new());
+    for (end, ends_sentence) in cuts {
+        clauses.extend((end > start).then_some(Clause { range: start..end, sentence }));
+        start = end;
+        sentence = if ends_sentence { end } else { sentence };
+    }
+    clauses
+}
+
+/// A table's row with the unit of each column, as in "Dose (mg)", after the number in it.
+pub fn with_units(row: &str, header: &str) -> String {
+    let mut heads = header.trim().trim_matches('|').split('|');
+    let cell = |cell: &str| {
+        let head = heads.next().unwrap_or_default().trim().trim_end_matches([')', '）']);
+        let unit = head
+            .rsplit_once(['(', '（', ','])
+            .map_or(if head.contains('%') { "%" } else { "" }, |(_, unit)| unit);
+        let is_bare = cell.trim_end().ends_with(char::is_numeric) && !unit.contains(char::is_numeric);
+        if is_bare {
+            format!("{} {} ", cell.trim_end(), unit.trim().trim_start_matches("in "))
+        } else {
+            cell.to_owned()
+        }
+    };
+    row.trim().trim_matches('|').split('|').map(cell).collect::<Vec<_>>().join("|")
+}
