@@ -20,9 +20,13 @@ pub fn heading(line: &str) -> Option<(usize, &str)> {
     Some((level, words.strip_prefix([' ', '\t'])?)).filter(|_| (1..=6).contains(&level))
 }
 
-/// What must go before a paragraph so that it opens neither a heading nor a code block.
+/// What must go before a paragraph so that it opens no heading, code block or definition.
 pub fn block_escape(text: &str) -> &'static str {
-    if heading(text).is_some() || text.starts_with("```") || text.starts_with("~~~") { "\\" } else { "" }
+    if heading(text).is_some() || ["```", "~~~", ": "].iter().any(|mark| text.starts_with(mark)) {
+        "\\"
+    } else {
+        ""
+    }
 }
 
 /// An address as the target of a link.

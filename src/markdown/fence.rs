@@ -6,8 +6,7 @@ pub struct Fence<'a>(pub &'a str);
 
 impl<'a> Fence<'a> {
     pub fn opened_by(line: &'a str) -> Option<Self> {
-        let line = unquoted(line);
-        let line = after_list_marker(line).unwrap_or(line);
+        let line = after_markers(line);
         let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
         let info = line.trim_start_matches(mark);
         let marks = line.strip_suffix(info)?;
@@ -38,6 +37,15 @@ impl<'a> Fence<'a> {
 
 pub fn unquoted(line: &str) -> &str {
     line.trim_start_matches([' ', '\t', '>'])
+}
+
+/// A line without the marks of all the quotes, list items and definitions that it is in or opens.
+pub fn after_markers(line: &str) -> &str {
+    let mut line = unquoted(line);
+    while let Some(rest) = after_list_marker(line).or_else(|| line.strip_prefix(": ")) {
+        line = unquoted(rest);
+    }
+    line
 }
 
 pub fn after_list_marker(line: &str) -> Option<&str> {

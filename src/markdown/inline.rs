@@ -8,6 +8,7 @@ use std::ops::Range;
 use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
 
 use super::dialect::parse;
+use super::fence::after_markers;
 use crate::base::{char_before, edited, run_end, run_start, single_spaced, slice};
 
 const LONGEST_CODE_SPAN: usize = 600;
@@ -109,9 +110,28 @@ pub fn code_span_end(text: &str, at: usize) -> usize {
 
 /// `text` with links reduced to their words and images removed.
 pub fn without_targets(text: &str) -> String {
-    let syntax =
-        |link: Link| [link.range.start..link.label.start, link.label.end..link.range.end].into_iter();
-    edited(text, links(text).into_iter().flat_map(syntax).map(|range| (range, String::new())).collect())
+    let syntax = |link: Link| {
+        let is_mark = is_note_mark(text, link.range.start, slice(text, link.label.clone()));
+        let [open, close] = if is_mark { ["[", "]"] } else { ["", ""] }.map(String::from);
+        [(link.range.start..link.label.start, open), (link.label.end..link.range.end, close)]
+    };
+    edited(text, links(text).into_iter().flat_map(syntax).collect())
+}
+
+/// Whether the link at `start` is a footnote's number that would join the word or figure before it.
+fn is_note_mark(text: &str, start: usize, words: &str) -> bool {
+    (1..=3).contains(&words.len())
+        && words.bytes().all(|byte| byte.is_ascii_digit())
+        && char_before(text, start).is_some_and(|c| c.is_alphanumeric() || ".,%)".contains(c))
+}
+
+/// The block with each definition's mark turned into a bullet, which the parser reads in the same way.
+fn with_bullets_for_definitions(block: &str) -> Option<String> {
+    let markers = |line: &str| line.len() - after_markers(line).len();
+    let has_definition =
+        block.contains(": ") && block.lines().any(|line| slice(line, ..markers(line)).contains(':'));
+    let bulleted = |line| slice(line, ..markers(line)).replace(':', "-") + after_markers(line);
+    has_definition.then(|| block.split_inclusive('\n').map(bulleted).collect())
 }
 
 /// The words that a reader sees in one block, and where each run of them comes from.
@@ -119,13 +139,27 @@ pub struct Visible<'a> {
     runs: Vec<(Range<usize>, CowStr<'a>)>,
     /// Where each code span starts.
     code: Vec<usize>,
+    struck: Vec<Range<usize>>,
 }
 
 impl<'a> Visible<'a> {
     pub fn of(block: &'a str) -> Self {
-        let (mut runs, mut code) = (Vec::new(), Vec::new());
+        let Some(bulleted) = with_bullets_for_definitions(block) else { return Self::parsed(block) };
+        let Visible { runs, code, struck } = Visible::parsed(&bulleted);
+        Self { runs: runs.into_iter().map(|(range, run)| (range, run.into_static())).collect(), code, struck }
+    }
+
+    fn parsed(block: &'a str) -> Self {
+        let (mut runs, mut code, mut struck) = (Vec::new(), Vec::new(), Vec::new());
         let mut images = 0_usize;
         let tildes = |range: Range<usize>| (range.clone(), slice(block, range).into());
+        let opens_note_mark = |link: &Range<usize>| {
+            is_note_mark(
+                block,
+                link.start,
+                slice(block, link.start + 1..link.end).split(']').next().unwrap_or_default(),
+            )
+        };
         for (event, range) in parse(block).into_offset_iter() {
             match event {
                 Event::Start(Tag::Image { .. }) => images += 1,
@@ -141,8 +175,15 @@ impl<'a> Visible<'a> {
                     runs.push((range, words));
                 }
                 Event::SoftBreak | Event::HardBreak => runs.push((range, " ".into())),
+                Event::Start(Tag::Link { .. }) if opens_note_mark(&range) => {
+                    runs.push((range.start..range.start + 1, "[".into()))
+                }
+                Event::End(TagEnd::Link) if opens_note_mark(&range) => {
+                    runs.push((range.end - 1..range.end, "]".into()))
+                }
                 // Words that were struck out must not be quoted as if they stood.
                 Event::Start(Tag::Strikethrough) => {
+                    struck.push(range.clone());
                     runs.push(tildes(range.start..run_end(block, range.start, |c| c == '~')))
                 }
                 Event::End(TagEnd::Strikethrough) => {
@@ -154,7 +195,7 @@ impl<'a> Visible<'a> {
                 _ => {}
             }
         }
-        Self { runs, code }
+        Self { runs, code, struck }
     }
 
     /// The words that come from `part` of the block, with each code span as `show_code` writes it.
@@ -170,7 +211,10 @@ impl<'a> Visible<'a> {
                 Err(_) => words.push_str(run),
             }
         }
-        single_spaced(&words)
+        let tildes =
+            |at: usize| if self.struck.iter().any(|it| it.start < at && at < it.end) { "~~" } else { "" };
+        let words = single_spaced(&words);
+        if words.is_empty() { words } else { [tildes(part.start), &words, tildes(part.end)].concat() }
     }
 }
 

@@ -7,13 +7,14 @@ use super::tag::named_enum;
 
 /// Longer values are inline images or application state.
 const VALUE_LIMIT: usize = 8 * 1024;
+const DOCUMENT_LIMIT: usize = 1 << 20;
 
 named_enum! {
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub enum Attribute {
         Class = b"class",
         Id = b"id",
-        Href = b"href",
+        Href = b"href" | b"xlink:href",
         Style = b"style",
         Role = b"role",
         Hidden = b"hidden",
@@ -34,16 +35,41 @@ named_enum! {
         RowSpan = b"rowspan",
         Start = b"start" | b"value",
         Open = b"open" | b"shadowrootmode",
-        Language = b"data-lang" | b"data-language",
-        Display = b"display",
+        Reversed = b"reversed",
+        Checked = b"checked",
+        Language = b"data-lang" | b"data-language" | b"language" | b"data-code-language"
+            | b"data-enlighter-language" | b"data-tagsearch-lang",
+        HumanLanguage = b"lang",
+        Line = b"data-line" | b"data-selectable-paragraph",
+        Display = b"display" | b"data-as",
+        Tex = b"data-formula" | b"data-tex" | b"data-latex" | b"data-math" | b"data-equation-content",
+        Close = b"close",
+        Thickness = b"linethickness",
+        Struck = b"data-a-strike",
+        Source = b"src" | b"data",
+        LazySource = b"data-src" | b"data-original" | b"data-lazy-src" | b"data-actualsrc" | b"data-lazy"
+            | b"data-original-src" | b"data-lazyload" | b"data-echo" | b"lazy-src" | b"nitro-lazy-src" | b"file",
+        SourceSet = b"srcset",
+        LazySet = b"data-srcset" | b"data-lazy-srcset",
+        SourceDocument = b"srcdoc",
+        Width = b"width",
+        Height = b"height",
+        Icon = b"data-icon" | b"icon" | b"data-lucide" | b"data-feather",
+        Outline = b"d" | b"points",
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Attributes {
     bytes: Vec<u8>,
     values: [Extent; Attribute::COUNT],
-    present: u32,
+    present: u64,
+}
+
+impl Default for Attributes {
+    fn default() -> Self {
+        Self { bytes: Vec::new(), values: [Extent::default(); Attribute::COUNT], present: 0 }
+    }
 }
 
 impl Attributes {
@@ -65,7 +91,8 @@ impl Attributes {
     /// Extends the value of the attribute begun last.
     pub fn append(&mut self, attribute: Attribute, piece: &[u8]) {
         if let Some(value) = self.values.get_mut(attribute as usize) {
-            let room = VALUE_LIMIT.saturating_sub(value.len() as usize);
+            let limit = if attribute == Attribute::SourceDocument { DOCUMENT_LIMIT } else { VALUE_LIMIT };
+            let room = limit.saturating_sub(value.len() as usize);
             self.bytes.extend_from_slice(piece.get(..room).unwrap_or(piece));
             value.end = self.bytes.len() as u32;
         }

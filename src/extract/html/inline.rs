@@ -1,9 +1,11 @@
-//! Writes the text of one block with its links and code spans.
+//! Writes the text of one block with its links, its code spans and what is crossed out.
 
 use url::Url;
 
+use super::nesting::label;
 use super::page::{CELL, HtmlBlock, Mark, ParsedHtml, Span};
 use super::primitives::Extent;
+use crate::base::slice;
 use crate::markdown::{absolute, push_link, push_text};
 
 /// Short relative links under a long base could multiply a page's size, so later ones become text.
@@ -36,45 +38,89 @@ impl<'a> Inline<'a> {
         out.truncate(out.trim_end_matches(' ').len());
     }
 
-    /// One at a time, because a row can be as long as its page.
-    pub fn cells(&mut self, row: Extent) -> impl Iterator<Item = String> {
-        let mut start = row.start as usize;
-        let extents = row.of(&self.page.text).split(char::from(CELL)).map(move |cell| {
-            let extent = Extent::new(start, start + cell.len());
-            start += cell.len() + 1;
-            extent
-        });
-        extents.skip(1).map(|extent| {
-            let mut cell = String::new();
-            self.write_with(extent, false, &mut cell, |plain, out| {
-                out.extend(plain.chars().map(|it| if it == '\n' { ' ' } else { it }));
-            });
-            cell.trim().into()
-        })
+    pub fn cell(&mut self, text: Extent) -> String {
+        let source = text.of(&self.page.text);
+        let start = text.start as usize + source.len() - source.trim_ascii_start().len();
+        let mut cell = String::new();
+        self.write_with(
+            Extent::new(start, start + source.trim_ascii().len()),
+            false,
+            &mut cell,
+            |plain, out| {
+                for character in plain.chars() {
+                    match character {
+                        '\n' if out.ends_with(' ') => {}
+                        '\n' => out.push_str("; "),
+                        _ if character == char::from(CELL) => {}
+                        _ => out.push(character),
+                    }
+                }
+            },
+        );
+        cell
+    }
+
+    /// Writes text with tildes around the parts that are crossed out.
+    pub fn words(&self, text: Extent, out: &mut String, plain: fn(&str, &mut String)) {
+        let all = &self.page.text;
+        let mut position = text.start as usize;
+        for struck in self.struck_in(text) {
+            let [start, end] = [struck.start.max(text.start), struck.end.min(text.end)]
+                .map(|it| all.floor_char_boundary(it as usize));
+            let part = slice(all, start.max(position)..end);
+            if part.contains(char::is_alphanumeric) {
+                let start = end - part.trim_start().len();
+                plain(slice(all, position..start), out);
+                push_text(out, if out.ends_with('~') { " ~~" } else { "~~" });
+                plain(part.trim(), out);
+                push_text(out, "~~");
+                position = start + part.trim().len();
+            }
+        }
+        plain(slice(all, position..text.end as usize), out);
+    }
+
+    fn struck_in(&self, text: Extent) -> impl Iterator<Item = &'a Extent> + use<'a> {
+        let struck = &self.page.struck;
+        let first = struck.partition_point(|it| it.end <= text.start);
+        struck.iter().skip(first).take_while(move |it| it.start < text.end)
     }
 
     fn write_with(&mut self, text: Extent, is_heading: bool, out: &mut String, plain: fn(&str, &mut String)) {
         let page = self.page;
         let mut position = text.start;
-        for span in self.spans_in(text) {
-            plain(Extent { start: position, end: span.text.start }.of(&page.text), out);
+        for span in self.spans_in(text).filter(|span| !matches!(span.mark, Mark::Language(_))) {
+            self.words(Extent { start: position, end: span.text.start }, out, plain);
             position = span.text.end;
-            let words = span.text.of(&page.text);
+            let (words, is_struck) = (span.text.of(&page.text), self.struck_in(span.text).next().is_some());
             match span.mark {
                 // A link around several blocks, such as a card, is written once.
-                Mark::Link(target) if target == self.last_target && !is_heading => push_text(out, words),
+                Mark::Link(target) if target == self.last_target && !is_heading => {
+                    self.words(span.text, out, plain)
+                }
                 Mark::Link(target) => {
                     self.last_target = target;
-                    self.link(words, target.of(&page.strings), is_heading, out);
+                    let mut marked = String::new();
+                    if is_struck {
+                        self.words(span.text, &mut marked, plain);
+                    }
+                    self.link(
+                        if is_struck { &marked } else { words },
+                        target.of(&page.strings),
+                        is_heading,
+                        out,
+                    );
                 }
                 Mark::Code => {
                     let (open, close) = if words.contains('`') { ("`` ", " ``") } else { ("`", "`") };
-                    [open, words, close].into_iter().for_each(|it| push_text(out, it));
+                    let tildes = if is_struck { "~~" } else { "" };
+                    [tildes, open, words, close, tildes].into_iter().for_each(|it| push_text(out, it));
                 }
-                Mark::Language(_) => plain(words, out),
+                Mark::Number(number, numerals) => push_text(out, &label(number, numerals)),
+                Mark::Language(_) => {}
             }
         }
-        plain(Extent { start: position, end: text.end }.of(&page.text), out);
+        self.words(Extent { start: position, end: text.end }, out, plain);
     }
 
     fn link(&mut self, words: &str, target: &str, is_heading: bool, out: &mut String) {
@@ -87,6 +133,8 @@ impl<'a> Inline<'a> {
         match (is_wanted && has_room).then(|| absolute(self.base, target)).flatten() {
             Some(url) => {
                 self.link_bytes += url.as_str().len();
+                // Directly after an exclamation mark, a link would be an image.
+                push_text(out, if out.ends_with('!') { " " } else { "" });
                 push_link(out, words, &url);
             }
             None => push_text(out, words),

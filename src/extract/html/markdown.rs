@@ -2,93 +2,66 @@
 
 use url::Url;
 
+use super::figures::{self, Figure};
+use super::grid::{Grid, header_levels};
 use super::inline::Inline;
-use super::page::{BlockKind, CELL, HtmlBlock, ParsedHtml};
-use super::primitives::{at, update};
+use super::nesting::{Frame, Marker, Nesting};
+use super::page::{BlockKind, HtmlBlock, ParsedHtml};
+use super::primitives::{Extent, at};
 use super::tag::Tag;
 use crate::extract::document::Document;
-use crate::markdown::{
-    OUTPUT_LIMIT, block_escape, fence_for, push_header, push_row, push_text, text_with_room,
-};
+use crate::markdown::{OUTPUT_LIMIT, block_escape, fence_for, push_text, text_with_room};
 
-/// Lists and quotes nested deeper are written at this depth.
-const NESTING_LIMIT: usize = 10;
-/// A list item with more blocks of its own is a section of the page, such as a forum post.
-const ITEM_BLOCKS: usize = 12;
+/// A header is repeated over the rest of an interrupted table only if it is no longer than this, in bytes.
+const REPEATED_HEADER: u32 = 2000;
 
-/// A list item or quote, which puts something before each line inside it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Frame {
-    node: u32,
-    marker: Marker,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Marker {
-    Quote,
-    Bullet,
-    Number(u32),
-}
-
-/// Gives the text and its anchors.
+/// Gives the text, its anchors, and a notice of any frames.
 pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Document {
     let kept = || page.blocks.iter().enumerate().filter(|&(index, _)| at(keep, index));
     let length: usize =
         kept().map(|(_, block)| block.text.len() as usize + 4 + 64 * usize::from(block.links)).sum();
+    let figures = figures::choose(page, keep, base);
     let mut writer = MarkdownWriter {
         page,
         inline: Inline::new(page, base),
         text: text_with_room(length + 4096),
-        markers: markers(page),
+        nesting: Nesting::of(page, keep),
+        figures: &figures,
         frames: Vec::new(),
         indent: String::new(),
         previous: None,
+        header: (None, Vec::new()),
     };
     let mut starts = Vec::with_capacity(page.blocks.len());
     let mut blocks = kept().peekable();
     while let Some((index, block)) = blocks.next().filter(|_| writer.text.len() <= OUTPUT_LIMIT) {
+        let is_pictured = writer.figures_up_to(block.text.start) == Some(block.text.start);
+        if block.kind == BlockKind::Image && is_pictured {
+            continue;
+        }
         let start = writer.begin(block);
         starts.push((index, start));
         if block.kind == BlockKind::Row {
-            let mut rows = vec![block];
-            while let Some((index, row)) = blocks.next_if(|(_, next)| same_table(page, block, next)) {
+            let (table, mut rows) = (table_of(page, block), vec![block]);
+            let is_next_row = |(_, next): &(usize, &HtmlBlock)| {
+                next.kind == BlockKind::Row && table_of(page, next) == table
+            };
+            while let Some((index, row)) = blocks.next_if(is_next_row) {
                 starts.push((index, start));
                 rows.push(row);
             }
-            writer.table(&rows);
+            writer.table(table, rows);
         } else {
-            writer.block(block);
+            writer.block(index, block);
         }
     }
-    Document { anchors: anchors(page, &starts), text: writer.text, ..Document::default() }
+    writer.figures_up_to(u32::MAX);
+    let notices = figures::notice(&figures).into_iter().collect();
+    Document { anchors: anchors(page, &starts), text: writer.text, notices, ..Document::default() }
 }
 
-fn same_table(page: &ParsedHtml, row: &HtmlBlock, other: &HtmlBlock) -> bool {
-    let table =
-        |block: &HtmlBlock| page.ancestors(block.node).take(3).find(|(_, node)| node.tag == Tag::Table);
-    other.kind == BlockKind::Row && table(row).map(|it| it.0) == table(other).map(|it| it.0)
-}
-
-/// For each node, its marker if it is a frame, and the nearest frame at or above it.
-fn markers(page: &ParsedHtml) -> Vec<(Option<Marker>, u32)> {
-    let items = page.inherit(|index, node, outer| if node.tag == Tag::Item { index } else { outer });
-    let mut own_blocks = vec![0; page.nodes.len()];
-    for block in &page.blocks {
-        let weight = if matches!(block.kind, BlockKind::Heading(_)) { ITEM_BLOCKS + 1 } else { 1 };
-        update(&mut own_blocks, at(&items, block.node as usize) as usize, |count| *count += weight);
-    }
-    let depths_and_markers = page.inherit(|index, node, (depth, _, outer): (usize, Option<Marker>, u32)| {
-        let marker = match (node.tag, node.number) {
-            _ if depth >= NESTING_LIMIT => None,
-            (Tag::Quote, _) => Some(Marker::Quote),
-            (Tag::Item, _) if at(&own_blocks, index as usize) > ITEM_BLOCKS => None,
-            (Tag::Item, Some(number)) => Some(Marker::Number(number)),
-            (Tag::Item, None) => Some(Marker::Bullet),
-            _ => None,
-        };
-        if marker.is_some() { (depth + 1, marker, index) } else { (depth, None, outer) }
-    });
-    depths_and_markers.into_iter().map(|(_, marker, frame)| (marker, frame)).collect()
+fn table_of(page: &ParsedHtml, row: &HtmlBlock) -> Option<u32> {
+    page.ancestors(row.node).take(3).find(|(_, node)| node.tag == Tag::Table).map(|(index, _)| index)
 }
 
 /// `starts` holds the index and output offset of each block that was written.
@@ -105,77 +78,114 @@ fn anchors(page: &ParsedHtml, starts: &[(usize, usize)]) -> Vec<(String, usize)>
 struct MarkdownWriter<'a> {
     page: &'a ParsedHtml,
     inline: Inline<'a>,
-    markers: Vec<(Option<Marker>, u32)>,
+    nesting: Nesting<'a>,
+    /// Those still to be written.
+    figures: &'a [Figure],
     text: String,
     /// Around the block being written, outermost first.
     frames: Vec<Frame>,
     /// What starts each of its further lines.
     indent: String,
-    previous: Option<&'a HtmlBlock>,
+    previous: Option<HtmlBlock>,
+    /// The last table that had a header, and that header's rows.
+    header: (Option<u32>, Vec<&'a HtmlBlock>),
 }
 
 impl<'a> MarkdownWriter<'a> {
     /// Writes what separates a block from the one before, then its markers. Returns where its line starts.
-    fn begin(&mut self, block: &'a HtmlBlock) -> usize {
-        let frames = self.frames_around(block);
+    fn begin(&mut self, block: &HtmlBlock) -> usize {
+        let frames = self.nesting.around(block.node);
         let shared = frames.iter().zip(&self.frames).take_while(|(new, old)| new == old).count();
         let shared_indent = indent_of(frames.iter().take(shared));
         if let Some(previous) = self.previous {
-            let is_next_line = previous.node == block.node
-                && block.lead_in.line_breaks == 1
-                && (previous.kind, block.kind) == (BlockKind::Text, BlockKind::Text);
+            let are_text = (previous.kind, block.kind) == (BlockKind::Text, BlockKind::Text);
+            let is_next_line = are_text && previous.node == block.node && block.lead_in.line_breaks == 1;
+            let opens_definition = frames.get(shared).is_some_and(|it| it.marker == Marker::Definition)
+                && self.frames.len() == shared
+                && previous.kind == BlockKind::Text;
+            let is_tight = is_next_line || opens_definition || (are_text && self.are_terms(&previous, block));
             self.text.push('\n');
-            if !is_next_line && !self.continues_list(&frames, shared) {
+            if !is_tight && !self.continues_list(&frames, shared) {
                 self.text.extend([shared_indent.trim_end(), "\n"]);
             }
         }
         let start = self.text.len();
         self.text.push_str(&shared_indent);
-        for frame in frames.iter().skip(shared) {
-            match frame.marker {
-                Marker::Quote => self.text.push_str("> "),
-                Marker::Bullet => self.text.push_str("- "),
-                Marker::Number(number) => self.text.push_str(&format!("{number}. ")),
+        self.indent = shared_indent;
+        for (index, frame) in frames.iter().enumerate().skip(shared) {
+            self.text.push_str(&frame.marker.opening());
+            frame.marker.indent(&mut self.indent);
+            // Readers see no markup after a label, or after a number too long for a list's.
+            let is_plain = matches!(frame.marker, Marker::Label(..) | Marker::Number(1000..));
+            if is_plain
+                && (index + 1 < frames.len() || matches!(block.kind, BlockKind::Code | BlockKind::Row))
+            {
+                self.text.pop();
+                self.new_line();
             }
         }
-        self.indent = indent_of(frames.iter());
         self.frames = frames;
-        self.previous = Some(block);
+        self.previous = Some(*block);
         start
     }
 
-    fn frames_around(&self, block: &HtmlBlock) -> Vec<Frame> {
-        let mut frames = Vec::new();
-        let (_, mut node) = at(&self.markers, block.node as usize);
-        while let (Some(marker), _) = at(&self.markers, node as usize) {
-            frames.push(Frame { node, marker });
-            (_, node) = at(&self.markers, self.page.node(node).parent as usize);
-        }
-        frames.reverse();
-        frames
+    /// Whether two blocks are terms that share a definition.
+    fn are_terms(&self, first: &HtmlBlock, second: &HtmlBlock) -> bool {
+        let list = |block: &HtmlBlock| {
+            self.page
+                .ancestors(block.node)
+                .take(2)
+                .find(|(_, it)| it.tag == Tag::Term)
+                .map(|(_, it)| it.parent)
+        };
+        first.text.end + 1 == second.text.start && list(first).is_some_and(|it| list(second) == Some(it))
     }
 
     fn continues_list(&self, frames: &[Frame], shared: usize) -> bool {
-        let item = |frame: Option<&Frame>| frame.filter(|it| it.marker != Marker::Quote).map(|it| it.node);
+        let item = |frame: Option<&Frame>| frame.filter(|it| it.marker.is_item()).map(|it| it.node);
         let Some(opened) = item(frames.get(shared)) else { return false };
         let is_nested = item(frames.get(shared.wrapping_sub(1))).is_some();
         let list = |item| self.page.node(item).parent;
         is_nested || item(self.frames.get(shared)).is_some_and(|closed| list(closed) == list(opened))
     }
 
-    fn block(&mut self, block: &HtmlBlock) {
+    /// Returns the offset of the last one that it wrote.
+    fn figures_up_to(&mut self, offset: u32) -> Option<u32> {
+        let due = self.figures.partition_point(|it| it.embed.offset <= offset);
+        let due = self.figures.split_off(..due)?;
+        for figure in due {
+            if self.text.len() <= OUTPUT_LIMIT {
+                self.begin(&HtmlBlock {
+                    node: figure.embed.node,
+                    kind: BlockKind::Image,
+                    ..HtmlBlock::default()
+                });
+                figure.write(&mut self.text);
+            }
+        }
+        due.last().map(|it| it.embed.offset)
+    }
+
+    fn block(&mut self, index: usize, block: &HtmlBlock) {
         let text = self.page.text_of(block);
         match block.kind {
             BlockKind::Code => {
                 let fence = fence_for(text);
                 self.text.extend([&fence, self.inline.language(block)]);
-                for line in text.split('\n').chain([fence.as_str()]) {
+                let mut start = block.text.start as usize;
+                for line in text.split('\n') {
                     self.new_line();
-                    push_text(&mut self.text, line);
+                    self.inline.words(Extent::new(start, start + line.len()), &mut self.text, |it, out| {
+                        push_text(out, it)
+                    });
+                    start += line.len() + 1;
                 }
+                self.new_line();
+                push_text(&mut self.text, &fence);
             }
             BlockKind::Heading(level) => {
                 self.text.extend((0..level).map(|_| '#').chain([' ']));
+                self.text.extend(self.nesting.heading_label(index));
                 self.inline.write(block.text, true, &mut self.text);
             }
             BlockKind::Text | BlockKind::Image | BlockKind::Row => {
@@ -185,29 +195,20 @@ impl<'a> MarkdownWriter<'a> {
         }
     }
 
-    fn table(&mut self, rows: &[&HtmlBlock]) {
-        let cells_in = |row: &&HtmlBlock| self.page.text_of(row).bytes().filter(|&byte| byte == CELL).count();
-        let columns = rows.iter().map(cells_in).max().unwrap_or(0);
-        for (index, row) in rows.iter().enumerate() {
-            if self.text.len() > OUTPUT_LIMIT {
-                return;
-            }
-            if index > 0 {
-                self.new_line();
-            }
-            let cells = self.inline.cells(row.text);
-            if rows.len() == 1 {
-                // One row alone is a line of the page's layout.
-                for (index, cell) in cells.filter(|cell| !cell.is_empty()).enumerate() {
-                    push_text(&mut self.text, if index == 0 { "" } else { " " });
-                    push_text(&mut self.text, &cell);
-                }
-            } else if index == 0 {
-                push_header(&mut self.text, cells, columns, &self.indent);
-            } else {
-                push_row(&mut self.text, cells, columns);
-            }
+    fn table(&mut self, table: Option<u32>, mut rows: Vec<&'a HtmlBlock>) {
+        let head = rows.get(..header_levels(&rows)).unwrap_or_default();
+        if !head.is_empty() {
+            let is_short = head.iter().all(|row| row.text.len() <= REPEATED_HEADER);
+            self.header = (table.filter(|_| is_short), head.to_vec());
+        } else if table.is_some() && self.header.0 == table {
+            // A row that could not be a line has interrupted the table.
+            rows.splice(..0, self.header.1.iter().copied());
         }
+        let end = rows.last().map_or(0, |row| row.text.end);
+        let figures = self.figures.split_off(..self.figures.partition_point(|it| it.embed.offset <= end));
+        let mut grid =
+            Grid { page: self.page, inline: &mut self.inline, figures: figures.unwrap_or_default() };
+        grid.write(&rows, &self.indent, &mut self.text);
     }
 
     fn new_line(&mut self) {
@@ -220,12 +221,6 @@ impl<'a> MarkdownWriter<'a> {
 
 fn indent_of<'a>(frames: impl Iterator<Item = &'a Frame>) -> String {
     let mut indent = String::new();
-    for frame in frames {
-        match frame.marker {
-            Marker::Quote => indent.push_str("> "),
-            Marker::Bullet => indent.push_str("  "),
-            Marker::Number(number) => indent.extend((0..number.max(1).ilog10() + 3).map(|_| ' ')),
-        }
-    }
+    frames.for_each(|frame| frame.marker.indent(&mut indent));
     indent
 }

@@ -2,15 +2,19 @@
 
 mod attributes;
 mod data;
+mod figures;
 mod genre;
+mod grid;
 mod heading;
 mod hints;
 mod inline;
 mod links;
+mod look;
 mod markdown;
 mod metadata;
 mod microdata;
 mod names;
+mod nesting;
 mod notice;
 mod page;
 mod parse;
@@ -94,6 +98,7 @@ fn read_with(
         notices.extend(notice::left_out(&page, &selection));
         (markdown::render(&page, &selection.keep, base.as_ref()), notice::omitted(&page, &selection))
     };
+    notices.extend_from_slice(&markdown.notices);
     let mut document = Document { title: heading::title(&page), omitted, notices, ..markdown };
     if !data::complete(&page, &selection.keep, url, base.as_ref(), &mut document) {
         document.notices.extend(notice::scripted(&page, &selection));

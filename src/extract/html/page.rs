@@ -14,6 +14,17 @@ use super::tag::Tag;
 /// Opens each cell in the text of a table row.
 pub const CELL: u8 = 0x1f;
 
+/// Images and frames in elements with these hints are not part of any text.
+pub const FURNISHINGS: Hints = Hints::NAV
+    .union(Hints::FOOTER)
+    .union(Hints::MENU)
+    .union(Hints::SIDEBAR)
+    .union(Hints::RELATED)
+    .union(Hints::SHARE)
+    .union(Hints::PROMOTION)
+    .union(Hints::OVERLAY)
+    .union(Hints::AUTHOR);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum BlockKind {
     #[default]
@@ -41,6 +52,17 @@ pub struct HtmlBlock {
     /// From the inline elements around its first word.
     pub hints: Hints,
     pub lead_in: LeadIn,
+    pub role: RowRole,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum RowRole {
+    #[default]
+    Data,
+    /// It names the columns.
+    Header,
+    /// It is a name and its value.
+    Keyed,
 }
 
 impl HtmlBlock {
@@ -71,6 +93,17 @@ pub struct Node {
     pub signature: u32,
     /// The number of an item in an ordered list.
     pub number: Option<u32>,
+    pub numerals: Numerals,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Numerals {
+    #[default]
+    Digits,
+    Letters,
+    Capitals,
+    Roman,
+    CapitalRoman,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +113,8 @@ pub enum Mark {
     Code,
     /// Sits on a code block, with the name in [`ParsedHtml::strings`].
     Language(Extent),
+    /// Has no text. It stands where a numbered item begins in a table's cell.
+    Number(u32, Numerals),
 }
 
 /// Markup on a piece of one block's text. Spans are in order and never overlap.
@@ -106,6 +141,36 @@ pub struct PageLink {
     pub name: String,
 }
 
+/// An empty cell of a row, which a cell above it or to its left covers.
+#[derive(Clone, Copy, Debug)]
+pub struct SpannedCell {
+    /// In [`ParsedHtml::text`].
+    pub offset: u32,
+    /// That of the covering cell.
+    pub text: Extent,
+}
+
+/// A figure or a frame. It is no block, since it has no text to be judged by: it goes with the text around it.
+#[derive(Clone, Copy, Debug)]
+pub struct Embed {
+    pub kind: EmbedKind,
+    /// In [`ParsedHtml::text`].
+    pub offset: u32,
+    /// The innermost element around it that holds text.
+    pub node: u32,
+    /// In [`ParsedHtml::strings`], as is its description.
+    pub address: Extent,
+    pub words: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EmbedKind {
+    Image,
+    /// A video, a recording or a map, which has no text to miss.
+    Player,
+    Page,
+}
+
 #[derive(Debug, Default)]
 pub struct ParsedHtml {
     pub text: String,
@@ -115,6 +180,10 @@ pub struct ParsedHtml {
     pub nodes: Vec<Node>,
     pub spans: Vec<Span>,
     pub anchors: Vec<Anchor>,
+    /// The parts of `text` that are crossed out, in order.
+    pub struck: Vec<Extent>,
+    pub spanned: Vec<SpannedCell>,
+    pub embeds: Vec<Embed>,
     /// Empty unless they were asked for.
     pub links: Vec<PageLink>,
     pub metadata: Metadata,

@@ -29,13 +29,15 @@ named_enum! {
         Bold = b"b" | b"strong",
         Code = b"code" | b"kbd" | b"samp",
         Superscript = b"sup",
+        Subscript = b"sub",
+        Struck = b"del" | b"s" | b"strike",
         Time = b"time",
         Button = b"button",
         Label = b"label",
         Select = b"select" | b"datalist",
         Svg = b"svg",
-        Math = b"math",
-        Annotation = b"annotation",
+        Math = b"math" | b"mml:math" | b"m:math",
+        Annotation = b"annotation" | b"mml:annotation" | b"m:annotation",
         Template = b"template",
         /// Its content is a fallback or a gloss that is not part of the running text.
         Unseen = b"video" | b"audio" | b"canvas" | b"rt" | b"rp" | b"annotation-xml",
@@ -43,13 +45,15 @@ named_enum! {
         Break = b"br",
         Rule = b"hr",
         Image = b"img",
+        Source = b"source",
+        /// Shows another file, and has no content of its own.
+        Embed = b"embed" | b"frame",
         Input = b"input",
         Meta = b"meta",
         Relation = b"link",
         Base = b"base",
         /// Has no effect: `html`, `head`, and elements with neither content nor meaning.
-        Ignored = b"html" | b"head" | b"area" | b"col" | b"colgroup" | b"embed" | b"frame" | b"param"
-            | b"source" | b"track" | b"wbr" | b"basefont",
+        Ignored = b"html" | b"head" | b"area" | b"col" | b"colgroup" | b"param" | b"track" | b"wbr" | b"basefont",
         Body = b"body",
 
         Script = b"script",

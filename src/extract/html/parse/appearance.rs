@@ -2,6 +2,7 @@
 
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
+use crate::extract::html::look::Look;
 use crate::extract::html::names::{NameWords, Names};
 use crate::extract::html::primitives::{hash_of, mix};
 use crate::extract::html::tag::Tag;
@@ -24,7 +25,7 @@ pub struct Appearance {
     pub names: NameWords,
     pub signature: u32,
     pub visibility: Visibility,
-    pub may_name_language: bool,
+    pub look: Look,
 }
 
 /// What one `class` value means.
@@ -34,10 +35,8 @@ struct ClassMeaning {
     names: Names,
     signature: u32,
     hides: bool,
-    /// Not part of the text even in a collapsed section: labels for screen readers, line numbers.
+    /// Not part of the text even in a collapsed section: edit links, line numbers.
     is_apparatus: bool,
-    holds_formula: bool,
-    may_name_language: bool,
 }
 
 #[derive(Debug)]
@@ -61,6 +60,8 @@ impl Appearances {
         // The id of a heading or section repeats its words, which may be "comments" or "cookies".
         if !id.is_empty() && !matches!(tag, Tag::Heading | Tag::Section | Tag::Term) {
             names.read(id);
+            // An id is often a heading's words or a note's address.
+            names.look = classes.names.look | (names.look & (Look::PRICE | Look::FORMER | Look::ORNAMENT));
         }
         if attributes.has(Attribute::Property) {
             names.read(attributes.get(Attribute::Property));
@@ -71,13 +72,18 @@ impl Appearances {
             self.controlled[0] = hash_of(attributes.get(Attribute::AriaControls));
         }
         let is_marked_hidden = classes.hides || attributes.has(Attribute::Hidden);
-        let styled = if is_marked_hidden { Visibility::Undisplayed } else { visibility_by_style(attributes) };
+        let (by_style, drawn) = read_style(attributes);
+        let styled = if is_marked_hidden { Visibility::Undisplayed } else { by_style };
+        let mut look = names.look | drawn;
+        look.set(Look::STRUCK, look.contains(Look::STRUCK) || attributes.is(Attribute::Struck, "true"));
+        look.set(Look::GLYPHS, look.contains(Look::GLYPHS) || id.starts_with(b"MathJax-Span"));
         if styled != Visibility::Shown || attributes.is(Attribute::AriaHidden, "true") {
             hints |= Hints::MUTED;
         }
         let can_be_revealed = || {
             (tag.is_block() && (hints | surroundings).intersects(Hints::COLLAPSIBLE))
-                || classes.holds_formula
+                || look.contains(Look::FORMULA)
+                || (look.contains(Look::NOTE) && !hints.intersects(Hints::OVERLAY))
                 || attributes.is(Attribute::Hidden, "until-found")
                 // React streams finished parts of a page in hidden elements and moves them into place.
                 || id.starts_with(b"S:")
@@ -86,7 +92,7 @@ impl Appearances {
         let never_shown = match tag {
             Tag::Select | Tag::Svg | Tag::Unseen => true,
             Tag::Template | Tag::Dialog => !attributes.has(Attribute::Open),
-            _ => classes.is_apparatus,
+            _ => classes.is_apparatus || look.intersects(Look::SPOKEN | Look::GLYPHS),
         };
         Appearance {
             hints,
@@ -97,7 +103,7 @@ impl Appearances {
                 Visibility::Transparent | Visibility::Undisplayed if can_be_revealed() => Visibility::Shown,
                 styled => styled,
             },
-            may_name_language: classes.may_name_language || attributes.has(Attribute::Language),
+            look,
         }
     }
 
@@ -121,29 +127,33 @@ fn read_classes(attributes: &Attributes) -> ClassMeaning {
             let letters = name.iter().filter(|byte| !byte.is_ascii_digit());
             classes.signature = letters.fold(0, |hash, &byte| mix(hash, byte.into()));
         }
+        let look = Look::of_class(name, index == 0);
+        classes.names.look |= look;
         match name {
             b"hidden" | b"hide" | b"d-none" | b"is-hidden" => classes.hides = true,
-            b"sr-only"
-            | b"visually-hidden"
-            | b"visuallyhidden"
-            | b"screen-reader-text"
-            | b"katex-html"
-            | b"MathJax_Preview"
+            b"MathJax_Preview"
             | b"mw-editsection"
             | b"headerlink"
             | b"lineno"
             | b"linenos"
             | b"lnt"
-            | b"line-numbers-rows" => classes.is_apparatus = true,
-            _ if name.starts_with(b"mwe-math") => classes.holds_formula = true,
+            | b"line-numbers-rows"
+            | b"line-numbers-wrapper"
+            | b"pre-numbering"
+            | b"code-snippet__line-index"
+            | b"CodeMirror-gutters"
+            | b"CodeMirror-measure"
+            | b"cm-gutters"
+            | b"react-line-numbers"
+            | b"crayon-nums"
+            | b"urvanov-syntax-highlighter-nums"
+            | b"enlighter-raw" => classes.is_apparatus = true,
+            _ if look.intersects(Look::SPOKEN | Look::GLYPHS | Look::FORMULA) => {}
             _ if is_wide_screen_display(name) => shown_on_wide_screens = true,
             // These name a post's subjects or a style, never the element's purpose.
             _ if name.starts_with(b"tag-") || name.starts_with(b"category-") || name.contains(&b':') => {}
             _ => classes.names.read(name),
         }
-        classes.may_name_language |= [&b"lang"[..], b"highlight-", b"brush:", b"sourceCode"]
-            .iter()
-            .any(|start| name.starts_with(start));
     }
     classes.hides &= !shown_on_wide_screens;
     classes
@@ -160,48 +170,28 @@ fn is_wide_screen_display(name: &[u8]) -> bool {
     )
 }
 
-fn visibility_by_style(attributes: &Attributes) -> Visibility {
+fn read_style(attributes: &Attributes) -> (Visibility, Look) {
+    let (mut visibility, mut look) = (Visibility::Shown, Look::empty());
     if !attributes.has(Attribute::Style) {
-        return Visibility::Shown;
+        return (visibility, look);
     }
     // With a class, zero opacity is where an animation starts and zero font size a layout trick.
     let is_unstyled = !attributes.has(Attribute::Class);
-    let effects = attributes.get(Attribute::Style).split(|&byte| byte == b';').filter_map(|declaration| {
+    for declaration in attributes.get(Attribute::Style).to_ascii_lowercase().split(|&byte| byte == b';') {
         let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
-        let (property, value) = (parts.next()?, parts.next()?);
-        let is = |name: &str| property.eq_ignore_ascii_case(name.as_bytes());
-        let is_transparent = match value {
-            b"0" | b"0px" => is_unstyled && (is("opacity") || is("font-size")),
-            [b'-', distance @ ..] => {
-                distance.iter().take_while(|byte| byte.is_ascii_digit()).count() >= 4
-                    && (is("left") || is("top") || is("text-indent"))
+        let (Some(property), Some(value)) = (parts.next(), parts.next()) else { continue };
+        look |= Look::of_style(property, value);
+        visibility = visibility.max(match (property, value) {
+            (b"display", b"none") => Visibility::Undisplayed,
+            (b"visibility", b"hidden") => Visibility::Transparent,
+            (b"opacity" | b"font-size", b"0" | b"0px") if is_unstyled => Visibility::Transparent,
+            (b"left" | b"top" | b"text-indent", [b'-', distance @ ..])
+                if distance.iter().take_while(|byte| byte.is_ascii_digit()).count() >= 4 =>
+            {
+                Visibility::Transparent
             }
-            _ => is("visibility") && value.eq_ignore_ascii_case(b"hidden"),
-        };
-        let is_undisplayed = is("display") && value.eq_ignore_ascii_case(b"none");
-        let transparency = is_transparent.then_some(Visibility::Transparent);
-        if is_undisplayed { Some(Visibility::Undisplayed) } else { transparency }
-    });
-    effects.max().unwrap_or(Visibility::Shown)
-}
-
-/// The programming language that a code block, or a wrapper around one, is marked with.
-pub fn language(tag: Tag, attributes: &Attributes) -> Option<&[u8]> {
-    let is_code = matches!(tag, Tag::Preformatted | Tag::Code);
-    let prefixes: &[&[u8]] = &[b"language-", b"highlight-source-", b"highlight-", b"brush:", b"lang-"];
-    let classes = || attributes.words(Attribute::Class);
-    let prefixed = classes().filter_map(|name| {
-        prefixes.iter().filter(|&&it| is_code || it != b"lang-").find_map(|&it| name.strip_prefix(it))
-    });
-    let after_marker = classes().skip_while(|name| !matches!(*name, b"brush:" | b"sourceCode")).skip(1);
-    [attributes.get(Attribute::Language)]
-        .into_iter()
-        .chain(prefixed)
-        .chain(after_marker)
-        .map(|name| name.strip_suffix(b";").unwrap_or(name))
-        .find(|name| {
-            (1..=20).contains(&name.len())
-                && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+#-_".contains(byte))
-                && !matches!(*name, b"default" | b"none" | b"plaintext")
-        })
+            _ => Visibility::Shown,
+        });
+    }
+    (visibility, look)
 }

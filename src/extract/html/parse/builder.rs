@@ -1,19 +1,29 @@
 //! Turns tags and text into the blocks and nodes of a [`ParsedHtml`].
 
+mod code;
+mod inline;
+mod media;
+
 use std::mem::take;
 
 use html5gum::State;
 
-use super::appearance::{Appearance, Appearances, language};
+use super::appearance::{Appearance, Appearances};
 use super::cloak::Cloaks;
-use super::formula::{Formula, FormulaPart};
+use super::formula::Formula;
+use super::icon::{CROSS, Icon};
 use super::links::PageLinks;
+use super::listing::Listing;
+use super::numbering::Counter;
+use super::raised::Raised;
 use super::raw_text::RawText;
 use super::stack::{Element, Stack};
+use super::struck::{Strike, confirmed};
 use super::table::OpenTable;
-use super::writer::BlockWriter;
+use super::writer::{BlockWriter, is_blank};
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::hints::Hints;
+use crate::extract::html::look::Look;
 use crate::extract::html::page::{Anchor, Node, ParsedHtml};
 use crate::extract::html::primitives::{Extent, hash_of, size_of_text, update};
 use crate::extract::html::tag::Tag;
@@ -30,7 +40,16 @@ pub struct Builder {
     appearances: Appearances,
     cloaks: Cloaks,
     tables: Vec<OpenTable>,
-    formula: Option<Formula>,
+    /// With the depth of its element.
+    formula: Option<(u16, Formula)>,
+    /// The element that gave it, and where its text ends.
+    last_formula: (Tag, usize),
+    listing: Option<Listing>,
+    raised: Option<Raised>,
+    strike: Option<Strike>,
+    icon: Icon,
+    /// The addresses that the open `<picture>` offers for its image.
+    offered_images: Vec<u8>,
     raw_text: Option<RawText>,
     pub links: Option<PageLinks>,
 }
@@ -50,6 +69,12 @@ impl Builder {
             cloaks,
             tables: Vec::new(),
             formula: None,
+            last_formula: Default::default(),
+            listing: None,
+            raised: None,
+            strike: None,
+            icon: Icon::default(),
+            offered_images: Vec::new(),
             raw_text: None,
             links: None,
         }
@@ -63,7 +88,8 @@ impl Builder {
             links.close(self.writer.text.len());
             self.page.links = links.all;
         }
-        let BlockWriter { mut text, mut blocks, mut spans, .. } = self.writer;
+        let BlockWriter { mut text, mut blocks, mut spans, struck, .. } = self.writer;
+        self.page.struck = confirmed(&struck, &text);
         text.shrink_to_fit();
         blocks.shrink_to_fit();
         spans.shrink_to_fit();
@@ -85,10 +111,40 @@ impl Builder {
 
     fn marked_up_text(&mut self, piece: &[u8]) {
         let context = self.stack.context();
-        match &mut self.formula {
-            _ if context.hidden => self.cloaks.count(piece),
-            Some(formula) => formula.push(piece),
-            None => self.writer.write(piece, &context),
+        if context.hidden {
+            if context.spoken {
+                self.icon.speak(piece);
+            }
+            return self.cloaks.count(piece);
+        }
+        if let Some((_, formula)) = &mut self.formula {
+            return formula.push(piece);
+        }
+        if self.icon.is_open && !is_blank(piece) {
+            self.icon.is_open = false;
+            if self.listing.is_none() && self.icon.denies() {
+                self.writer.write(CROSS.as_bytes(), &context);
+                self.writer.space();
+            }
+        }
+        if let Some(listing) = &mut self.listing {
+            return listing.write(piece, &mut self.writer);
+        }
+        if let Some(raised) = &mut self.raised {
+            if raised.push(piece, &context, &mut self.writer) {
+                return;
+            }
+            self.spill_raised();
+        }
+        if !context.keeps_lines || context.heading != 0 {
+            return self.writer.write(piece, &context);
+        }
+        for (index, line) in piece.split(|&byte| byte == b'\n').enumerate() {
+            // Line ends between two blocks are the source's own layout.
+            if index > 0 && (!self.writer.is_between_blocks() || self.writer.lead_in.line_breaks > 0) {
+                self.writer.break_line(1);
+            }
+            self.writer.write(line, &context);
         }
     }
 
@@ -97,12 +153,29 @@ impl Builder {
         let tag = Tag::named(name).unwrap_or_default();
         let in_foreign = self.stack.is_open(Tag::Svg) || self.stack.is_open(Tag::Math);
         let is_foreign = (in_foreign && !tag.is_block()) || matches!(tag, Tag::Svg | Tag::Math);
+        let is_hidden = self.stack.context().hidden;
+        if self.icon.is_open && (!is_hidden || in_foreign) && !tag.is_cell() {
+            self.icon.read(tag, name, attributes);
+        }
         if (self_closing && is_foreign) || (tag.is_table_part() && !self.stack.is_open(Tag::Table)) {
-            self.writer.space();
+            match &mut self.formula {
+                Some((_, formula)) => {
+                    formula.open(tag, name, attributes);
+                    formula.close();
+                }
+                None if is_hidden => {}
+                None => self.writer.space(),
+            }
             return None;
         }
         self.close_from(self.stack.closed_by_start(tag));
         self.count(tag);
+        if !is_hidden {
+            self.drop_guess(tag);
+        }
+        if name == b"object" || matches!(tag, Tag::Frame | Tag::Embed) {
+            self.frame(tag, attributes);
+        }
         self.links.iter_mut().for_each(|links| links.name(attributes));
         let metadata = &mut self.page.metadata;
         metadata.microdata.open(tag, attributes, self.stack.depth() + 1, self.writer.text.len());
@@ -113,7 +186,12 @@ impl Builder {
             Tag::Base if metadata.base.is_none() && attributes.has(Attribute::Href) => {
                 metadata.base = Some(attributes.text(Attribute::Href).into_owned());
             }
-            Tag::Base | Tag::Ignored => {}
+            Tag::Source if self.offered_images.is_empty() => {
+                self.offered_images = attributes.get(Attribute::SourceSet).to_vec()
+            }
+            Tag::Base | Tag::Source | Tag::Embed | Tag::Ignored => {}
+            // An icon's title is its label.
+            Tag::Title if in_foreign && self.icon.is_open && is_hidden => self.open(tag, name, attributes),
             Tag::Input => metadata.has_password_field |= attributes.is(Attribute::Type, "password"),
             Tag::Break | Tag::Rule => self.line_break(tag),
             Tag::Image => self.image(attributes),
@@ -144,6 +222,7 @@ impl Builder {
         match (self.stack.closed_by_end(tag, hash_of(name)), tag) {
             (None, Tag::Break | Tag::Paragraph) => self.line_break(tag),
             (None, Tag::Bold | Tag::Code) => self.stack.end_formatting(tag),
+            (None, Tag::Struck) => self.strike.take().into_iter().for_each(|it| it.end(&mut self.writer)),
             (depth, _) => self.close_from(depth),
         }
     }
@@ -160,90 +239,99 @@ impl Builder {
     }
 
     fn end_raw_text(&mut self) {
-        if let Some(raw_text) = self.raw_text.take() {
-            let shown = raw_text.end(&mut self.page.metadata);
-            self.text(shown.as_bytes());
-        }
-    }
-
-    fn end_formula(&mut self) {
-        if let Some(formula) = self.formula.take() {
-            self.text(formula.into_markdown().as_bytes());
+        if let Some(formula) = self.raw_text.take().and_then(|it| it.end(&mut self.page.metadata)) {
+            self.write_formula(formula, Tag::Script);
         }
     }
 
     fn line_break(&mut self, tag: Tag) {
         let context = self.stack.context();
         if context.hidden {
-        } else if context.preformatted {
-            self.writer.write(b"\n", &context);
+            return;
+        }
+        self.end_raised();
+        if let Some(listing) = &mut self.listing {
+            listing.line_break(&mut self.writer);
         } else if context.heading != 0 {
             self.writer.space();
         } else {
             if tag == Tag::Rule {
                 self.tables.last_mut().into_iter().for_each(OpenTable::note_layout);
             }
-            self.writer.end_block();
-            let breaks = &mut self.writer.lead_in.line_breaks;
-            *breaks = breaks.saturating_add(if tag == Tag::Break { 1 } else { 2 });
-        }
-    }
-
-    fn image(&mut self, attributes: &Attributes) {
-        let (alt, context) = (attributes.text(Attribute::Alt), self.stack.context());
-        let is_unseen = context.hidden || attributes.is(Attribute::AriaHidden, "true");
-        if alt.is_empty() || is_unseen || context.preformatted {
-            return;
-        }
-        let is_symbol = !alt.is_ascii() && alt.len() <= 16 && !alt.chars().any(char::is_alphanumeric);
-        let stands_alone =
-            self.writer.is_between_blocks() && self.writer.link.is_none() && context.heading == 0;
-        let says_enough = || size_of_text(alt.as_bytes()) >= 24 || self.page.node(context.node).tag.is_cell();
-        if let Some(formula) = Formula::from_image(attributes) {
-            self.text(formula.into_markdown().as_bytes());
-        } else if is_symbol {
-            self.text(alt.as_bytes());
-        } else if stands_alone && says_enough() {
-            self.writer.write_image(alt.as_bytes(), &context);
+            self.writer.break_line(if tag == Tag::Break { 1 } else { 2 });
         }
     }
 
     fn open(&mut self, tag: Tag, name: &[u8], attributes: &Attributes) {
         let mut element =
             Element { tag, name: hash_of(name), context: self.stack.context(), ..Element::default() };
-        if !element.context.hidden {
-            let surroundings = self.page.node(element.context.node).hints;
-            let appearance = self.appearances.read(tag, attributes, surroundings);
-            let is_container = tag.is_block() && !tag.is_prose();
-            element.context.hidden = self.cloaks.hides(appearance.visibility, is_container);
-            if !element.context.hidden {
-                self.show(&mut element, appearance, attributes);
-            }
-        }
         if let (Tag::Heading, [_, digit]) = (tag, name) {
             element.context.heading = digit.saturating_sub(b'0');
         }
+        if element.context.hidden {
+            element.context.spoken |= tag == Tag::Title;
+        } else {
+            let appearance = self.appearance(&element, attributes);
+            element.look = appearance.look;
+            element.context.hidden = self.cloaks.hides(&appearance, tag.is_block() && !tag.is_prose());
+            if element.context.hidden {
+                self.hide(&mut element, &appearance, attributes);
+            } else if let Some((_, formula)) = self.formula.as_mut().filter(|_| !tag.is_block()) {
+                formula.open(tag, name, attributes);
+            } else {
+                self.show(&mut element, appearance, attributes);
+            }
+        }
+        if element.context.veiled {
+            self.open_in_hidden_tab(&mut element, attributes);
+        }
+        element.text_start = self.writer.text.len() as u32;
         self.stack.push(element);
     }
 
-    fn show(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
-        let tag = element.tag;
-        if appearance.may_name_language
-            && let Some(name) = language(tag, attributes)
+    fn appearance(&mut self, element: &Element, attributes: &Attributes) -> Appearance {
+        self.appearances.read(element.tag, attributes, self.page.node(element.context.node).hints)
+    }
+
+    fn hide(&mut self, element: &mut Element, appearance: &Appearance, attributes: &Attributes) {
+        element.context.spoken = appearance.look.contains(Look::SPOKEN);
+        element.context.veiled = self.is_code_tab(element.tag, appearance, attributes);
+        // Without its MathML, KaTeX leaves only glyphs. A gap would make the sentence say something else.
+        if attributes.is(Attribute::Class, "katex-html")
+            && self.writer.since(self.stack.innermost().text_start as usize).is_empty()
         {
-            element.language = self.store(name);
+            self.text(b"(formula)");
         }
-        if element.context.preformatted {
-            if tag.is_block() {
-                self.writer.end_code_line();
-            } else if tag == Tag::Code && !element.language.is_empty() {
-                self.writer.language = element.language;
-            }
-            element.context.hidden = tag == Tag::Button;
-        } else if tag.is_block() {
-            self.open_block(element, appearance, attributes);
+    }
+
+    fn show(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
+        let (tag, look) = (element.tag, element.look);
+        if tag.is_block() {
+            self.end_formula();
+            self.end_raised();
+        }
+        if attributes.has(Attribute::Tex)
+            && let Some(formula) = Formula::from_attribute(tag, attributes)
+        {
+            return self.show_formula(element, formula);
+        }
+        let context = &mut element.context;
+        context.keeps_lines =
+            look.contains(Look::KEEPS_LINES) || (context.keeps_lines && !look.contains(Look::COLLAPSES));
+        context.in_price |= look.contains(Look::PRICE);
+        self.read_language(element, attributes);
+        if self.listing.is_some() {
+            self.open_in_listing(element, attributes);
         } else {
-            self.open_inline(element, appearance, attributes);
+            if tag.is_block() {
+                self.open_block(element, appearance, attributes);
+            } else {
+                self.open_inline(element, appearance, attributes);
+            }
+            self.begin_listing(element, attributes);
+        }
+        if !element.context.hidden {
+            self.strike = Strike::begin(self.strike, tag, look, self.stack.depth() + 1, &mut self.writer);
         }
         if let Some(links) = self.links.as_mut().filter(|_| tag == Tag::Link) {
             links.open(attributes, self.writer.text.len());
@@ -260,30 +348,6 @@ impl Builder {
         }
     }
 
-    fn open_inline(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
-        let Element { tag, context, .. } = element;
-        context.hints |= appearance.hints;
-        if attributes.has(Attribute::Class) {
-            self.writer.open_styled_inline();
-        }
-        match tag {
-            Tag::Link => {
-                let target = attributes.get(Attribute::Href);
-                self.writer.link = attributes.has(Attribute::Href).then(|| self.store(target));
-                context.hints |= Hints::of_link(target);
-                self.page.metadata.read_relation(attributes);
-            }
-            Tag::Bold => context.bold = true,
-            Tag::Code => context.code = true,
-            Tag::Superscript => context.superscript = true,
-            Tag::Button | Tag::Label => self.writer.space(),
-            Tag::Time => self.page.metadata.read_time(attributes, self.writer.text.len()),
-            Tag::Math => self.formula = Some(Formula::from_math(attributes)),
-            Tag::Annotation => self.formula.iter_mut().for_each(|it| it.open_annotation(attributes)),
-            _ => {}
-        }
-    }
-
     fn open_block(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
         self.writer.end_block();
         let (tag, mut number) = (element.tag, None);
@@ -292,21 +356,18 @@ impl Builder {
                 outer.into_iter().for_each(OpenTable::note_layout);
                 self.tables.push(OpenTable::new(attributes));
             }
+            (Tag::RowGroup, Some(table)) => table.open_group(element.name == hash_of(b"thead")),
             (Tag::Row, Some(table)) => table.open_row(&self.writer),
-            (Tag::Cell | Tag::HeaderCell, Some(table)) => table.open_cell(tag, attributes, &mut self.writer),
-            (Tag::OrderedList, _) => element.next_number = attributes.number(Attribute::Start).unwrap_or(1),
-            (Tag::Item, _) => {
-                if let Some(list) = self.stack.innermost_list().filter(|list| list.tag == Tag::OrderedList) {
-                    let own = attributes.number(Attribute::Start).unwrap_or(list.next_number);
-                    list.next_number = own.saturating_add(1);
-                    number = Some(own);
-                }
+            (Tag::Cell | Tag::HeaderCell, Some(table)) => {
+                table.open_cell(tag, attributes, &mut self.writer);
+                self.icon.begin(true);
+                self.icon.read(tag, b"td", attributes);
             }
-            (Tag::Preformatted, _) => {
-                let wrappers = self.stack.inside_out().take(3).map(|wrapper| wrapper.language);
-                let mut languages = [element.language].into_iter().chain(wrappers);
-                self.writer.language = languages.find(|name| !name.is_empty()).unwrap_or_default();
-                element.context.preformatted = true;
+            (Tag::OrderedList, _) => element.counter = Counter::of(attributes),
+            (Tag::Item, _) => {
+                let list = self.stack.innermost_list().filter(|list| list.tag == Tag::OrderedList);
+                number = list.map(|list| list.counter.count(attributes));
+                self.icon.begin(false);
             }
             _ => {}
         }
@@ -319,7 +380,8 @@ impl Builder {
                 hints: appearance.hints | take(&mut element.context.hints),
                 names: appearance.names,
                 signature: appearance.signature,
-                number,
+                number: number.map(|(number, _)| number),
+                numerals: number.map(|(_, numerals)| numerals).unwrap_or_default(),
             };
             element.context.node = self.page.nodes.len() as u32;
             element.owns_node = true;
@@ -331,16 +393,30 @@ impl Builder {
         let Some(depth) = depth else { return };
         self.page.metadata.microdata.close(depth, &self.writer.text);
         while let Some(element) = self.stack.pop_from(depth) {
-            match element.tag {
-                _ if element.context.hidden => {}
-                Tag::Math => self.end_formula(),
-                Tag::Annotation => self.formula.iter_mut().for_each(|it| it.reading = FormulaPart::Symbols),
-                Tag::Button | Tag::Label => self.writer.space(),
-                tag if !tag.is_block() => self.writer.close_inline(),
-                _ if self.stack.context().preformatted => self.writer.end_code_line(),
-                _ => self.close_block(&element),
+            if !element.context.hidden {
+                self.close(&element, self.stack.depth() + 1);
             }
         }
+    }
+
+    fn close(&mut self, element: &Element, depth: u16) {
+        match &mut self.formula {
+            Some((start, formula)) if *start < depth => return formula.close(),
+            _ => self.end_formula(),
+        }
+        if self.raised.as_ref().is_some_and(|it| it.depth >= depth) {
+            self.end_raised();
+        }
+        if let Some(strike) = self.strike.take_if(|it| it.depth >= depth) {
+            strike.end(&mut self.writer);
+        }
+        if let Some(listing) = self.listing.as_mut().filter(|it| it.depth < depth) {
+            return listing.close(element, self.stack.innermost_look(), &mut self.writer);
+        }
+        if let Some(listing) = self.listing.take() {
+            listing.finish(&mut self.writer);
+        }
+        if element.tag.is_block() { self.close_block(element) } else { self.close_inline(element) }
     }
 
     fn close_block(&mut self, element: &Element) {
@@ -349,13 +425,20 @@ impl Builder {
         match (element.tag, self.tables.last_mut()) {
             (Tag::Table, _) => drop(self.tables.pop()),
             (Tag::Cell | Tag::HeaderCell, Some(table)) => {
-                table.close_cell(&self.writer);
                 self.writer.link = None;
+                table.close_cell(&self.icon, &element.context, &mut self.writer);
+                self.icon.is_open = false;
             }
             (Tag::Row, Some(table)) => {
-                if table.close_row(index, &mut self.writer) && element.owns_node {
-                    self.page.nodes.truncate(index as usize + 1);
+                if table.close_row(index, &self.page.nodes, &mut self.page.spanned, &mut self.writer)
+                    && element.owns_node
+                {
+                    self.drop_nodes(index + 1, index, Hints::empty());
                 }
+            }
+            (Tag::Item, _) => self.icon.is_open = false,
+            (Tag::OrderedList, _) => {
+                element.counter.finish(self.page.nodes.get_mut(index as usize..).unwrap_or_default())
             }
             _ => {}
         }
@@ -363,9 +446,10 @@ impl Builder {
             && let Some(node) = self.page.nodes.get_mut(index as usize)
         {
             node.blocks.end = self.writer.blocks.len() as u32;
-            if node.blocks.is_empty() && self.writer.is_between_blocks() {
+            let Node { parent, hints, blocks, .. } = *node;
+            if blocks.is_empty() && self.writer.is_between_blocks() {
                 self.page.metadata.has_empty_mount |= element.is_mount;
-                self.page.nodes.truncate(index as usize);
+                self.drop_nodes(index, parent, hints);
             }
         }
     }

@@ -48,14 +48,14 @@ impl RawText {
         }
     }
 
-    /// Returns the text that a reader would see in its place.
-    pub fn end(self, metadata: &mut Metadata) -> String {
+    /// Returns the formula that a reader would see in its place.
+    pub fn end(self, metadata: &mut Metadata) -> Option<Formula> {
         match self {
             Self::Skipped => {}
             Self::Title(text) => metadata.title = String::from_utf8_lossy(&text).into(),
             Self::Script(script) => metadata.read_script(script),
-            Self::Formula(formula) => return formula.into_markdown(),
+            Self::Formula(formula) => return Some(formula),
         }
-        String::new()
+        None
     }
 }

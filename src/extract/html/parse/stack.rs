@@ -2,7 +2,9 @@
 //!
 //! Each element remembers its nearest boundaries, so the rules need not walk the stack.
 
+use super::numbering::Counter;
 use crate::extract::html::hints::Hints;
+use crate::extract::html::look::Look;
 use crate::extract::html::primitives::{Extent, at, update};
 use crate::extract::html::tag::Tag;
 
@@ -15,12 +17,20 @@ pub struct TextContext {
     pub node: u32,
     /// From the inline elements inside that node.
     pub hints: Hints,
+    /// The signature of the innermost inline element with a class name.
+    pub style: u32,
     pub heading: u8,
     pub hidden: bool,
     pub bold: bool,
     pub code: bool,
-    pub preformatted: bool,
-    pub superscript: bool,
+    /// Hidden text that screen readers give.
+    pub spoken: bool,
+    /// Hidden, but as a tab of code is, so that its listings count.
+    pub veiled: bool,
+    pub keeps_lines: bool,
+    /// In the element for one line of a listing.
+    pub in_line: bool,
+    pub in_price: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,7 +43,21 @@ pub struct Element {
     pub owns_node: bool,
     pub is_mount: bool,
     pub language: Extent,
-    pub next_number: u32,
+    pub counter: Counter,
+    pub look: Look,
+    /// The length of the page's text when it opened.
+    pub text_start: u32,
+    pub ending: Ending,
+}
+
+/// What an inline element writes when it closes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Ending {
+    #[default]
+    Nothing,
+    Space,
+    Paragraph,
+    Parenthesis,
 }
 
 /// Depths of the nearest elements of each sort, counting the element itself. Zero is the root.
@@ -64,6 +88,18 @@ impl Stack {
 
     pub fn context(&self) -> TextContext {
         self.open.last().map(|(element, _)| element.context).unwrap_or_default()
+    }
+
+    pub fn innermost(&self) -> Element {
+        self.open.last().map(|(element, _)| *element).unwrap_or_default()
+    }
+
+    pub fn innermost_look(&self) -> Look {
+        self.open.last().map(|(element, _)| element.look).unwrap_or_default()
+    }
+
+    pub fn set_ending(&mut self, depth: u16, ending: Ending) {
+        update(&mut self.open, depth.into(), |(element, _)| element.ending = ending);
     }
 
     pub fn is_open(&self, tag: Tag) -> bool {
@@ -143,9 +179,14 @@ impl Stack {
             Tag::Form => self.in_scope(tag).filter(|&depth| depth >= self.nearest().item_boundary),
             Tag::Division => self.namesake(tag, name, self.nearest().scope),
             Tag::Inline => self.namesake(tag, name, block),
-            Tag::Link | Tag::Bold | Tag::Code | Tag::Superscript | Tag::Time | Tag::Label => {
-                (depth > block).then_some(depth)
-            }
+            Tag::Link
+            | Tag::Bold
+            | Tag::Code
+            | Tag::Superscript
+            | Tag::Subscript
+            | Tag::Struck
+            | Tag::Time
+            | Tag::Label => (depth > block).then_some(depth),
             _ => self.in_scope(tag),
         }
     }

@@ -2,24 +2,41 @@
 //!
 //! A data row becomes one block. The cells of a layout row stay ordinary containers.
 
+use super::icon::Icon;
+use super::stack::TextContext;
 use super::writer::BlockWriter;
 use crate::extract::html::attributes::{Attribute, Attributes};
-use crate::extract::html::page::BlockKind;
+use crate::extract::html::page::{BlockKind, Node, RowRole, SpannedCell};
+use crate::extract::html::primitives::Extent;
 use crate::extract::html::tag::Tag;
 
 /// Spans reach no further than this column.
 const SPANNED_COLUMNS: usize = 64;
-/// Spans add empty cells only this early in the page's text, so that they cannot multiply its size.
+/// Spans add cells only this early in the page's text, so that they cannot multiply its size.
 const PADDED_TEXT: usize = 2 << 20;
+const SPANNED_CELLS: usize = 50_000;
 
 #[derive(Debug, Default)]
 pub struct OpenTable {
     is_presentation: bool,
     has_header: bool,
+    in_head: bool,
     data_rows: u32,
-    /// For each column, how many more rows a cell above covers.
-    covered: Vec<u32>,
+    /// How many more rows a corner cell of the header covers.
+    header_rows_left: u32,
+    /// For each column, the cell above or to the left that covers it.
+    covered: Vec<Cover>,
+    unnamed_icons: Vec<u32>,
     row: OpenRow,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Cover {
+    /// Counting the open row.
+    rows: u32,
+    text: Extent,
+    /// The column in which the cell itself stands.
+    column: usize,
 }
 
 #[derive(Debug, Default)]
@@ -28,11 +45,23 @@ struct OpenRow {
     text_start: usize,
     cells: usize,
     header_cells: usize,
+    ends_with_header: bool,
     column: usize,
-    pending_columns: usize,
-    cell_first_block: usize,
+    cell: OpenCell,
+    widest: usize,
+    tallest: u32,
+    /// With each, the column of the cell to its left that it repeats, if it does not repeat one above.
+    spanned: Vec<(SpannedCell, Option<usize>)>,
     most_blocks_in_cell: usize,
     is_layout: bool,
+}
+
+#[derive(Debug, Default)]
+struct OpenCell {
+    first_block: usize,
+    text_start: usize,
+    columns: usize,
+    rows: u32,
 }
 
 impl OpenTable {
@@ -45,48 +74,113 @@ impl OpenTable {
         self.row.is_layout = true;
     }
 
+    pub fn is_in_first_cell(&self) -> bool {
+        self.row.cells == 1 && self.data_rows == 0 && !self.has_header
+    }
+
+    pub fn open_group(&mut self, is_head: bool) {
+        self.in_head = is_head;
+        self.covered.clear();
+    }
+
     pub fn open_row(&mut self, writer: &BlockWriter) {
         self.row =
             OpenRow { first_block: writer.blocks.len(), text_start: writer.text.len(), ..OpenRow::default() };
     }
 
     pub fn open_cell(&mut self, tag: Tag, attributes: &Attributes, writer: &mut BlockWriter) {
-        let row = &mut self.row;
-        let spanned =
-            self.covered.iter().skip(row.column + row.pending_columns).take_while(|&&rows| rows > 0);
-        let skipped = row.pending_columns + spanned.count();
-        let padding = if writer.text.len() < PADDED_TEXT { skipped } else { 0 };
-        (0..=padding).for_each(|_| writer.open_cell());
-        row.column += skipped;
-
-        let columns =
-            attributes.number(Attribute::ColumnSpan).map_or(1, |it| (it as usize).clamp(1, SPANNED_COLUMNS));
-        if let Some(rows @ 2..) = attributes.number(Attribute::RowSpan) {
-            self.covered.resize(SPANNED_COLUMNS, 0);
-            self.covered.iter_mut().skip(row.column).take(columns).for_each(|left| *left = rows);
+        while self.covered.get(self.row.column).is_some_and(|cover| cover.rows > 0) {
+            self.pad(writer);
         }
-        row.column += 1;
-        row.pending_columns = columns - 1;
+        writer.open_cell();
+        let row = &mut self.row;
+        row.cell = OpenCell {
+            first_block: writer.blocks.len(),
+            text_start: writer.text.len(),
+            columns: attributes.number(Attribute::ColumnSpan).map_or(1, |it| it.max(1) as usize),
+            // Zero reaches to the end of the group.
+            rows: attributes.number(Attribute::RowSpan).map_or(1, |it| if it == 0 { u32::MAX } else { it }),
+        };
         row.cells += 1;
-        row.header_cells += usize::from(tag == Tag::HeaderCell);
-        row.cell_first_block = writer.blocks.len();
+        row.ends_with_header = tag == Tag::HeaderCell;
+        row.header_cells += usize::from(row.ends_with_header);
     }
 
-    pub fn close_cell(&mut self, writer: &BlockWriter) {
-        let blocks = writer.blocks.len().saturating_sub(self.row.cell_first_block);
-        self.row.most_blocks_in_cell = self.row.most_blocks_in_cell.max(blocks);
+    fn pad(&mut self, writer: &mut BlockWriter) {
+        let (column, row) = (self.row.column, &mut self.row);
+        row.column += 1;
+        if writer.text.len() < PADDED_TEXT {
+            writer.open_cell();
+            if let Some(cover) = self.covered.get(column).filter(|cover| cover.rows > 0) {
+                let cell = SpannedCell { offset: writer.text.len() as u32, text: cover.text };
+                row.spanned.push((cell, (cover.column != column).then_some(cover.column)));
+            }
+        }
+    }
+
+    pub fn close_cell(&mut self, icon: &Icon, context: &TextContext, writer: &mut BlockWriter) {
+        let (row, is_titled) = (&mut self.row, self.has_header || self.in_head);
+        if icon.is_open
+            && (is_titled || writer.blocks.len() > row.first_block)
+            && let Some(words) = icon.meaning(is_titled.then_some(&mut self.unnamed_icons))
+        {
+            writer.write(words.as_bytes(), context);
+            writer.end_block();
+        }
+        let OpenCell { first_block, text_start, columns, rows } = row.cell;
+        row.most_blocks_in_cell =
+            row.most_blocks_in_cell.max(writer.blocks.len().saturating_sub(first_block));
+        if columns > 1 || rows > 1 {
+            let cover = Cover { rows, text: Extent::new(text_start, writer.text.len()), column: row.column };
+            let width = row.column.saturating_add(columns).min(SPANNED_COLUMNS);
+            self.covered.resize(self.covered.len().max(width), Cover::default());
+            self.covered.iter_mut().skip(row.column).take(columns).for_each(|it| *it = cover);
+        }
+        (row.widest, row.tallest) = (row.widest.max(columns), row.tallest.max(rows));
+        row.column += 1;
     }
 
     /// Returns whether the row was merged into one block.
-    pub fn close_row(&mut self, node: u32, writer: &mut BlockWriter) -> bool {
-        self.covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
-        self.has_header |= self.row.header_cells > 0 && self.row.cells > 1;
+    pub fn close_row(
+        &mut self,
+        node: u32,
+        nodes: &[Node],
+        spanned: &mut Vec<SpannedCell>,
+        writer: &mut BlockWriter,
+    ) -> bool {
+        let role = self.role();
+        self.has_header |= role == RowRole::Header || (self.row.header_cells > 0 && self.row.cells > 1);
         let is_data = !writer.is_full() && self.holds_data(writer);
         if is_data {
             self.data_rows += 1;
-            writer.merge_into_row(self.row.first_block, self.row.text_start, node);
+            let width = self.covered.iter().rposition(|cover| cover.rows > 0).map_or(0, |last| last + 1);
+            (self.row.column..width).for_each(|_| self.pad(writer));
+            // A wide cell in the first column is a title or a total, and in a table with no header only alignment.
+            let repeats = |left: Option<usize>| {
+                left.is_none_or(|column| role == RowRole::Header || (self.has_header && column > 0))
+            };
+            let repeated = self.row.spanned.iter().filter(|(_, left)| repeats(*left)).map(|(cell, _)| *cell);
+            spanned.extend(repeated.take(SPANNED_CELLS.saturating_sub(spanned.len())));
+            writer.merge_into_row(self.row.first_block, self.row.text_start, node, role, nodes);
         }
+        self.covered.iter_mut().for_each(|cover| cover.rows = cover.rows.saturating_sub(1));
         is_data
+    }
+
+    fn role(&mut self) -> RowRole {
+        let row = &self.row;
+        // Without header cells, a first row of tall and wide cells is still a header of several levels.
+        if self.data_rows == 0 && row.widest > 1 && (2..=3).contains(&row.tallest) && row.cells > 1 {
+            self.header_rows_left = row.tallest;
+        }
+        let is_level = self.header_rows_left > 0;
+        self.header_rows_left = self.header_rows_left.saturating_sub(1);
+        let is_marked = self.in_head || (row.ends_with_header && row.header_cells + 1 >= row.cells);
+        match (row.cells, row.header_cells) {
+            _ if is_level || (is_marked && row.cells > 1) => RowRole::Header,
+            (2, 1) => RowRole::Keyed,
+            _ => RowRole::Data,
+        }
     }
 
     fn holds_data(&self, writer: &BlockWriter) -> bool {
@@ -96,18 +190,23 @@ impl OpenTable {
         }
         let (blocks_in_cell, block_size) = match (row.cells, self.has_header, self.data_rows) {
             (0, ..) | (1, _, 0) | (1, false, 1) => return false,
+            (1, true, _) if row.spanned.iter().any(|(_, left)| left.is_none()) => (8, 2000),
             (1, ..) => (1, 120),
-            (_, true, _) => (8, 2000),
+            (_, true, _) => (12, 2000),
             (_, false, 0 | 1) => (2, 300),
             (_, false, _) => (3, 600),
         };
         let blocks = writer.blocks.get(row.first_block..).unwrap_or_default();
-        let fits_in_cell = |kind| match kind {
-            BlockKind::Code | BlockKind::Heading(_) => self.has_header && row.most_blocks_in_cell == 1,
+        let fits_in_cell = |kind, text: Extent| match kind {
+            // A cell has one line, and a listing must keep its own.
+            BlockKind::Code => {
+                self.has_header && !writer.text.get(text.range()).unwrap_or_default().contains(&b'\n')
+            }
+            BlockKind::Heading(_) => self.has_header && (row.most_blocks_in_cell == 1 || self.data_rows == 0),
             _ => true,
         };
         !blocks.is_empty()
             && row.most_blocks_in_cell <= blocks_in_cell
-            && blocks.iter().all(|block| block.size <= block_size && fits_in_cell(block.kind))
+            && blocks.iter().all(|block| block.size <= block_size && fits_in_cell(block.kind, block.text))
     }
 }

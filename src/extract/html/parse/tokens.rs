@@ -11,9 +11,17 @@ use crate::extract::html::attributes::{Attribute, Attributes};
 /// No name that means anything is this long.
 const NAME_LIMIT: usize = 256;
 
+/// How deep the documents that frames hold in an attribute are read.
+const FRAME_DEPTH: u8 = 2;
+
 pub fn feed(html: &str, builder: &mut Builder) {
+    feed_at(0, html, builder);
+}
+
+fn feed_at(frame_depth: u8, html: &str, builder: &mut Builder) {
     let tokens = Tokens {
         builder,
+        frame_depth,
         name: Vec::new(),
         raw_text_name: Vec::new(),
         is_end: false,
@@ -27,6 +35,7 @@ pub fn feed(html: &str, builder: &mut Builder) {
 
 struct Tokens<'a> {
     builder: &'a mut Builder,
+    frame_depth: u8,
     name: Vec<u8>,
     /// The element, such as `script`, whose end tag the tokeniser is looking for.
     raw_text_name: Vec<u8>,
@@ -99,6 +108,14 @@ impl Emitter for Tokens<'_> {
             return None;
         }
         self.end_attribute_name();
+        if self.attributes.has(Attribute::SourceDocument)
+            && self.name == b"iframe"
+            && self.frame_depth < FRAME_DEPTH
+        {
+            let html = self.attributes.text(Attribute::SourceDocument);
+            self.builder
+                .read_frame(&self.attributes, |builder| feed_at(self.frame_depth + 1, &html, builder));
+        }
         let state = self.builder.start_tag(&self.name, &self.attributes, self.self_closing)?;
         self.raw_text_name.clone_from(&self.name);
         Some(state)

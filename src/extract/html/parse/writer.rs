@@ -1,13 +1,14 @@
 //! Collects visible text into blocks, collapsing white space as a browser does.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use wide::i8x16;
 
 use super::stack::TextContext;
 use crate::extract::format::TEXT_LIMIT;
-use crate::extract::html::page::{BlockKind, CELL, HtmlBlock, LeadIn, Mark, Span};
-use crate::extract::html::primitives::{Extent, size_of_text};
+use crate::extract::html::page::{BlockKind, CELL, HtmlBlock, LeadIn, Mark, Node, RowRole, Span};
+use crate::extract::html::primitives::{Extent, at, size_of_text, update};
+use crate::extract::html::tag::Tag;
 
 /// Bounds memory on a page of tiny pieces. Later paragraphs become lines of one last block, and later links and
 /// code spans are left as plain text.
@@ -25,21 +26,40 @@ pub struct BlockWriter {
     pub lead_in: LeadIn,
     /// The target of the open link. As in a browser, it can outlast the block it began in.
     pub link: Option<Extent>,
-    pub language: Extent,
+    pub struck: Vec<Struck>,
     current: Option<HtmlBlock>,
     /// The white space to write if more text follows in this block.
     gap: Option<u8>,
     previous_link: Option<Extent>,
-    /// Whether an inline element ended, and a styled one began, since the last text.
+    previous_style: u32,
     seam: Seam,
+    /// The last raised digits, and whether they are cents if a currency follows.
+    raised: (Extent, bool),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum Seam {
+#[derive(Clone, Copy, Debug)]
+pub struct Struck {
+    pub text: Extent,
+    pub is_guess: bool,
+}
+
+/// What has stood since the last text, which may set the next apart from it though no space does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Seam {
     #[default]
     None,
+    /// An inline element ended.
     Closed,
+    /// A digit must not follow directly.
+    Figure,
+    /// A styled element began after another ended.
     Reopened,
+    /// An element with a box of its own began or ended.
+    Boxed,
+    /// Neither a digit nor a letter must follow directly.
+    Word,
+    /// Only punctuation may follow directly.
+    Apart,
 }
 
 impl BlockWriter {
@@ -63,8 +83,39 @@ impl BlockWriter {
         self.gap.get_or_insert(b' ');
     }
 
-    pub fn close_inline(&mut self) {
-        self.seam = Seam::Closed;
+    /// Takes back the white space since the last text.
+    pub fn close_up(&mut self) {
+        self.gap = self.gap.filter(|&gap| gap == b'\n');
+    }
+
+    pub fn set_seam(&mut self, seam: Seam) {
+        self.seam = self.seam.max(seam);
+    }
+
+    /// Whether the next text will follow the last with no white space between.
+    pub fn touches_text(&self) -> bool {
+        self.current.is_some() && self.gap.is_none()
+    }
+
+    pub fn opens_link(&self) -> bool {
+        self.current.is_none() || self.link != self.previous_link
+    }
+
+    pub fn since(&self, start: usize) -> &[u8] {
+        self.text.get(start..).unwrap_or_default()
+    }
+
+    /// The end of the open block's text.
+    pub fn last_words(&self) -> String {
+        let start = self.current.map_or(self.text.len(), |block| block.text.start as usize);
+        String::from_utf8_lossy(self.since(start.max(self.text.len().saturating_sub(32)))).into()
+    }
+
+    /// Takes back text that is in no block yet.
+    pub fn truncate(&mut self, length: usize) {
+        self.text.truncate(length);
+        while self.struck.pop_if(|it| it.text.start as usize >= length).is_some() {}
+        self.struck.last_mut().into_iter().for_each(|it| it.text.end = it.text.end.min(length as u32));
     }
 
     pub fn open_styled_inline(&mut self) {
@@ -74,9 +125,6 @@ impl BlockWriter {
     }
 
     pub fn write(&mut self, piece: &[u8], context: &TextContext) {
-        if context.preformatted {
-            return self.write_verbatim(piece, context);
-        }
         let words = trim_start(piece);
         if holds_space(piece, words) {
             self.space();
@@ -92,11 +140,80 @@ impl BlockWriter {
         self.account(start, context);
     }
 
-    /// Ends the line in a code block, unless that would leave an empty one.
-    pub fn end_code_line(&mut self) {
-        if self.current.is_some() && self.text.last() != Some(&b'\n') {
+    /// Writes words that belong to the text before them, whatever markup lies between.
+    pub fn attach(&mut self, words: &str, after: Seam, context: &TextContext) {
+        (self.seam, self.previous_style) = (Seam::None, context.style);
+        self.write(words.as_bytes(), context);
+        self.seam = after;
+    }
+
+    /// Remembers that the last bytes spell raised digits, which what follows may explain.
+    pub fn note_raised(&mut self, length: usize, may_be_cents: bool) {
+        self.raised = (Extent::new(self.text.len().saturating_sub(length), self.text.len()), may_be_cents);
+    }
+
+    /// Turns raised digits and a slash at the end of the text into the start of a fraction, if they are there.
+    pub fn lower_numerator(&mut self) -> bool {
+        let (raised, _) = self.raised;
+        let is_in_span = self.spans.last().is_some_and(|span| span.text.end > raised.start);
+        if raised.is_empty()
+            || is_in_span
+            || !matches!(self.since(raised.end as usize), b"/" | [0xe2, 0x81, 0x84])
+        {
+            return false;
+        }
+        let digits: Vec<u8> =
+            self.since(raised.start as usize).iter().copied().filter(u8::is_ascii_digit).collect();
+        self.truncate(raised.start as usize);
+        if self.text.last().is_some_and(u8::is_ascii_alphanumeric) {
+            self.text.push(b' ');
+        }
+        self.text.extend(digits.into_iter().chain([b'/']));
+        self.raised = Default::default();
+        true
+    }
+
+    pub fn break_line(&mut self, breaks: u8) {
+        self.end_block();
+        self.lead_in.line_breaks = self.lead_in.line_breaks.saturating_add(breaks);
+    }
+
+    /// Returns where the listing's text starts.
+    pub fn begin_code(&mut self) -> usize {
+        self.end_block();
+        if self.current.is_some() {
             self.text.push(b'\n');
         }
+        self.text.len()
+    }
+
+    /// Makes a block of the text from `start` on.
+    pub fn end_code(&mut self, start: usize, language: Extent, context: &TextContext) {
+        let code = self.since(start);
+        let blank = code.get(..code.len() - code.trim_ascii_start().len()).unwrap_or_default();
+        let first = start + memchr::memrchr(b'\n', blank).map_or(0, |last| last + 1);
+        let (size, text) =
+            (size_of_text(code.trim_ascii()), Extent::new(first, start + code.trim_ascii_end().len()));
+        if size == 0 {
+            return self.truncate(start);
+        }
+        self.truncate(text.end as usize);
+        if self.current.is_none() {
+            let TextContext { node, hints, .. } = *context;
+            self.current =
+                Some(HtmlBlock { text, node, kind: BlockKind::Code, size, hints, ..HtmlBlock::default() });
+            if !language.is_empty() && self.spans.len() < self.limit {
+                self.spans.push(Span { text, mark: Mark::Language(language) });
+            }
+        }
+        self.end_block();
+    }
+
+    /// The last listing, if no more than a label has followed it.
+    pub fn last_code(&self) -> Option<&[u8]> {
+        let mut last =
+            self.blocks.iter().rev().take(3).skip_while(|it| it.kind != BlockKind::Code && it.size < 32);
+        self.text.get(last.next().filter(|block| block.kind == BlockKind::Code)?.text.range())
     }
 
     pub fn write_image(&mut self, description: &[u8], context: &TextContext) {
@@ -127,16 +244,14 @@ impl BlockWriter {
         if block.text.is_empty() {
             return;
         }
-        if block.kind == BlockKind::Code && !self.language.is_empty() && self.spans.len() < self.limit {
-            self.spans.push(Span { text: block.text, mark: Mark::Language(self.language) });
-        }
         block.lead_in = take(&mut self.lead_in);
         self.blocks.push(block);
         self.text.push(b'\n');
     }
 
     /// Replaces the blocks from `first` on with one table row, whose text begins at `start`.
-    pub fn merge_into_row(&mut self, first: usize, start: usize, node: u32) {
+    pub fn merge_into_row(&mut self, first: usize, start: usize, node: u32, role: RowRole, nodes: &[Node]) {
+        self.mark_cells(first, start, role, nodes);
         let merged = self.blocks.drain(first.min(self.blocks.len())..).reduce(|row, cell| HtmlBlock {
             size: row.size + cell.size,
             link_size: row.link_size + cell.link_size,
@@ -145,16 +260,44 @@ impl BlockWriter {
             ..row
         });
         let text = Extent::new(start, self.text.len());
-        self.blocks.extend(merged.map(|row| HtmlBlock { text, node, kind: BlockKind::Row, ..row }));
+        self.blocks.extend(merged.map(|row| HtmlBlock { text, node, kind: BlockKind::Row, role, ..row }));
     }
 
-    fn write_verbatim(&mut self, piece: &[u8], context: &TextContext) {
-        let blank_lines = piece.iter().take_while(|&&byte| self.current.is_none() && byte == b'\n').count();
-        let Some(piece) = piece.get(blank_lines..).filter(|piece| !piece.is_empty()) else { return };
-        self.begin(BlockKind::Code, context);
-        self.text.extend(piece.iter().filter(|&&byte| byte >= b' ' || byte == b'\n' || byte == b'\t'));
-        if let Some(block) = &mut self.current {
-            block.size += size_of_text(piece.trim_ascii());
+    /// Keeps what a row's blocks were: code, numbered items, and lines that must not run together.
+    fn mark_cells(&mut self, first: usize, start: usize, role: RowRole, nodes: &[Node]) {
+        let first_span = self.spans.len()
+            - self.spans.iter().rev().take_while(|it| it.text.start as usize >= start).count();
+        let mut previous: Option<HtmlBlock> = None;
+        for (index, &block) in self.blocks.iter().enumerate().skip(first) {
+            let own = at(nodes, block.node as usize);
+            let item = [own, at(nodes, own.parent as usize)]
+                .into_iter()
+                .find(|it| it.tag == Tag::Item && it.blocks.start as usize == index);
+            if self.spans.len() + 2 < self.limit {
+                let number = item.and_then(|item| Some(Mark::Number(item.number?, item.numerals)));
+                self.spans.extend(
+                    number.map(|mark| Span { text: Extent { end: block.text.start, ..block.text }, mark }),
+                );
+                self.spans.extend(
+                    (block.kind == BlockKind::Code).then_some(Span { text: block.text, mark: Mark::Code }),
+                );
+            }
+            if let Some(end) = previous.replace(block).map(|it| it.text.end as usize) {
+                let (before, next) =
+                    (self.text.get(..end).unwrap_or_default(), at(&self.text, block.text.start as usize));
+                let is_stopped = matches!(
+                    before,
+                    [.., b'.' | b',' | b':' | b';' | b'!' | b'?'] | [.., 0xe3, 0x80, _] | [.., 0xef, 0xbc, _]
+                );
+                let runs_on = role == RowRole::Header || next.is_ascii_lowercase() || b"(/".contains(&next);
+                let are_figures = next.is_ascii_digit() && before.last().is_some_and(u8::is_ascii_digit);
+                if is_stopped || (runs_on && item.is_none() && !are_figures) {
+                    update(&mut self.text, end, |byte| *byte = if *byte == b'\n' { b' ' } else { *byte });
+                }
+            }
+        }
+        if let Some(spans) = self.spans.get_mut(first_span..) {
+            spans.sort_by_key(|span| (span.text.start, span.text.end));
         }
     }
 
@@ -169,29 +312,47 @@ impl BlockWriter {
 
     fn separate(&mut self, next: &[u8], context: &TextContext) {
         let (gap, seam) = (self.gap.take(), take(&mut self.seam));
+        let is_restyled = replace(&mut self.previous_style, context.style) != context.style;
         if self.current.is_none() {
             return;
         }
-        // Style sheets set neighbouring links and labels apart, and without a caret 10⁶ would read as 106.
-        let is_next_link = self.link.is_some() && self.previous_link.is_some_and(|it| Some(it) != self.link);
-        let opens_label = matches!(
-            (self.text.last_chunk(), next.first()),
-            (Some([b'A'..=b'Z', b'A'..=b'Z']), Some(b'A'..=b'Z'))
-                | (Some([_, b'a'..=b'z' | b')']), Some(b'0'..=b'9' | b'A'..=b'Z' | b'$' | b'('))
-                | (Some([_, b'0'..=b'9' | b'%' | b':']), Some(b'A'..=b'Z' | b'$' | b'('))
-        );
-        let is_next_label = seam == Seam::Reopened && !context.code && !context.superscript && opens_label;
-        let is_exponent = || {
-            self.link.is_none()
-                && self.text.last().is_some_and(u8::is_ascii_digit)
-                && matches!(next, [b'0'..=b'9' | b'-' | b'n' | b'x', ..] | [0xe2, 0x88, 0x92, ..])
+        if let (cents, true) = self.raised
+            && cents.end as usize == self.text.len()
+            && opens_with_currency(next)
+            && at(&self.text, cents.start as usize) == b'^'
+        {
+            update(&mut self.text, cents.start as usize, |caret| *caret = b'.');
+        }
+        if gap.is_some() {
+            return self.text.extend(gap);
+        }
+        // Style sheets set neighbouring links, labels and figures apart.
+        let is_relinked = self.link != self.previous_link;
+        let is_next_link = is_relinked && self.link.is_some() && self.previous_link.is_some();
+        let (last, first) = (self.text.last().copied().unwrap_or_default(), at(next, 0));
+        let are_figures = last.is_ascii_digit() && first.is_ascii_digit() && !context.code;
+        let is_apart = match seam {
+            Seam::None | Seam::Closed => are_figures && (is_restyled || is_relinked),
+            Seam::Figure => first.is_ascii_digit(),
+            Seam::Reopened => {
+                !context.code
+                    && ((are_figures && (is_restyled || is_relinked)) || opens_label(&self.text, next))
+            }
+            Seam::Boxed => !context.code && (are_figures || opens_label(&self.text, next)),
+            Seam::Word => first.is_ascii_alphanumeric() || matches!(first, b'$' | b'(' | 0xc3..=0xd1),
+            Seam::Apart => {
+                !b"([".contains(&last)
+                    && !matches!(
+                        next,
+                        [b'.' | b',' | b';' | b':' | b'!' | b'?' | b')' | b']', ..]
+                            | [0xe3, 0x80, ..]
+                            | [0xef, 0xbc, ..]
+                    )
+            }
         };
-        let implied = if is_next_link || is_next_label {
-            Some(b' ')
-        } else {
-            (context.superscript && is_exponent()).then_some(b'^')
-        };
-        self.text.extend(gap.or(implied));
+        if is_next_link || is_apart {
+            self.text.push(b' ');
+        }
     }
 
     fn push_collapsed(&mut self, mut rest: &[u8]) {
@@ -228,6 +389,27 @@ impl BlockWriter {
     }
 }
 
+/// Whether two pieces meet as the words of two labels do, and as the parts of one word do not.
+fn opens_label(before: &[u8], next: &[u8]) -> bool {
+    let is_capital = matches!(next, [b'A'..=b'Z', ..] | [0xd0, 0x90..=0xaf, ..]);
+    let is_amount = matches!(next, [b'$' | b'(', ..] | [0xc2, 0xa3 | 0xa5, ..] | [0xef, 0xbf, 0xa5, ..]);
+    let is_figure = next.first().is_some_and(u8::is_ascii_digit);
+    match before {
+        [.., b'A'..=b'Z', b'A'..=b'Z'] => is_capital,
+        [.., b'a'..=b'z' | b')'] | [.., 0xd0, 0xb0..=0xbf] | [.., 0xd1, 0x80..=0x8f] => {
+            is_capital || is_amount || is_figure
+        }
+        [.., b'0'..=b'9' | b'%' | b':'] => is_capital || is_amount,
+        _ => false,
+    }
+}
+
+pub fn opens_with_currency(text: &[u8]) -> bool {
+    let signs =
+        ["$", "€", "£", "¥", "￥", "₽", "₹", "₴", "руб", "р.", "грн", "元", "zł", "Kč", "kr", "USD", "EUR"];
+    signs.iter().any(|sign| text.starts_with(sign.as_bytes()))
+}
+
 /// The length of the white space or invisible character that `text` starts with, or zero.
 fn blank_length(text: &[u8]) -> usize {
     match text {
@@ -238,6 +420,10 @@ fn blank_length(text: &[u8]) -> usize {
         [0xe2, 0x80, 0x8b, ..] | [0xef, 0xbb, 0xbf, ..] | [0xe3, 0x80, 0x80, ..] => 3,
         _ => 0,
     }
+}
+
+pub fn is_blank(text: &[u8]) -> bool {
+    trim_start(text).is_empty()
 }
 
 fn trim_start(mut text: &[u8]) -> &[u8] {
