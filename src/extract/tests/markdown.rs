@@ -50,7 +50,7 @@ fn code_keeps_its_language_and_white_space() {
 fn tables_keep_their_columns() {
     let html = "<table><caption>Ports</caption><tr><th>Name<th>Low<th>High<tr><td rowspan=2>A|B<td><td>2\
                 <tr><td><p>x<p>y<td>4<tr><td colspan=2>Both<td><img alt=Yes src=y.png></table>";
-    let markdown = "Ports\n\n| Name | Low | High |\n| --- | --- | --- |\n| A\\|B |  | 2 |\n|  | x y | 4 |\n| Both |  | Yes |";
+    let markdown = "Ports\n\n| Name | Low | High |\n| --- | --- | --- |\n| A\\|B |  | 2 |\n| A\\|B | x y | 4 |\n| Both |  | Yes |";
     assert_eq!(text(html), markdown);
 }
 

@@ -5,6 +5,7 @@ mod facts;
 mod files;
 mod limits;
 mod markdown;
+mod markup;
 mod pdf;
 mod pdf_work;
 mod portals;

@@ -166,6 +166,7 @@ impl Raised {
             return writer.write(words.as_bytes(), &self.context);
         };
         let after = match spelled.chars().next() {
+            _ if spelled == "[" => Seam::None,
             Some('^' | '_' | '[' | ' ') => Seam::Word,
             Some('₀'..='₉') => Seam::Figure,
             _ => Seam::None,
