@@ -1,6 +1,7 @@
 //! Chooses the images and frames that belong to the kept text, and writes them.
 
 use std::collections::BTreeSet;
+use std::mem::replace;
 
 use url::Url;
 
@@ -14,6 +15,8 @@ use crate::markdown::{absolute, push_link};
 
 /// A figure's wrapper holds no more than a description, a caption and a credit.
 const WRAPPED_BLOCKS: u32 = 3;
+/// More images with no text between them are only counted, since their addresses would fill a reply.
+const GALLERY_IMAGES: usize = 4;
 const LONGEST_DESCRIPTION: usize = 300;
 /// Beside less text than this, a frame is what the page is for, wherever it stands.
 const SCANT_SIZE: u32 = 300;
@@ -22,6 +25,8 @@ pub struct Figure {
     pub embed: Embed,
     words: String,
     address: Url,
+    /// How many more images follow it and are left out.
+    more: usize,
 }
 
 impl Figure {
@@ -29,7 +34,11 @@ impl Figure {
         let sort = match self.embed.kind {
             EmbedKind::Image => {
                 out.push('!');
-                return push_link(out, &self.words, &self.address);
+                push_link(out, &self.words, &self.address);
+                if self.more > 0 {
+                    *out += &format!(" (and {})", counted(self.more, "more image"));
+                }
+                return;
             }
             EmbedKind::Player => "Embedded media",
             EmbedKind::Page => "Embedded page",
@@ -59,9 +68,28 @@ pub fn choose(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Vec<Figur
         // A lazy image comes again for browsers without scripts, and a gallery repeats its slides.
         let address =
             (is_wanted && !address.is_empty() && seen.insert(address)).then(|| absolute(base, address))??;
-        Some(Figure { embed, words: surroundings.describe(&embed), address })
+        let words = surroundings.describe(&embed);
+        let is_drawn_ornament = words.is_empty() && address.path().ends_with(".svg");
+        (!is_drawn_ornament).then_some(Figure { embed, words, address, more: 0 })
     };
-    page.embeds.iter().filter_map(figure).collect()
+    let is_whole = keep.iter().all(|&kept| kept);
+    let (mut figures, mut run, mut run_place) = (Vec::<Figure>::new(), 0, None);
+    for figure in page.embeds.iter().filter_map(figure) {
+        let next = page.blocks.partition_point(|block| block.text.end < figure.embed.offset);
+        let in_row = page
+            .blocks
+            .get(next)
+            .is_some_and(|it| it.kind == BlockKind::Row && it.text.start < figure.embed.offset);
+        let is_image = figure.embed.kind == EmbedKind::Image && !in_row;
+        let place = is_image.then(|| surroundings.kept.within(Extent::new(0, next)));
+        run = if is_image && replace(&mut run_place, place) == place { run + 1 } else { 0 };
+        match figures.last_mut().filter(|last| last.embed.kind == EmbedKind::Image && run > 0 && !is_whole) {
+            Some(last) if !last.words.is_empty() && last.words == figure.words => {}
+            Some(last) if run >= GALLERY_IMAGES => last.more += 1,
+            _ => figures.push(figure),
+        }
+    }
+    figures
 }
 
 /// Says that frames were not read.

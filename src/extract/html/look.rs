@@ -129,7 +129,6 @@ impl Look {
             b"katex-html" | b"mjx-math" => Self::GLYPHS,
             [b'm' | b'p', b'l' | b'r' | b'x' | b's' | b'e', b'-', b'1'..=b'9', ..] => Self::BOXED,
             _ if name.starts_with(b"mwe-math") => Self::FORMULA,
-            _ if name.starts_with(b"language-") => Self::LANGUAGE | Self::CODE,
             _ if [&b"lang"[..], b"brush:", b"sp-"].iter().any(|it| name.starts_with(it)) => Self::LANGUAGE,
             _ => Self::empty(),
         }

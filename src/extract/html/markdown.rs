@@ -35,10 +35,12 @@ pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Document 
     let mut starts = Vec::with_capacity(page.blocks.len());
     let mut blocks = kept().peekable();
     while let Some((index, block)) = blocks.next().filter(|_| writer.text.len() <= OUTPUT_LIMIT) {
-        let is_pictured = writer.figures_up_to(block.text.start) == Some(block.text.start);
-        if block.kind == BlockKind::Image && is_pictured {
+        if block.kind == BlockKind::Image
+            && figures.binary_search_by_key(&block.text.start, |it| it.embed.offset).is_ok()
+        {
             continue;
         }
+        writer.figures_before(Some(block));
         let start = writer.begin(block);
         starts.push((index, start));
         if block.kind == BlockKind::Row {
@@ -55,7 +57,7 @@ pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Document 
             writer.block(index, block);
         }
     }
-    writer.figures_up_to(u32::MAX);
+    writer.figures_before(None);
     let notices = figures::notice(&figures).into_iter().collect();
     Document { anchors: anchors(page, &starts), text: writer.text, notices, ..Document::default() }
 }
@@ -149,21 +151,29 @@ impl<'a> MarkdownWriter<'a> {
         is_nested || item(self.frames.get(shared)).is_some_and(|closed| list(closed) == list(opened))
     }
 
-    /// Returns the offset of the last one that it wrote.
-    fn figures_up_to(&mut self, offset: u32) -> Option<u32> {
-        let due = self.figures.partition_point(|it| it.embed.offset <= offset);
-        let due = self.figures.split_off(..due)?;
-        for figure in due {
-            if self.text.len() <= OUTPUT_LIMIT {
-                self.begin(&HtmlBlock {
-                    node: figure.embed.node,
-                    kind: BlockKind::Image,
-                    ..HtmlBlock::default()
-                });
-                figure.write(&mut self.text);
-            }
+    fn figures_before(&mut self, next: Option<&HtmlBlock>) {
+        while let Some((figure, rest)) = self.figures.split_first()
+            && next.is_none_or(|block| {
+                figure.embed.offset <= block.text.start && !self.opens_item_of(figure, block)
+            })
+            && self.text.len() <= OUTPUT_LIMIT
+        {
+            self.begin(&HtmlBlock {
+                node: figure.embed.node,
+                kind: BlockKind::Image,
+                ..HtmlBlock::default()
+            });
+            figure.write(&mut self.text);
+            self.figures = rest;
         }
-        due.last().map(|it| it.embed.offset)
+    }
+
+    /// Such a figure waits for the block, or a step's number would be parted from its words.
+    fn opens_item_of(&self, figure: &Figure, block: &HtmlBlock) -> bool {
+        let innermost = self.nesting.around(figure.embed.node).pop().filter(|it| it.marker != Marker::Quote);
+        block.kind != BlockKind::Row
+            && innermost
+                .is_some_and(|it| !self.frames.contains(&it) && self.nesting.around(block.node).contains(&it))
     }
 
     fn block(&mut self, index: usize, block: &HtmlBlock) {

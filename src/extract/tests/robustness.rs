@@ -18,7 +18,9 @@ const CONTENT_TYPES: [&str; 7] = [
 const PIECES: &str = "<p>|</p>|<div class=post>|</div>|<table>|</table>|<tr>|<td rowspan=3>|<th colspan=9>|</td>|<ul>|\
     <ol start=4294967295>|<li>|</ul>|<pre>|</pre>|<code>|</code>|<a href=x id=y>|<a class=author href=/u/1>|</a>|<b>|\
     </b>|<h1>|</h2>|<br>|<svg>|<math>|</math>|<script>|</script>|<title>|<blockquote>|<span hidden>|</span>|<nav>|\
-    <img alt='é'>|<sup>|<!--|-->|<rss>|<item>|</item>|&amp;|&#0;|&nbsp;|<|\"|,|\n|\r| |\0|\u{a0}|\u{ad}|é|字|Ж|```|\
+    <img alt='é'>|<img src=a.png>|<sub>|</sup>|<del>|</del>|<dl>|<dt>|<dd>|<ol reversed>|<div class=code>|<span class=line>|\
+    <span class=ln>|</span>|<span class=footnote>|<mfrac>|<div role=table>|<div role=row>|<div role=cell>|</div>|\
+    <iframe srcdoc='<pre>é</div>'></iframe>|1|/|<sup>|<!--|-->|<rss>|<item>|</item>|&amp;|&#0;|&nbsp;|<|\"|,|\n|\r| |\0|\u{a0}|\u{ad}|é|字|Ж|```|\
     2024-03-05|A sentence of some length, with a comma and a stop.";
 
 #[track_caller]

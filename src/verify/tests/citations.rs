@@ -130,6 +130,9 @@ fn a_link_to_a_quote_is_safe_and_short() {
         ),
         ("https://a.example/#top:~:text=old", "Team | 40", "https://a.example/#top:~:text=Team,40"),
         ("https://a.example/", " ", "https://a.example/"),
+        ("u", "It holds 250[1] cars, not ~~30~~ 3.", "u#:~:text=It%20holds,3."),
+        ("u", r"$\pi r^2 + 1$ is the area in m^2", "u#:~:text=is%20the%20area%20in"),
+        ("u", "x[0]", "u#:~:text=x%5B0%5D"),
         ("u", "a  = 1\nb  = 2", "u#:~:text=a,%3D%202"),
         (
             "u",

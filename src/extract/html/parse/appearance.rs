@@ -83,7 +83,7 @@ impl Appearances {
         let can_be_revealed = || {
             (tag.is_block() && (hints | surroundings).intersects(Hints::COLLAPSIBLE))
                 || look.contains(Look::FORMULA)
-                || (look.contains(Look::NOTE) && !hints.intersects(Hints::OVERLAY))
+                || (look.contains(Look::NOTE) && !(tag.is_block() && hints.intersects(Hints::OVERLAY)))
                 || attributes.is(Attribute::Hidden, "until-found")
                 // React streams finished parts of a page in hidden elements and moves them into place.
                 || id.starts_with(b"S:")

@@ -350,7 +350,10 @@ impl Builder {
 
     fn open_block(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
         self.writer.end_block();
-        let (tag, mut number) = (element.tag, None);
+        if element.tag == Tag::Division && attributes.has(Attribute::Role) {
+            element.acts_as = OpenTable::part_by_role(self.tables.last(), attributes);
+        }
+        let (tag, mut number) = (element.acts_as.unwrap_or(element.tag), None);
         match (tag, self.tables.last_mut()) {
             (Tag::Table, outer) => {
                 outer.into_iter().for_each(OpenTable::note_layout);
@@ -422,7 +425,7 @@ impl Builder {
     fn close_block(&mut self, element: &Element) {
         self.writer.end_block();
         let index = element.context.node;
-        match (element.tag, self.tables.last_mut()) {
+        match (element.acts_as.unwrap_or(element.tag), self.tables.last_mut()) {
             (Tag::Table, _) => drop(self.tables.pop()),
             (Tag::Cell | Tag::HeaderCell, Some(table)) => {
                 self.writer.link = None;

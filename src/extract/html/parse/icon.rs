@@ -51,9 +51,12 @@ impl Icon {
             let file =
                 address.rsplit(|byte| b"/#".contains(byte)).next().filter(|_| !address.starts_with(b"data:"));
             let file = file.and_then(|it| it.split(|&byte| byte == b'?').next()).unwrap_or_default();
-            for names in [class, attributes.get(Attribute::Icon), attributes.get(Attribute::Name), file] {
+            for names in [class, attributes.get(Attribute::Icon), attributes.get(Attribute::Name)] {
                 add(&mut self.names, names);
             }
+            // A photograph's long name may have any word in it.
+            let is_icon = tag != Tag::Image || file.len() <= 16 || file.ends_with(b".svg");
+            add(if is_icon { &mut self.names } else { &mut self.wrappers }, file);
             if name == b"use" {
                 self.shape = mix(self.shape, hash_of(address));
             }
@@ -89,7 +92,11 @@ impl Icon {
                 .iter()
                 .any(|it| if it.ends_with([' ', '不']) { label.starts_with(it) } else { label == *it })
         };
-        sign(&self.names, true) == Some(CROSS) || self.label().is_some_and(is_denial)
+        // Before a name, "no" is as likely a country's or a team's code.
+        let is_code =
+            self.names.split(|byte| !byte.is_ascii_alphabetic()).any(|word| word.eq_ignore_ascii_case(b"no"));
+        (!is_code && sign(&self.names, true) == Some(CROSS))
+            || self.label().is_some_and(|it| it != "NO" && is_denial(it))
     }
 
     /// The words for a cell with no text. Drawings with no name are numbered in `unnamed`, to tell them apart.
@@ -140,7 +147,7 @@ fn sign(names: &[u8], is_drawing: bool) -> Option<&'static str> {
         let meaning = |word: &str, is_last: bool| match word.strip_suffix("icon").unwrap_or(word) {
             "check" | "checkmark" | "checkcircle" | "tick" if is_last || is_drawing => Some(TICK),
             "xmark" | "times" | "cross" | "close" | "cancel" if is_last || is_drawing => Some(CROSS),
-            _ if !is_last => None,
+            _ if !is_last || name.contains("flag") => None,
             "yes" | "ok" | "true" | "done" | "checked" | "included" | "supported" | "available" => Some(TICK),
             "no" | "false" | "unchecked" | "excluded" | "unsupported" | "unavailable" | "ban" => Some(CROSS),
             "remove" | "clear" if is_drawing => Some(CROSS),

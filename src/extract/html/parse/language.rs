@@ -9,12 +9,13 @@ const PREFIXES: [&[u8]; 6] =
 pub fn language(tag: Tag, attributes: &Attributes) -> Option<&[u8]> {
     let is_code = matches!(tag, Tag::Preformatted | Tag::Code);
     let classes = || attributes.words(Attribute::Class);
+    let is_sphinx = classes().any(|it| it == b"notranslate");
     let prefixed = classes().filter_map(|name| {
         let (prefix, rest) = PREFIXES.iter().find_map(|&it| Some((it, name.strip_prefix(it)?)))?;
         // On a wrapper, "lang-" may be a human language and "highlight-" anything.
         let is_plain = match prefix {
             b"lang-" => is_code,
-            b"highlight-" => classes().any(|it| it == b"notranslate"),
+            b"highlight-" => is_sphinx,
             _ => true,
         };
         (is_plain || is_known(rest)).then_some(rest)

@@ -14,6 +14,9 @@ use crate::extract::html::tag::Tag;
 /// Indentation and line numbers are looked for no further than this.
 const MARGIN_BYTES: usize = 256;
 
+/// A longer guess stands, since writing it again as text would hold it twice.
+const REWRITTEN_BYTES: usize = 1 << 20;
+
 /// Why an element is taken for a listing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Evidence {
@@ -81,6 +84,8 @@ pub struct Listing {
     /// The last line number that was taken out, and where it stood.
     numbered: Option<(u32, usize)>,
     opened_since_number: bool,
+    /// Where the last long element began.
+    long_start: Option<usize>,
 }
 
 impl Listing {
@@ -101,6 +106,7 @@ impl Listing {
             doubted: None,
             numbered: None,
             opened_since_number: false,
+            long_start: None,
         }
     }
 
@@ -220,7 +226,7 @@ impl Listing {
             return;
         }
         let own = writer.since(start);
-        let (is_empty, is_blank) = (own.is_empty(), own.trim_ascii_start().is_empty());
+        let (is_empty, is_blank) = (own.is_empty(), own.len() <= MARGIN_BYTES && own.trim_ascii().is_empty());
         if is_line || !(tag.is_cell() || element.context.in_line) {
             let was_numbered = self.opened_since_number && self.numbered.is_some_and(|(_, at)| at == start);
             let holds_line = is_line || was_numbered || tag == Tag::Row || tag.is_prose();
@@ -246,7 +252,10 @@ impl Listing {
         writer: &mut BlockWriter,
     ) -> bool {
         let (look, tag, own) = (element.look, element.tag, writer.since(start));
-        if !own.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) {
+        // What holds a long element that was no gutter is none either, and need not be read again.
+        let is_seen =
+            own.len() > MARGIN_BYTES && self.long_start.replace(start).is_some_and(|inner| inner >= start);
+        if is_seen || !own.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) {
             return false;
         }
         let is_named = look.contains(Look::GUTTER) || look.contains(Look::LINE_WORD | Look::NUMBER_WORD);
@@ -276,7 +285,7 @@ impl Listing {
 
     fn remove_number(&mut self, number: u32, start: usize, writer: &mut BlockWriter) {
         writer.truncate(start);
-        self.numbered = Some((number, start));
+        (self.numbered, self.long_start) = (Some((number, start)), None);
         (self.settled, self.opened_since_number) = (start, false);
     }
 
@@ -314,6 +323,9 @@ impl Listing {
     }
 
     pub fn write_as_text(self, writer: &mut BlockWriter) {
+        if writer.since(self.start).len() > REWRITTEN_BYTES {
+            return writer.end_code(self.start, self.language, &self.context);
+        }
         let context = TextContext { code: self.root == Tag::Code || self.context.code, ..self.context };
         let text = writer.since(self.start).to_vec();
         writer.truncate(self.start);

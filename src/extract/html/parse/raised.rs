@@ -243,13 +243,11 @@ fn raised(words: &str, base: &Base) -> String {
         }
         _ if is_digits(words) && base.last.is_none() && !base.opens_block => scripted('^', words),
         _ if is_digits(words) && base.takes_power(words) => scripted('^', words),
-        _ if is_note_numbers(words) && !(is_term && words.contains('-') && words.len() == 3 && is_figure) => {
-            note(words)
-        }
+        _ if is_note_numbers(words) => note(words),
         _ if words.starts_with(['-', '−', '–', '+']) && base.last.is_some_and(char::is_alphanumeric) => {
             scripted('^', words)
         }
-        _ if !words.starts_with(char::is_alphanumeric) && !(is_term && words.starts_with('(')) => {
+        _ if !(words.starts_with(char::is_alphanumeric) || (is_term && words.starts_with('('))) => {
             words.into()
         }
         _ if is_term || words.ends_with(['+', '-', '−']) => scripted('^', words),

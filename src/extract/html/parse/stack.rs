@@ -36,6 +36,8 @@ pub struct TextContext {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Element {
     pub tag: Tag,
+    /// The part of a table that its `role` makes it.
+    pub acts_as: Option<Tag>,
     /// A hash of the tag's name.
     pub name: u32,
     pub context: TextContext,

@@ -19,6 +19,8 @@ const SPANNED_CELLS: usize = 50_000;
 #[derive(Debug, Default)]
 pub struct OpenTable {
     is_presentation: bool,
+    /// Whether it is built of other elements, with roles.
+    is_by_roles: bool,
     has_header: bool,
     in_head: bool,
     data_rows: u32,
@@ -66,7 +68,21 @@ struct OpenCell {
 
 impl OpenTable {
     pub fn new(attributes: &Attributes) -> Self {
-        Self { is_presentation: attributes.is(Attribute::Role, "presentation"), ..Self::default() }
+        let (is_presentation, is_by_roles) =
+            (attributes.is(Attribute::Role, "presentation"), attributes.is(Attribute::Role, "table"));
+        Self { is_presentation, is_by_roles, ..Self::default() }
+    }
+
+    /// What a `<div>` is to a table by its role.
+    pub fn part_by_role(open: Option<&Self>, attributes: &Attributes) -> Option<Tag> {
+        match attributes.get(Attribute::Role) {
+            b"table" => Some(Tag::Table),
+            _ if !open?.is_by_roles => None,
+            b"row" => Some(Tag::Row),
+            b"cell" | b"gridcell" => Some(Tag::Cell),
+            b"columnheader" | b"rowheader" => Some(Tag::HeaderCell),
+            _ => None,
+        }
     }
 
     /// A nested table or a rule shows that the open row lays out the page.

@@ -251,7 +251,10 @@ impl BlockWriter {
 
     /// Replaces the blocks from `first` on with one table row, whose text begins at `start`.
     pub fn merge_into_row(&mut self, first: usize, start: usize, node: u32, role: RowRole, nodes: &[Node]) {
-        self.mark_cells(first, start, role, nodes);
+        // A first row is written as the header, whose names are often broken to fit their columns.
+        let is_first = first.checked_sub(1).is_none_or(|it| at(&self.blocks, it).kind != BlockKind::Row);
+        let is_wide = self.since(start).iter().filter(|&&byte| byte == CELL).nth(2).is_some();
+        self.mark_cells(first, start, role == RowRole::Header || (is_first && is_wide), nodes);
         let merged = self.blocks.drain(first.min(self.blocks.len())..).reduce(|row, cell| HtmlBlock {
             size: row.size + cell.size,
             link_size: row.link_size + cell.link_size,
@@ -264,7 +267,7 @@ impl BlockWriter {
     }
 
     /// Keeps what a row's blocks were: code, numbered items, and lines that must not run together.
-    fn mark_cells(&mut self, first: usize, start: usize, role: RowRole, nodes: &[Node]) {
+    fn mark_cells(&mut self, first: usize, start: usize, is_header: bool, nodes: &[Node]) {
         let first_span = self.spans.len()
             - self.spans.iter().rev().take_while(|it| it.text.start as usize >= start).count();
         let mut previous: Option<HtmlBlock> = None;
@@ -289,7 +292,7 @@ impl BlockWriter {
                     before,
                     [.., b'.' | b',' | b':' | b';' | b'!' | b'?'] | [.., 0xe3, 0x80, _] | [.., 0xef, 0xbc, _]
                 );
-                let runs_on = role == RowRole::Header || next.is_ascii_lowercase() || b"(/".contains(&next);
+                let runs_on = is_header || next.is_ascii_lowercase() || b"(/".contains(&next);
                 let are_figures = next.is_ascii_digit() && before.last().is_some_and(u8::is_ascii_digit);
                 if is_stopped || (runs_on && item.is_none() && !are_figures) {
                     update(&mut self.text, end, |byte| *byte = if *byte == b'\n' { b' ' } else { *byte });
@@ -330,7 +333,10 @@ impl BlockWriter {
         let is_relinked = self.link != self.previous_link;
         let is_next_link = is_relinked && self.link.is_some() && self.previous_link.is_some();
         let (last, first) = (self.text.last().copied().unwrap_or_default(), at(next, 0));
-        let are_figures = last.is_ascii_digit() && first.is_ascii_digit() && !context.code;
+        let are_figures = last.is_ascii_digit()
+            && first.is_ascii_digit()
+            && !context.code
+            && !splits_year(&self.text, next);
         let is_apart = match seam {
             Seam::None | Seam::Closed => are_figures && (is_restyled || is_relinked),
             Seam::Figure => first.is_ascii_digit(),
@@ -402,6 +408,13 @@ fn opens_label(before: &[u8], next: &[u8]) -> bool {
         [.., b'0'..=b'9' | b'%' | b':'] => is_capital || is_amount,
         _ => false,
     }
+}
+
+/// Editors leave a year in two pieces when its end has been retyped.
+fn splits_year(before: &[u8], next: &[u8]) -> bool {
+    let head = before.iter().rev().take(5).take_while(|byte| byte.is_ascii_digit()).count();
+    let tail = next.iter().take(5).take_while(|byte| byte.is_ascii_digit()).count();
+    head + tail == 4 && matches!(before.get(before.len() - head..), Some([b'1', b'9', ..] | [b'2', b'0', ..]))
 }
 
 pub fn opens_with_currency(text: &[u8]) -> bool {

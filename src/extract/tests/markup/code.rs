@@ -105,6 +105,7 @@ fn text_that_is_only_named_code_stays_text() {
         ("<p><code style='white-space:pre-wrap'>go()</code> starts it.", "`go()` starts it."),
         ("<p><code>go\n  now</code> starts it.", "`go now` starts it."),
         ("<div class=code>SPRING20</div>", "SPRING20"),
+        ("<div class=language-menu>English</div>", "English"),
         (
             "<div class=code-block>\n<p>Read <a href='/on'>on</a>.\n<p>Or not.</div>",
             "Read [on](https://example.com/on).\n\nOr not.",

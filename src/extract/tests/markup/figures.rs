@@ -75,6 +75,15 @@ fn an_image_goes_with_the_text_around_it() {
 }
 
 #[test]
+fn a_gallery_is_counted_and_a_step_opens_with_its_words() {
+    let gallery: String = (0..9).map(|it| format!("<img src=/{it}.png>")).collect();
+    let html = format!("<nav><a href=/>Home</a></nav><main>{STORY}</p>{gallery}{STORY}</main>");
+    assert_has(&text(&html), &["/3.png) (and 5 more images)"], &["/4.png"]);
+    assert_has(&whole(&html).text, &["/8.png"], &["more images"]);
+    assert_eq!(between_paragraphs("<ol><li><img src=/a.png><p>Knead.</ol>"), "1. Knead.\n\n   ![](/a.png)");
+}
+
+#[test]
 fn a_frame_is_read_or_named() {
     let framed = whole(
         "<title>Report</title><p>Below.<iframe srcdoc='<title>Other</title><base href=//x.example><h2>Findings</h2><b>Silt'></iframe><p>See <a href=/m>more</a>",

@@ -26,7 +26,8 @@ fn icons_say_what_they_mean() {
         assert_eq!(text.lines().last().unwrap(), format!("| Export | {meaning} |"), "{icon}");
     }
     let plan = "<ul><li><i class='fa fa-check'></i> Export<li><i class='fa fa-times'></i> Audit log</ul>";
-    assert_written(&[(plan, "- Export\n- ✗ Audit log")]);
+    let pictured = "<ul><li><img src=no.png alt=NO width=16> Norway<li><img src=iron-cross-begonia.jpg width=50> Begonia</ul>";
+    assert_written(&[(plan, "- Export\n- ✗ Audit log"), (pictured, "- Norway\n- Begonia")]);
 }
 
 #[test]
@@ -52,6 +53,15 @@ fn spanned_cells_are_repeated_and_header_levels_joined() {
             "|  |  |\n| --- | --- |\n| Mass | 3 kg |\n| Colour | Red |",
         ),
     ]);
+}
+
+#[test]
+fn roles_make_a_table_of_divisions() {
+    assert_written(&[(
+        "<div role=table><div role=row><div role=columnheader>Plan</div><div role=columnheader>Seats</div></div>\
+         <div role=row><div role=cell>Team</div><div role=cell>10</div></div></div>",
+        "| Plan | Seats |\n| --- | --- |\n| Team | 10 |",
+    )]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::Builder;
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::look::Look;
 use crate::extract::html::parse::appearance::{Appearance, Visibility};
-use crate::extract::html::parse::language::language;
+use crate::extract::html::parse::language::{is_known, language};
 use crate::extract::html::parse::listing::{Evidence, Listing};
 use crate::extract::html::parse::stack::Element;
 use crate::extract::html::primitives::Extent;
@@ -54,7 +54,10 @@ impl Builder {
         let is_in_line =
             !self.writer.is_between_blocks() || self.writer.link.is_some() || element.context.heading != 0;
         let parent = self.page.node(element.context.node).tag;
-        let evidence = Evidence::of(tag, look, parent, attributes);
+        // Not "language-menu".
+        let is_language = |name: Extent| is_known(name.of(&self.page.strings).as_bytes());
+        let is_named = look.contains(Look::LANGUAGE) && (tag == Tag::Code || is_language(element.language));
+        let evidence = Evidence::of(tag, if is_named { look | Look::CODE } else { look }, parent, attributes);
         let Some(evidence) = evidence.filter(|&it| it == Evidence::Certain || !is_in_line) else { return };
         let mut listing = Listing::begin(element, self.stack.depth() + 1, evidence, &mut self.writer);
         let wrappers = self.stack.inside_out().take(8).enumerate();
@@ -62,8 +65,13 @@ impl Builder {
         let near = wrappers
             .filter(|(index, it)| *index < 3 || it.look.intersects(CODE_NAMES))
             .map(|(_, it)| it.language);
-        listing.language =
-            [element.language].into_iter().chain(near).find(|it| !it.is_empty()).unwrap_or_default();
+        listing.language = [element.language]
+            .into_iter()
+            .chain(near)
+            .find(|&it| {
+                !it.is_empty() && (evidence == Evidence::Certain || tag == Tag::Code || is_language(it))
+            })
+            .unwrap_or_default();
         let is_gutter =
             |look: Look| look.contains(Look::GUTTER) || look.contains(Look::LINE_WORD | Look::NUMBER_WORD);
         listing.may_be_gutter = self.tables.last().is_some_and(|table| table.is_in_first_cell())
