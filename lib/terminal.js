@@ -41,7 +41,9 @@ async function callTool({ runtimes }, name, args) {
  */
 async function print(session, result) {
   await attachReportFiles(session, result);
-  const text = printable(result.content.map((block) => (block.type === "text" ? block.text : "")).join("\n"));
+  if (result.content.some(({ type }) => type === "image"))
+    say("a terminal cannot show the image; an MCP client gets it");
+  const text = printable(result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n"));
   (result.isError ? console.error : console.log)(text);
   return result.isError || jobOf(result)?.status === "failed" ? 1 : 0;
 }

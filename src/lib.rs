@@ -22,6 +22,7 @@ mod runtime;
 mod search;
 mod serve;
 mod settings;
+mod sites;
 #[cfg(test)]
 mod testing;
 mod verify;

@@ -7,9 +7,9 @@ use std::path::Path;
 use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree};
 
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "platform", "serve", "api", "research", "jobs", "search", "read", "clients", "runtime", "settings",
-    "ports", "verify", "rank", "extract", "markdown", "base",
+    "ports", "sites", "verify", "rank", "extract", "markdown", "base",
 ];
 
 type ModulePath = Vec<String>;

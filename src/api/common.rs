@@ -7,6 +7,8 @@ use crate::rank::Budget;
 const DEFAULT_LENGTH: usize = 10_000;
 /// The promise is 10,000 tokens, and the estimate can be 5% low.
 pub const REPLY_TOKENS: usize = 9400;
+/// A longer address, which a redirect can lead to, is shown cut.
+pub const LONGEST_SHOWN_URL: usize = 2000;
 pub const LONGEST_QUERY: usize = 2000;
 
 pub const QUERY: Parameter = Parameter {

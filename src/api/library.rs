@@ -66,7 +66,7 @@ impl Ibid {
     /// The whole main content of a page or file.
     pub async fn read_url(&self, url: &str) -> Result<Document, Failure> {
         let arguments = arguments(&read_url::TOOL, [("url", url), ("fresh", "true")])?;
-        read_url::load(&self.context(), &arguments, budget(None)).await?.1.document()
+        read_url::load(&self.context(), &arguments, budget(None)).await?.1.into_page()?.document()
     }
 
     /// Runs the job in `store` to its end. If the store holds a job already, that one goes on and `topic` is not used.

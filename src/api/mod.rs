@@ -7,6 +7,7 @@ mod frame;
 pub mod jobs;
 mod library;
 mod manifest;
+mod picture;
 mod quick_search;
 mod read_url;
 mod reply;

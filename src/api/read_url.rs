@@ -8,21 +8,19 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::arguments::{Arguments, Parameter, ParameterKind};
-use super::common::{self, FORMAT, LONGEST_QUERY, MAX_LENGTH, OFFSET};
-use super::frame;
+use super::common::{self, FORMAT, LONGEST_QUERY, LONGEST_SHOWN_URL, MAX_LENGTH, OFFSET};
 use super::reply::Reply;
 use super::tool::{Call, Effect, Tool, charge};
+use super::{frame, picture};
 use crate::base::{Failure, dated, failure, one_line, text};
 use crate::markdown::{Heading, heading};
 use crate::ports::TextIndex;
 use crate::rank::{Budget, Passage, prefix, render};
-use crate::read::{Page, guard, read_page, stored};
+use crate::read::{Content, Page, Share, depth, guard, read, stored};
 use crate::runtime::Context;
 
 /// Characters past the end of a reply that decide where it is best cut.
 const LOOK_AHEAD: usize = 40_000;
-/// A longer address, which a redirect can lead to, is shown cut.
-const LONGEST_SHOWN_URL: usize = 2000;
 
 const URL: Parameter =
     Parameter { name: "url", kind: ParameterKind::Text { longest: 16_000, required: true }, description: "" };
@@ -47,7 +45,7 @@ const FRESH: Parameter =
 pub const TOOL: Tool = Tool {
     name: "read_url",
     title: "Read a URL",
-    description: "Read the main content of a web page, PDF or text file as Markdown. For a long one, pass query, or page with offset.",
+    description: "Read the main content of a web page, PDF or text file as Markdown, or see an image. For a long one, pass query, or page with offset.",
     effect: Effect::ReadsTheWeb,
     parameters: &[&URL, &MAX_LENGTH, &OFFSET, &VERSION, &QUERY, &VIEW, &FRESH, &FORMAT],
     run: |call, arguments| Box::pin(run(call, arguments)),
@@ -86,7 +84,10 @@ struct Located {
 
 async fn run(call: &Call<'_>, mut arguments: Arguments) -> Result<Reply, Failure> {
     let budget = common::budget(arguments.integer(&MAX_LENGTH));
-    let (url, page, cached) = load(call.cx, &arguments, budget).await?;
+    let (url, page, cached) = match load(call.cx, &arguments, budget).await? {
+        (_, Content::Picture(picture), _) => return picture::reply(&picture, &arguments),
+        (url, Content::Page(page), cached) => (url, *page, cached),
+    };
     let mut warnings = std::mem::take(&mut arguments.warnings);
     let offset = start(&page, &url, &arguments, &mut warnings)?;
     warnings.extend(page.about.notices.iter().cloned());
@@ -119,25 +120,30 @@ fn window(offset: usize, budget: Budget) -> Range<usize> {
 }
 
 /// The address, its page, and whether that came from the cache.
-pub async fn load(cx: &Context, arguments: &Arguments, budget: Budget) -> Result<(Url, Page, bool), Failure> {
+pub async fn load(
+    cx: &Context,
+    arguments: &Arguments,
+    budget: Budget,
+) -> Result<(Url, Content, bool), Failure> {
     let url = guard::parse_address(arguments.text(&URL).unwrap_or_default())?;
     let view = serde_json::from_value(arguments.text(&VIEW).unwrap_or_default().into())?;
     charge(cx).await?;
+    let offset = arguments.integer(&OFFSET).unwrap_or_default();
+    let url = depth::meant(cx, url, view, arguments.text(&QUERY).is_some(), offset).await;
     let listed = if arguments.switch(&FRESH) {
         None
     } else {
         stored::look_up(cx, std::slice::from_ref(&url), view).await.pop().flatten()
     };
-    let offset = arguments.integer(&OFFSET).unwrap_or_default();
     let is_searched = arguments.text(&QUERY).is_some() || offset == 0 && url.fragment().is_some();
     // The caller may hold a newer version than this cache does.
     if let Some(listed) =
         listed.filter(|page| arguments.text(&VERSION).is_none_or(|held| held == page.version()))
         && let Some(page) = listed.load(cx, (!is_searched).then(|| window(offset, budget))).await
     {
-        return Ok((url, page, true));
+        return Ok((url, Content::Page(page.into()), true));
     }
-    read_page(cx, &url, view).await.map(|page| (url, page, false))
+    read(cx, &url, view, Share::ALONE).await.map(|content| (url, content, false))
 }
 
 /// Where the reply begins.

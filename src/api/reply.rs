@@ -21,6 +21,12 @@ pub struct Reply {
     pub is_error: bool,
     /// For a program, such as the stdio bridge, that acts on a job whatever the reply's format.
     pub job: Option<Value>,
+    pub image: Option<Image>,
+}
+
+pub struct Image {
+    pub media_type: String,
+    pub base64: String,
 }
 
 impl Reply {
@@ -84,7 +90,7 @@ impl Reply {
             longest = longest * 3 / 4;
             json::shorten(&mut object, longest);
         }
-        Self { is_error: self.is_error, job: self.job, ..Self::json(object) }
+        Self { is_error: self.is_error, job: self.job, image: self.image, ..Self::json(object) }
     }
 }
 

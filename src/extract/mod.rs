@@ -13,10 +13,13 @@ mod tests;
 mod view;
 mod xml;
 
+use url::Url;
+
 use crate::markdown::OUTPUT_LIMIT;
 use format::{Format, Inspected};
 
 pub use document::{Document, Download, PageRange, Unreadable, View, Wall};
+pub use html::fragment_to_markdown;
 #[cfg(feature = "refit")]
 pub use html::refit;
 
@@ -55,14 +58,29 @@ pub fn extract(download: Download) -> Result<Document, Unreadable> {
         let too_large = || Unreadable::TooLarge(format!("{} MiB once decoded", OUTPUT_LIMIT >> 20));
         return Err(if is_cut { too_large() } else { Unreadable::Empty });
     }
-    if is_cut || document.text.len() > OUTPUT_LIMIT {
-        document.text.truncate(document.text.floor_char_boundary(OUTPUT_LIMIT));
-        document.anchors.retain(|&(_, offset)| offset < document.text.len());
-        document.notices.push(format!("The text is cut off after {} MiB.", OUTPUT_LIMIT >> 20));
-    }
+    cut_to_limit(&mut document, is_cut);
     if download.view == View::Text && format.writes_markdown() {
         view::drop_targets(&mut document);
     }
     document.text.shrink_to_fit();
     Ok(document)
+}
+
+/// Gives a document that was put together elsewhere the limit and the view that [`extract`] would.
+pub fn finish_markdown(document: &mut Document, view: View, base: &Url) {
+    cut_to_limit(document, false);
+    match view {
+        View::Text => view::drop_targets(document),
+        View::Links => view::keep_links(document, Some(base)),
+        View::Main | View::Full => {}
+    }
+    document.text.shrink_to_fit();
+}
+
+fn cut_to_limit(document: &mut Document, is_cut: bool) {
+    if is_cut || document.text.len() > OUTPUT_LIMIT {
+        document.text.truncate(document.text.floor_char_boundary(OUTPUT_LIMIT));
+        document.anchors.retain(|&(_, offset)| offset < document.text.len());
+        document.notices.push(format!("The text is cut off after {} MiB.", OUTPUT_LIMIT >> 20));
+    }
 }

@@ -14,7 +14,17 @@ use crate::ports::{Body, Http, HttpError, LARGEST_CHUNK, Request, Response};
 const LEAST_CHUNK: u32 = 2 << 10;
 /// For a service's reply, for which nobody reserves room.
 const SMALL_CHUNK: u32 = 16 << 10;
-const READ_HEADERS: [&str; 4] = ["cache-control", "content-type", "location", "retry-after"];
+const READ_HEADERS: [&str; 9] = [
+    "cache-control",
+    "content-disposition",
+    "content-length",
+    "content-type",
+    "link",
+    "location",
+    "retry-after",
+    "x-ratelimit-remaining",
+    "x-ratelimit-reset",
+];
 const MOST_COOKIES: usize = 50;
 
 #[wasm_bindgen]

@@ -10,6 +10,7 @@ use crate::base::{json, text};
 use crate::extract::{self, Document, Download, Unreadable, View};
 use crate::markdown::{Heading, outline};
 use crate::rank::{Budget, best_passages, best_sentences};
+use crate::sites;
 
 /// Characters between two bookmarks.
 pub const STRIDE: usize = 1 << 14;
@@ -22,6 +23,11 @@ const LONGEST_HEADING: usize = 60;
 pub enum Task<'a> {
     /// Writes a body's text and then its anchors, and answers with [`Parsed`].
     Parse { url: Cow<'a, str>, content_type: Cow<'a, str>, view: View },
+    /// Runs a site's reader on its service's replies. Writes as `Parse` does, and answers with the
+    /// [`sites::Step`] and the bytes of its text.
+    Site { progress: Cow<'a, sites::Progress> },
+    /// Answers with an image's width and height, unless it is damaged.
+    Measure,
     /// Writes the string at `pointer` in a JSON body, and answers with whether there was one and with the rest.
     Unwrap { pointer: Cow<'a, str> },
     /// Answers with a text's [`TextIndex`].
@@ -62,6 +68,8 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
         Task::Parse { url, content_type, view } => {
             parse(Download { url: &url, content_type: &content_type, bytes: input, view })
         }
+        Task::Site { progress } => site(&progress, input),
+        Task::Measure => answer(imagesize::blob_size(input).ok().map(|size| (size.width, size.height))),
         Task::Unwrap { pointer } => unwrap(input, &pointer),
         Task::Index => answer(index(text()?)),
         Task::Outline { most } => answer(main_headings(outline(text()?), most)),
@@ -81,17 +89,30 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
 fn parse(download: Download) -> Option<Outcome> {
     let mut written = Vec::new();
     let parsed: Parsed = extract::extract(download).map(|mut document| {
-        let text = std::mem::take(&mut document.text).into_bytes();
-        let mut anchors = std::mem::take(&mut document.anchors);
-        let mut room = MOST_ANCHOR_BYTES;
-        anchors.retain(|(name, _)| room.checked_sub(name.len() + 16).map(|left| room = left).is_some());
-        let anchors =
-            if anchors.is_empty() { Vec::new() } else { serde_json::to_vec(&anchors).unwrap_or_default() };
-        let sizes = [text.len(), anchors.len()];
-        written = vec![text, anchors];
+        let sizes = take_content(&mut document, &mut written);
         (document, sizes)
     });
     Some((serde_json::to_vec(&parsed).ok()?, written))
+}
+
+fn site(progress: &sites::Progress, bodies: &[u8]) -> Option<Outcome> {
+    let (mut step, mut written) = (sites::step(progress, bodies)?, Vec::new());
+    let [text_bytes, _] =
+        step.outcome.as_mut().map_or([0; 2], |it| take_content(&mut it.document, &mut written));
+    Some((serde_json::to_vec(&(step, text_bytes)).ok()?, written))
+}
+
+/// Moves a document's text and anchors to `written`, and gives the bytes that each takes.
+fn take_content(document: &mut Document, written: &mut Vec<Vec<u8>>) -> [usize; 2] {
+    let text = std::mem::take(&mut document.text).into_bytes();
+    let mut anchors = std::mem::take(&mut document.anchors);
+    let mut room = MOST_ANCHOR_BYTES;
+    anchors.retain(|(name, _)| room.checked_sub(name.len() + 16).map(|left| room = left).is_some());
+    let anchors =
+        if anchors.is_empty() { Vec::new() } else { serde_json::to_vec(&anchors).unwrap_or_default() };
+    let sizes = [text.len(), anchors.len()];
+    *written = vec![text, anchors];
+    sizes
 }
 
 pub fn read_anchors(written: &str) -> Vec<(String, usize)> {

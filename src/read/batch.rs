@@ -10,8 +10,10 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use url::Url;
 
-use super::fetch::read_page;
+use super::depth::in_full;
+use super::fetch::{Content, read};
 use super::page::Page;
+use super::share::Share;
 use super::stored;
 use crate::base::{Failure, failure};
 use crate::extract::View;
@@ -38,6 +40,8 @@ pub struct Patience {
 
 pub struct Batch {
     cx: Rc<Context>,
+    /// What the invocation had left when the batch began.
+    requests: usize,
     started: Vec<Url>,
     arrived: VecDeque<Arrival>,
     loading: FuturesUnordered<LocalBoxFuture<'static, Arrival>>,
@@ -46,13 +50,13 @@ pub struct Batch {
 impl Batch {
     pub fn new(cx: &Rc<Context>) -> Self {
         let (started, arrived, loading) = Default::default();
-        Self { cx: Rc::clone(cx), started, arrived, loading }
+        Self { cx: Rc::clone(cx), requests: cx.requests_left(), started, arrived, loading }
     }
 
     /// Begins on `urls` while `work` runs, in the hope that they will be wanted.
     pub async fn head_start<T>(&mut self, urls: &[Url], work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
-        self.start(urls.get(..LEADERS).unwrap_or(urls)).await;
+        self.start(urls, LEADERS).await;
         loop {
             match select(&mut work, self.loading.next()).await {
                 Either::Left((outcome, _)) => return outcome,
@@ -62,14 +66,21 @@ impl Batch {
         }
     }
 
-    async fn start(&mut self, urls: &[Url]) {
-        let urls: Vec<_> = urls.iter().filter(|url| !self.started.contains(url)).cloned().collect();
-        for (url, listed) in urls.iter().cloned().zip(stored::look_up(&self.cx, &urls, View::Main).await) {
+    /// Begins on the first `count` of `urls`.
+    async fn start(&mut self, urls: &[Url], count: usize) {
+        let share = Share::among(urls, self.requests);
+        let urls: Vec<_> =
+            urls.iter().take(count).filter(|url| !self.started.contains(url)).cloned().collect();
+        let sources: Vec<_> = urls.iter().map(|url| in_full(&self.cx, url)).collect();
+        let listed = stored::look_up(&self.cx, &sources, View::Main).await;
+        for ((url, source), listed) in urls.iter().cloned().zip(sources).zip(listed) {
             let cx = Rc::clone(&self.cx);
             let load = async move {
                 let cached = if let Some(listed) = listed { listed.load(&cx, None).await } else { None };
-                let page =
-                    if let Some(page) = cached { Ok(page) } else { read_page(&cx, &url, View::Main).await };
+                let page = match cached {
+                    Some(page) => Ok(page),
+                    None => read(&cx, &source, View::Main, share).await.and_then(Content::into_page),
+                };
                 (url, page)
             };
             self.loading.push(load.boxed_local());
@@ -88,7 +99,7 @@ impl Batch {
         mut keep: impl FnMut(&Url, Page) -> Result<T, Failure>,
         useful: impl Fn(&T) -> bool,
     ) -> Vec<Result<T, Failure>> {
-        self.start(urls).await;
+        self.start(urls, urls.len()).await;
         let cx = Rc::clone(&self.cx);
         let began = cx.clock.now();
         let mut outcomes: Vec<Option<Result<T, Failure>>> = urls.iter().map(|_| None).collect();

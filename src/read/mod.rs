@@ -3,14 +3,19 @@
 mod batch;
 mod browser;
 mod cookies;
+mod courier;
+pub mod depth;
 mod fetch;
 pub mod guard;
 mod page;
 mod parse;
-mod sites;
+mod picture;
+mod share;
 pub mod stored;
 mod visit;
 
 pub use batch::{Batch, Patience};
-pub use fetch::read_page;
+pub use fetch::{Content, read};
 pub use page::Page;
+pub use picture::Picture;
+pub use share::Share;

@@ -13,6 +13,7 @@ use crate::markdown::Heading;
 use crate::ports::{STRIDE, Task, TextIndex, task};
 use crate::rank::{Budget, Passage};
 use crate::runtime::Spool;
+use crate::sites;
 
 /// Nine pages in ten are within this many bytes, and twenty such fit one read of the cache.
 const SHORT: usize = 64 << 10;
@@ -44,6 +45,9 @@ pub struct Origin {
     pub follows_fragment: bool,
     /// Its site asks that it is not stored.
     pub is_no_store: bool,
+    /// How long it may be cached, if for less than other pages.
+    #[serde(skip)]
+    pub lifetime: Option<Duration>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,11 +98,13 @@ impl Page {
         let found = &self.origin.url;
         match filters.exclude_domains.iter().find(|domain| domain.covers(found)) {
             Some(domain) => Err(failure!(Forbidden, "It redirects to {domain}, which is in excludeDomains.")),
-            None if filters.admit(asked) && !filters.admit(found) => Err(failure!(
-                Forbidden,
-                "It redirects to a page at {} that is not in includeDomains.",
-                found.authority()
-            )),
+            None if filters.admit(asked) && !filters.admit(found) && sites::whole_work(asked).is_none() => {
+                Err(failure!(
+                    Forbidden,
+                    "It redirects to a page at {} that is not in includeDomains.",
+                    found.authority()
+                ))
+            }
             None => Ok(()),
         }
     }

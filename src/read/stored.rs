@@ -36,13 +36,17 @@ fn head(cx: &Context, asked: &Url, page: &Page) -> Row {
     Row {
         key: key(cx, asked, page.origin.view, page.origin.follows_fragment),
         value: Rc::new(value),
-        ttl: TTL,
+        ttl: page.origin.lifetime.unwrap_or(TTL),
     }
 }
 
 fn part(cx: &Context, page: &Page, number: usize) -> Option<Row> {
     let value = page.bytes(number * PART..page.all_bytes.min((number + 1) * PART)).ok()?;
-    Some(Row { key: part_key(cx, page, number), value: Rc::new(value), ttl: TTL })
+    Some(Row {
+        key: part_key(cx, page, number),
+        value: Rc::new(value),
+        ttl: page.origin.lifetime.unwrap_or(TTL),
+    })
 }
 
 fn part_count(page: &Page) -> usize {
@@ -103,6 +107,10 @@ pub async fn look_up(cx: &Context, urls: &[Url], view: View) -> Vec<Option<Cache
 impl CachedPage {
     pub fn version(&self) -> &str {
         &self.0.index.version
+    }
+
+    pub fn length(&self) -> usize {
+        self.0.index.length
     }
 
     /// The page with these characters of its text, or with all its content. `None` if a part is gone.

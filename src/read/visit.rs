@@ -1,6 +1,6 @@
 //! One request for a page, and what came of it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use http::{Method, StatusCode};
 use url::Url;
@@ -9,6 +9,8 @@ use super::cookies::Jar;
 use super::guard::{self, Reach};
 use super::page::Origin;
 use super::parse::{Spooled, parse};
+use super::picture::{self, Picture, PictureFormat};
+use super::share::Share;
 use crate::base::{Failure, FailureKind, domain, failure, header, retry_after};
 use crate::extract::{self, Unreadable, View, Wall};
 use crate::ports::{HttpError, Request, Response};
@@ -20,18 +22,20 @@ const ACCEPT: &str = "text/markdown, text/html;q=0.9, application/pdf;q=0.8, tex
 pub enum Found {
     Redirect(String),
     Page(Box<(Origin, Result<Spooled, Wall>)>),
+    Picture(Picture),
 }
 
 /// Makes all the requests of one read, and holds its cookies.
 pub struct Visitor<'a> {
     pub cx: &'a Context,
     pub view: View,
+    pub share: Share,
     jar: RefCell<Jar>,
 }
 
 impl<'a> Visitor<'a> {
-    pub fn new(cx: &'a Context, view: View) -> Self {
-        Self { cx, view, jar: RefCell::default() }
+    pub fn new(cx: &'a Context, view: View, share: Share) -> Self {
+        Self { cx, view, share, jar: RefCell::default() }
     }
 
     /// Sends one request, if the guard allows it.
@@ -67,14 +71,26 @@ impl<'a> Visitor<'a> {
             return Err(error_status(cx, host, &response));
         }
         let content_type = header(&response.headers, "content-type").unwrap_or_default();
-        let limit = |opening: &[u8]| extract::size_limit(content_type, opening);
-        let parsed = match Spool::download(cx, &mut *response.body, limit).await? {
-            Ok(spool) => Ok(parse(cx, spool, url, content_type, view).await?),
-            Err(error) => Err(error),
+        let length = header(&response.headers, "content-length").and_then(|length| length.parse().ok());
+        let format = Cell::new(None);
+        let limit = |opening: &[u8]| {
+            format.set(PictureFormat::of(opening).filter(|_| succeeded));
+            match format.get() {
+                Some(_) if self.share.is_one_of_many => 0,
+                Some(_) => picture::size_limit(length),
+                None => extract::size_limit(content_type, opening),
+            }
+        };
+        let parsed = match (Spool::download(cx, &mut *response.body, limit).await?, format.get()) {
+            (_, Some(format)) if self.share.is_one_of_many => return Err(format.not_text()),
+            (Ok(bytes), Some(format)) => return Picture::new(url, format, bytes).map(Found::Picture),
+            (Err(HttpError::TooLarge(_)), Some(format)) => return Err(format.too_large()),
+            (Ok(spool), None) => Ok(parse(cx, spool, url, content_type, view).await?),
+            (Err(error), _) => Err(error),
         };
         // A bot check's own headers say nothing about the page behind it.
         let is_no_store = succeeded && forbids_storing(&response);
-        let origin = Origin { url: url.clone(), view, follows_fragment: false, is_no_store };
+        let origin = Origin { url: url.clone(), view, follows_fragment: false, is_no_store, lifetime: None };
         match parsed {
             Ok(Err(Unreadable::Wall(wall))) => Ok(Found::Page((origin, Err(wall)).into())),
             _ if !succeeded => Err(error_status(cx, host, &response)),
@@ -125,7 +141,7 @@ pub fn broken(url: &Url, error: HttpError) -> Failure {
     }
 }
 
-fn forbids_storing(response: &Response) -> bool {
+pub fn forbids_storing(response: &Response) -> bool {
     let values =
         response.headers.get_all("cache-control").into_iter().filter_map(|value| value.to_str().ok());
     values.flat_map(|value| value.split([',', ';'])).any(|rule| rule.trim().eq_ignore_ascii_case("no-store"))

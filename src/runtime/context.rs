@@ -109,6 +109,10 @@ impl Context {
         }
     }
 
+    pub fn requests_left(&self) -> usize {
+        MOST_REQUESTS.saturating_sub(self.requests.get()) as usize
+    }
+
     /// An empty claim on the room, in the owner's name.
     pub fn lease(&self, buffer: Option<Box<dyn Buffer>>) -> Lease {
         Lease::new(&self.memory.room, &self.clock, &self.owner, buffer)

@@ -42,20 +42,30 @@ impl Spool {
         body: &mut dyn Body,
         limit: impl Fn(&[u8]) -> usize,
     ) -> Result<Result<Self, HttpError>, Failure> {
-        let (mut spool, mut opening) = (Self::with_room(cx, LARGEST_CHUNK).await?, Vec::new());
+        let mut spool = Self::with_room(cx, LARGEST_CHUNK).await?;
+        Ok(spool.append(body, limit).await?.map(|()| spool))
+    }
+
+    /// Like [`Spool::download`], after the bytes that are there. Part of a body that fails stays.
+    pub async fn append(
+        &mut self,
+        body: &mut dyn Body,
+        limit: impl Fn(&[u8]) -> usize,
+    ) -> Result<Result<(), HttpError>, Failure> {
+        let (start, mut opening) = (self.len(), Vec::new());
         loop {
-            spool.lease.resize(spool.len() + LARGEST_CHUNK).await?;
+            self.lease.resize(self.len() + LARGEST_CHUNK).await?;
             let chunk = match body.large_chunk().await {
                 Ok(Some(chunk)) => chunk,
-                ended => return Ok(ended.map(|_| spool)),
+                ended => return Ok(ended.map(drop)),
             };
             opening.extend(chunk.iter().take(OPENING - opening.len()));
             let limit = limit(&opening);
-            if spool.len() + chunk.len() > limit {
+            if self.len() + chunk.len() > start + limit {
                 return Ok(Err(HttpError::TooLarge(limit)));
             }
-            spool.lease.expect(limit + LARGEST_CHUNK);
-            spool.push(&chunk)?;
+            self.lease.expect(start + limit + LARGEST_CHUNK);
+            self.push(&chunk)?;
         }
     }
 

@@ -43,6 +43,8 @@ settings! {
     ALLOW_PRIVATE_HOSTS = "", "Comma-separated names and addresses that page reads may reach although private.";
     RENDER_URL = "", "A `/content` endpoint of Cloudflare Browser Rendering, for pages that need JavaScript.";
     RENDER_TOKEN = "", "The token for `RENDER_URL`.";
+    GITHUB_READ_TOKEN = "", "Raises the rate limit of GitHub's API from 60 requests an hour to 5,000. Only public repositories are read with it.";
+    STACKEXCHANGE_API_KEY = "", "Raises the rate limit of Stack Exchange's API from 300 requests a day to 10,000.";
     CACHE_TTL_SECONDS = "3600", "How long pages are kept; searches 10 minutes at most. 0 turns the cache off.";
     DAILY_CACHE_WRITES = "700", "KV writes a day that the cache may make when `ACCESS_KEYS` is set; the rest is left for sign-in.";
     RESEARCH_MAX_TOKENS = "400000", "Model tokens for one job.";

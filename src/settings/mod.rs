@@ -3,6 +3,7 @@
 pub mod catalog;
 mod endpoint;
 mod reader;
+mod site_key;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ use crate::ports::Level;
 use catalog::*;
 use endpoint::Models;
 use reader::Reader;
+use site_key::SiteKey;
 
 pub use catalog::{ProviderSettings, Setting};
 pub use endpoint::{Endpoint, Model};
@@ -65,6 +67,7 @@ pub struct Settings {
     /// By the name of each one's address setting.
     providers: Vec<(&'static str, Endpoint)>,
     pub renderer: Option<Endpoint>,
+    pub site_keys: Vec<SiteKey>,
     pub models: Models,
     pub model_timeout: Duration,
     pub context_tokens: u64,
@@ -95,6 +98,7 @@ impl Settings {
         Self {
             providers: configured(reader, providers),
             renderer: reader.url(&RENDER_URL).map(|url| Endpoint::new(reader, url, render_token)),
+            site_keys: SiteKey::read_all(reader),
             models: Models::read(reader),
             model_timeout: reader.seconds(&LLM_TIMEOUT_SECONDS),
             context_tokens: reader.number(&LLM_CONTEXT_TOKENS, SMALLEST_CONTEXT),

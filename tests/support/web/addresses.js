@@ -6,6 +6,8 @@ export const secrets = {
   openrouter: "sk-or-stand-in-c05a6e",
   llm: "llm-stand-in-77b1e9",
   renderer: "render-stand-in-2d8f",
+  github: "github_pat_stand-in-6b0e41",
+  stackExchange: "rl_stand-in-a7c3f2",
   searxng: "pass-stand-in-93ac",
 };
 
