@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A notice that does not hold for a page that a browser has drawn.
+pub const SCRIPT_NOT_RUN: &str = "The page has text that only a script shows, and that text was not read.";
+
 /// A fetched body, as the server sent it.
 #[derive(Clone, Copy, Debug)]
 pub struct Download<'a> {

@@ -18,7 +18,7 @@ use url::Url;
 use crate::markdown::OUTPUT_LIMIT;
 use format::{Format, Inspected};
 
-pub use document::{Document, Download, PageRange, Unreadable, View, Wall};
+pub use document::{Document, Download, PageRange, SCRIPT_NOT_RUN, Unreadable, View, Wall};
 pub use html::fragment_to_markdown;
 #[cfg(feature = "refit")]
 pub use html::refit;

@@ -5,7 +5,7 @@ use super::page::Origin;
 use super::parse::{Spooled, parse};
 use crate::base::{Failure, failure};
 use crate::clients::{Rendered, renderer, tavily};
-use crate::extract::Wall;
+use crate::extract::{SCRIPT_NOT_RUN, Wall};
 use crate::runtime::{Context, Spool};
 use crate::settings::Endpoint;
 
@@ -48,7 +48,9 @@ async fn rendered(cx: &Context, page: Rendered, origin: &mut Origin) -> Result<S
         }
         origin.url = final_url;
     }
-    parsed(cx, page.html, origin, "text/html; charset=utf-8").await
+    let mut spooled = parsed(cx, page.html, origin, "text/html; charset=utf-8").await?;
+    spooled.about.notices.retain(|notice| notice != SCRIPT_NOT_RUN);
+    Ok(spooled)
 }
 
 async fn extracted(cx: &Context, endpoint: &Endpoint, origin: &Origin) -> Result<Spooled, Failure> {

@@ -12,6 +12,7 @@ use super::select::MainContent;
 use super::tag::Tag;
 use super::wall;
 use crate::base::length;
+use crate::extract::document::SCRIPT_NOT_RUN;
 use crate::markdown::absolute;
 
 /// The size of a button's label.
@@ -97,8 +98,7 @@ pub fn scripted(page: &ParsedHtml, selection: &MainContent) -> Option<String> {
     }
     let is_placeholder =
         |block: &HtmlBlock| block.size <= 200 && wall::is_placeholder(&page.text_of(block).to_lowercase());
-    (page.metadata.has_empty_mount || page.blocks.iter().any(is_placeholder))
-        .then(|| "The page has text that only a script shows, and that text was not read.".into())
+    (page.metadata.has_empty_mount || page.blocks.iter().any(is_placeholder)).then(|| SCRIPT_NOT_RUN.into())
 }
 
 fn kept_size(page: &ParsedHtml, selection: &MainContent) -> u32 {
