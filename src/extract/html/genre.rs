@@ -1,6 +1,7 @@
 //! What sort of page a page says it is, in its own address, its body's classes and its linked data.
 
 use bitflags::bitflags;
+use url::Url;
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +14,16 @@ bitflags! {
 }
 
 impl Genres {
+    /// From the address that the page was read at.
+    pub fn of_address(url: &Url) -> Self {
+        let words = url.as_str().split(['/', '.', '?']).skip(2);
+        words
+            .filter_map(|word| {
+                Self::of_word(word.as_bytes()).or((word == "comments").then_some(Self::THREAD))
+            })
+            .collect()
+    }
+
     /// From a word in an address or class name.
     pub fn of_word(word: &[u8]) -> Option<Self> {
         Some(match word {

@@ -92,7 +92,7 @@ impl Hints {
             | b"doc" | b"articlebody" | b"postcontent" => Self::TEXT,
             b"nav" | b"navbar" | b"navigation" | b"menu" | b"submenu" | b"megamenu" | b"dropdown"
             | b"breadcrumb" | b"crumb" | b"pagination" | b"pager" | b"toolbar" | b"topbar" | b"skip"
-            | b"prev" | b"previou" => Self::MENU,
+            | b"prev" | b"previou" | b"navheader" | b"navfooter" => Self::MENU,
             b"sidebar" | b"side" | b"aside" | b"rail" | b"secondary" | b"sidenav" => Self::SIDEBAR,
             b"header" | b"masthead" | b"head" => Self::HEADER,
             b"footer" | b"foot" | b"copyright" | b"colophon" => Self::FOOTER,
@@ -121,7 +121,7 @@ impl Hints {
             | b"tabbed" | b"tabcontent" | b"faq" | b"spoiler" | b"expandable" => Self::COLLAPSIBLE,
             b"review" | b"testimonial" | b"rating" => Self::REVIEW,
             b"slider" | b"slide" | b"carousel" | b"swiper" | b"slick" | b"marquee" => Self::SLIDER,
-            b"toc" | b"reference" | b"footnote" | b"reflist" | b"navbox" => Self::INDEX,
+            b"toc" | b"toctree" | b"reference" | b"footnote" | b"reflist" | b"navbox" => Self::INDEX,
             b"quote" | b"blockquote" | b"tweet" => Self::QUOTE,
             _ => Self::empty(),
         }
@@ -130,10 +130,19 @@ impl Hints {
     /// Links to a member's page name an author even where no class does.
     pub fn of_link(target: &[u8]) -> Self {
         let is_profile = target.split(|&byte| byte == b'/').take(6).any(|segment| {
-            matches!(segment, b"u" | b"user" | b"users" | b"member" | b"members" | b"profile" | b"author")
-                || [&b"member.php"[..], b"memberlist.php", b"profile.php", b"space-uid", b"user?"]
-                    .iter()
-                    .any(|start| segment.starts_with(start))
+            matches!(
+                segment,
+                b"u" | b"user" | b"users" | b"member" | b"members" | b"profile" | b"author" | b"people"
+            ) || [
+                &b"member.php"[..],
+                b"memberlist.php",
+                b"profile.php",
+                b"space-uid",
+                b"user?",
+                b"home.php?mod=space&uid",
+            ]
+            .iter()
+            .any(|start| segment.starts_with(start))
         });
         if is_profile { Self::AUTHOR } else { Self::empty() }
     }

@@ -125,7 +125,9 @@ impl Look {
             | b"react-file-line"
             | b"giallo-l" => Self::LINE,
             b"select-none" | b"user-select-none" => Self::GUTTER,
-            b"sr-only" | b"visually-hidden" | b"visuallyhidden" | b"screen-reader-text" => Self::SPOKEN,
+            b"sr-only" | b"visually-hidden" | b"visuallyhidden" | b"screen-reader-text" | b"v-visible-sr" => {
+                Self::SPOKEN
+            }
             b"katex-html" | b"mjx-math" => Self::GLYPHS,
             [b'm' | b'p', b'l' | b'r' | b'x' | b's' | b'e', b'-', b'1'..=b'9', ..] => Self::BOXED,
             _ if name.starts_with(b"mwe-math") => Self::FORMULA,

@@ -6,11 +6,11 @@ use super::figures::{self, Figure};
 use super::grid::{Grid, header_levels};
 use super::inline::Inline;
 use super::nesting::{Frame, Marker, Nesting};
-use super::page::{BlockKind, HtmlBlock, ParsedHtml};
+use super::page::{BlockKind, HtmlBlock, ParsedHtml, PostHeading};
 use super::primitives::{Extent, at};
 use super::tag::Tag;
 use crate::extract::document::Document;
-use crate::markdown::{OUTPUT_LIMIT, block_escape, fence_for, push_text, text_with_room};
+use crate::markdown::{OUTPUT_LIMIT, begin_block, block_escape, fence_for, push_text, text_with_room};
 
 /// A header is repeated over the rest of an interrupted table only if it is no longer than this, in bytes.
 const REPEATED_HEADER: u32 = 2000;
@@ -33,8 +33,13 @@ pub fn render(page: &ParsedHtml, keep: &[bool], base: Option<&Url>) -> Document 
         header: (None, Vec::new()),
     };
     let mut starts = Vec::with_capacity(page.blocks.len());
-    let mut blocks = kept().peekable();
+    let (mut blocks, mut posts) = (kept().peekable(), page.post_headings.iter().peekable());
     while let Some((index, block)) = blocks.next().filter(|_| writer.text.len() <= OUTPUT_LIMIT) {
+        if let Some(post) = posts.next_if(|post| post.block <= index) {
+            writer.figures_before(page.blocks.get(post.opening));
+            let start = writer.post_heading(post);
+            starts.push((post.opening, start));
+        }
         if block.kind == BlockKind::Image
             && figures.binary_search_by_key(&block.text.start, |it| it.embed.offset).is_ok()
         {
@@ -69,7 +74,7 @@ fn table_of(page: &ParsedHtml, row: &HtmlBlock) -> Option<u32> {
 /// `starts` holds the index and output offset of each block that was written.
 fn anchors(page: &ParsedHtml, starts: &[(usize, usize)]) -> Vec<(String, usize)> {
     let placed = page.anchors.iter().filter_map(|anchor| {
-        let block = page.blocks.partition_point(|block| block.text.end <= anchor.offset);
+        let block = page.block_at(anchor.offset);
         let &(written, offset) = starts.get(starts.partition_point(|&(index, _)| index < block))?;
         // A section may open with a few dropped blocks, such as a post's toolbar.
         (written - block <= 4).then(|| (anchor.name.of(&page.strings).to_owned(), offset))
@@ -128,6 +133,16 @@ impl<'a> MarkdownWriter<'a> {
         }
         self.frames = frames;
         self.previous = Some(*block);
+        start
+    }
+
+    /// Returns where its line starts.
+    fn post_heading(&mut self, post: &PostHeading) -> usize {
+        begin_block(&mut self.text);
+        let start = self.text.len();
+        self.text.extend((0..post.level).map(|_| "#").chain([" ", &post.text, "\n\n"]));
+        self.frames.clear();
+        self.previous = None;
         start
     }
 

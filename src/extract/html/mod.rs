@@ -2,6 +2,7 @@
 
 mod attributes;
 mod data;
+mod field;
 mod figures;
 mod genre;
 mod grid;
@@ -33,6 +34,7 @@ use url::Url;
 use super::document::{Document, Unreadable, View, Wall};
 use super::format::{Format, Grounds, Inspected};
 use crate::markdown::{absolute, text_with_room};
+use genre::Genres;
 use page::ParsedHtml;
 use parse::declared_charset;
 use select::Weights;
@@ -74,7 +76,7 @@ fn read_with(
     view: View,
     weights: Weights,
 ) -> Result<Document, Unreadable> {
-    let page = parse::parse(html.as_ref());
+    let mut page = parse::parse(html.as_ref());
     let base = base_of(&page, url);
     let wall = wall::check(&page, html.as_ref(), url, base.as_ref());
     drop(html);
@@ -88,7 +90,7 @@ fn read_with(
     // Wasm memory never shrinks. Scoring works in the room that the output will take, and leaves nothing in it.
     let mut keep = Vec::with_capacity(page.blocks.len());
     drop(black_box(text_with_room(page.text.len())));
-    let mut selection = select::select(&page, weights);
+    let mut selection = select::select(&page, url.map(Genres::of_address).unwrap_or_default(), weights);
     keep.append(&mut selection.keep);
     selection.keep = keep;
     let mut notices = Vec::from_iter(notice::partial_thread(&page, &selection, base.as_ref()));
@@ -96,6 +98,7 @@ fn read_with(
         (markdown::render(&page, &vec![true; page.blocks.len()], base.as_ref()), 0)
     } else {
         notices.extend(notice::left_out(&page, &selection));
+        selection.arrange(&mut page);
         (markdown::render(&page, &selection.keep, base.as_ref()), notice::omitted(&page, &selection))
     };
     notices.extend_from_slice(&markdown.notices);

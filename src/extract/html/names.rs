@@ -1,5 +1,6 @@
 //! The words in an element's class names and id, such as `post-body`, `post_body` or `postBody`.
 
+use super::field::Roles;
 use super::hints::Hints;
 use super::look::Look;
 use super::primitives::{hash_of, update};
@@ -13,6 +14,7 @@ pub type NameWords = [u16; 6];
 pub struct Names {
     pub hints: Hints,
     pub look: Look,
+    pub roles: Roles,
     pub words: NameWords,
 }
 
@@ -40,6 +42,7 @@ impl Names {
     fn add(&mut self, word: &[u8]) {
         self.hints |= Hints::of_word(word);
         self.look |= Look::of_word(word);
+        self.roles |= Roles::of_word(word);
         let bucket = ((hash_of(word) >> 16) as usize % NAME_BUCKETS) as u16;
         if word.len() > 2
             && let Some(slot) = self.words.iter_mut().find(|slot| **slot == 0 || **slot == bucket)

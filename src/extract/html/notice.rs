@@ -106,7 +106,7 @@ fn kept_size(page: &ParsedHtml, selection: &MainContent) -> u32 {
 }
 
 pub fn partial_thread(page: &ParsedHtml, selection: &MainContent, base: Option<&Url>) -> Option<String> {
-    let is_thread = selection.is_thread || page.metadata.declared.contains(Genres::THREAD);
+    let is_thread = !selection.thread.headings.is_empty() || page.metadata.declared.contains(Genres::THREAD);
     if is_thread && let Some(next) = next_page(page).and_then(|target| absolute(base, target)) {
         let is_short = next.as_str().len() <= ADDRESS_LIMIT;
         let place = if is_short { format!("at {next}") } else { "on another page.".into() };

@@ -5,6 +5,7 @@
 
 use std::iter::successors;
 
+use super::field::Field;
 use super::hints::Hints;
 use super::metadata::Metadata;
 use super::names::NameWords;
@@ -132,6 +133,17 @@ pub struct Anchor {
     pub offset: u32,
 }
 
+/// The line that opens a post of a thread, or resumes it after one inside it.
+#[derive(Clone, Debug)]
+pub struct PostHeading {
+    /// The block that it goes before.
+    pub block: usize,
+    /// The post's first block, which its anchors point to.
+    pub opening: usize,
+    pub level: u8,
+    pub text: String,
+}
+
 #[derive(Debug)]
 pub struct PageLink {
     pub target: String,
@@ -184,6 +196,9 @@ pub struct ParsedHtml {
     pub struck: Vec<Extent>,
     pub spanned: Vec<SpannedCell>,
     pub embeds: Vec<Embed>,
+    pub fields: Vec<Field>,
+    /// Empty until the main content has been chosen.
+    pub post_headings: Vec<PostHeading>,
     /// Empty unless they were asked for.
     pub links: Vec<PageLink>,
     pub metadata: Metadata,
@@ -192,6 +207,11 @@ pub struct ParsedHtml {
 impl ParsedHtml {
     pub fn text_of(&self, block: &HtmlBlock) -> &str {
         block.text.of(&self.text)
+    }
+
+    /// The block that holds this byte of the text, or else the next one.
+    pub fn block_at(&self, offset: u32) -> usize {
+        self.blocks.partition_point(|block| block.text.end <= offset)
     }
 
     pub fn node(&self, index: u32) -> Node {

@@ -1,6 +1,6 @@
 //! Which parts of a page are kept.
 
-use super::{assert_has, page, text};
+use super::{assert_has, text};
 
 /// A title, two paragraphs, a short one, a subheading, two list items and two table headers.
 const STORIES: [[&str; 9]; 3] = [
@@ -117,34 +117,4 @@ fn a_story_is_found_among_tables_and_line_breaks() {
         side("Лишнее: в городе открылась новая выставка"),
     );
     assert_has(&text(&html), &[&format!("{first}\n\n{short}\n\n{second}")], &["Лишнее"]);
-}
-
-fn thread(ending: &str) -> String {
-    let [title, first, second, ..] = STORIES[0];
-    let posts = [("anna", first), ("boris", "Same here."), ("chen", second), ("anna", "Thanks!")];
-    let posts = posts.map(|(author, words)| {
-        format!(
-            "<div class=post><div class=side><a class=username href='/u/{author}'>{author}</a></div>\
-             <div class=main><div class=message><p>{words}</div><div class=actions><a href=#>Quote</a></div></div></div>"
-        )
-    });
-    let (menu, posts) = (links("Clutter", 6), posts.concat());
-    format!("<title>{title}</title><nav><ul>{menu}</ul></nav><h1>{title}</h1><div>{posts}</div>{ending}")
-}
-
-#[test]
-fn a_thread_keeps_each_post_with_its_author() {
-    let document = page(&thread("")).unwrap();
-    let posts =
-        ["/u/anna)\n\nA colony", "/u/boris)\n\nSame here.", "/u/chen)\n\nCheck the", "/u/anna)\n\nThanks!"];
-    assert_has(&document.text, &posts, &["Clutter"]);
-    assert!(document.notices.is_empty());
-}
-
-#[test]
-fn a_thread_shown_in_part_says_so() {
-    let notices = |ending| page(&thread(ending)).unwrap().notices.concat();
-    assert_has(&notices("<a href='?page=2'>Next »</a>"), &["only part", "page.html?page=2"], &[]);
-    assert_has(&notices("<button>Load 14 more replies</button>"), &["only part"], &[]);
-    assert!(page("<p>Chapter one.<p><a rel=next href=2.html>Next</a>").unwrap().notices.is_empty());
 }

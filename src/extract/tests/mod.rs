@@ -11,8 +11,10 @@ mod pdf_work;
 mod portals;
 mod robustness;
 mod script_data;
+mod threads;
 mod views;
 mod walls;
+mod wholes;
 
 use super::document::{Document, Download, Unreadable, View};
 use super::extract;

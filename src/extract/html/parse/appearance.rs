@@ -1,6 +1,7 @@
 //! Reads from an element's attributes whether a reader can see it, and what it is for.
 
 use crate::extract::html::attributes::{Attribute, Attributes};
+use crate::extract::html::field::Roles;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::look::Look;
 use crate::extract::html::names::{NameWords, Names};
@@ -22,6 +23,7 @@ pub enum Visibility {
 #[derive(Clone, Copy, Debug)]
 pub struct Appearance {
     pub hints: Hints,
+    pub roles: Roles,
     pub names: NameWords,
     pub signature: u32,
     pub visibility: Visibility,
@@ -96,6 +98,7 @@ impl Appearances {
         };
         Appearance {
             hints,
+            roles: names.roles,
             names: names.words,
             signature: mix(classes.signature, tag as u32),
             visibility: match styled {

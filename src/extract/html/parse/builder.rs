@@ -22,14 +22,16 @@ use super::struck::{Strike, confirmed};
 use super::table::OpenTable;
 use super::writer::{BlockWriter, is_blank};
 use crate::extract::html::attributes::{Attribute, Attributes};
+use crate::extract::html::field::{Field, Roles};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::look::Look;
-use crate::extract::html::page::{Anchor, Node, ParsedHtml};
+use crate::extract::html::page::{Anchor, Mark, Node, ParsedHtml};
 use crate::extract::html::primitives::{Extent, hash_of, size_of_text, update};
 use crate::extract::html::tag::Tag;
 
 // These bound memory. Past them the text still comes out, with less structure.
 const ANCHOR_LIMIT: usize = 1 << 15;
+const FIELD_LIMIT: usize = 1 << 15;
 const STRINGS_LIMIT: usize = 3 << 20;
 
 #[derive(Debug)]
@@ -216,7 +218,7 @@ impl Builder {
         }
         let tag = Tag::named(name).unwrap_or_default();
         if tag == Tag::Link {
-            self.writer.link = None;
+            self.close_link();
             self.links.iter_mut().for_each(|links| links.close(self.writer.text.len()));
         }
         match (self.stack.closed_by_end(tag, hash_of(name)), tag) {
@@ -333,6 +335,7 @@ impl Builder {
         if !element.context.hidden {
             self.strike = Strike::begin(self.strike, tag, look, self.stack.depth() + 1, &mut self.writer);
         }
+        self.open_field(element, appearance, attributes);
         if let Some(links) = self.links.as_mut().filter(|_| tag == Tag::Link) {
             links.open(attributes, self.writer.text.len());
         }
@@ -396,6 +399,11 @@ impl Builder {
         let Some(depth) = depth else { return };
         self.page.metadata.microdata.close(depth, &self.writer.text);
         while let Some(element) = self.stack.pop_from(depth) {
+            if let Some(field) = element.field {
+                update(&mut self.page.fields, field.into(), |field| {
+                    field.text.end = self.writer.text.len() as u32
+                });
+            }
             if !element.context.hidden {
                 self.close(&element, self.stack.depth() + 1);
             }
@@ -455,6 +463,46 @@ impl Builder {
                 self.drop_nodes(index, parent, hints);
             }
         }
+    }
+
+    fn open_field(&mut self, element: &mut Element, appearance: Appearance, attributes: &Attributes) {
+        let mut roles = appearance.roles | Roles::of_hints(appearance.hints);
+        match element.tag {
+            Tag::Time => roles |= Roles::DATE,
+            Tag::Link if element.context.hints.contains(Hints::AUTHOR) => {
+                roles |= Roles::of_link(attributes.get(Attribute::Href))
+            }
+            _ => {}
+        }
+        if roles.contains(Roles::NAME) {
+            self.tables.last_mut().into_iter().for_each(OpenTable::note_name);
+        }
+        if !roles.is_empty() {
+            let date =
+                if attributes.has(Attribute::DateTime) { Attribute::DateTime } else { Attribute::Title };
+            let value = if roles.contains(Roles::DATE) {
+                self.store(attributes.get(date))
+            } else {
+                Extent::default()
+            };
+            element.field = self.add_field(roles, value);
+        }
+    }
+
+    fn close_link(&mut self) {
+        if let Some(target) = self.writer.link.take()
+            && self.writer.spans.last().is_none_or(|span| span.mark != Mark::Link(target))
+        {
+            self.add_field(Roles::BARE_LINK, target);
+        }
+    }
+
+    fn add_field(&mut self, roles: Roles, value: Extent) -> Option<u16> {
+        let (index, offset) = (self.page.fields.len(), self.writer.text.len());
+        (index < FIELD_LIMIT).then(|| {
+            self.page.fields.push(Field { roles, text: Extent::new(offset, offset), value });
+            index as u16
+        })
     }
 
     fn store(&mut self, value: &[u8]) -> Extent {

@@ -43,6 +43,8 @@ pub struct Element {
     pub context: TextContext,
     /// Whether `context.node` is this element.
     pub owns_node: bool,
+    /// The index of its field.
+    pub field: Option<u16>,
     pub is_mount: bool,
     pub language: Extent,
     pub counter: Counter,

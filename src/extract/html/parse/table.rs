@@ -56,6 +56,7 @@ struct OpenRow {
     spanned: Vec<(SpannedCell, Option<usize>)>,
     most_blocks_in_cell: usize,
     is_layout: bool,
+    has_name: bool,
 }
 
 #[derive(Debug, Default)]
@@ -88,6 +89,11 @@ impl OpenTable {
     /// A nested table or a rule shows that the open row lays out the page.
     pub fn note_layout(&mut self) {
         self.row.is_layout = true;
+    }
+
+    /// A member's name above other lines shows that the open row is a post.
+    pub fn note_name(&mut self) {
+        self.row.has_name = true;
     }
 
     pub fn is_in_first_cell(&self) -> bool {
@@ -201,7 +207,8 @@ impl OpenTable {
 
     fn holds_data(&self, writer: &BlockWriter) -> bool {
         let row = &self.row;
-        if self.is_presentation || row.is_layout {
+        let is_post = row.has_name && !self.has_header && row.most_blocks_in_cell > 1;
+        if self.is_presentation || row.is_layout || is_post {
             return false;
         }
         let (blocks_in_cell, block_size) = match (row.cells, self.has_header, self.data_rows) {

@@ -118,7 +118,7 @@ impl<'a> Survey<'a> {
             first_person: Totals::new(layout.wordings.blocks.iter().map(|wording| wording.first_person)),
             twin_counts: twins.sums(|_| 1),
             template_amounts: layout.templates.sums(|index| layout.amounts.one(index)),
-            node_repeats: Classes::by(layout.places.iter().map(|place| place.path)).sums(|_| 1),
+            node_repeats: layout.sorts.sums(|_| 1),
             to_densest: layout.meeting_points(page.node(densest).blocks.start as usize),
             to_headline: layout.meeting_points(headline),
             headings: headings.collect(),

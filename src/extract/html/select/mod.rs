@@ -3,6 +3,7 @@
 //! A lexicon and two forests score each block. Rules then restore what a word count undervalues and a reader
 //! needs: short paragraphs, headings, tables, code, and the authors of posts.
 
+mod cards;
 mod context;
 mod cue;
 mod features;
@@ -16,10 +17,13 @@ mod repair;
 mod strays;
 #[cfg(any(test, feature = "refit"))]
 pub mod training;
+mod wholes;
 mod wording;
 
-use super::page::ParsedHtml;
+use super::genre::Genres;
+use super::page::{ParsedHtml, Span};
 use layout::Layout;
+use posts::Thread;
 
 #[cfg(feature = "refit")]
 pub use features::SLOTS;
@@ -48,12 +52,33 @@ impl Weights<'static> {
 #[derive(Debug, Default)]
 pub struct MainContent {
     pub keep: Vec<bool>,
-    /// Whether the content is a series of posts by named authors.
-    pub is_thread: bool,
+    pub thread: Thread,
+    /// Links for the names of a listing's items, where the page sets them elsewhere in the item.
+    links: Vec<Span>,
 }
 
-pub fn select(page: &ParsedHtml, weights: Weights) -> MainContent {
-    let mut content = choose(page, weights);
+impl MainContent {
+    /// Readies the page for writing this content.
+    pub fn arrange(&self, page: &mut ParsedHtml) {
+        self.thread.arrange(page);
+        if !self.links.is_empty() {
+            page.spans.extend(&self.links);
+            page.spans.sort_by_key(|span| span.text.start);
+        }
+    }
+}
+
+/// `genres` are those that the page's address suggests.
+pub fn select(page: &ParsedHtml, genres: Genres, weights: Weights) -> MainContent {
+    let furniture = repair::furniture(page);
+    let mut content = if page.blocks.len() > SCORED_BLOCKS {
+        MainContent {
+            keep: furniture.iter().map(|is_furniture| !is_furniture).collect(),
+            ..MainContent::default()
+        }
+    } else {
+        choose(&Layout::of(page), &furniture, genres, weights)
+    };
     // A page that is all menus has those to show.
     if !content.keep.contains(&true) {
         content.keep.fill(true);
@@ -61,29 +86,34 @@ pub fn select(page: &ParsedHtml, weights: Weights) -> MainContent {
     content
 }
 
-fn choose(page: &ParsedHtml, weights: Weights) -> MainContent {
-    let furniture = repair::furniture(page);
-    if page.blocks.len() > SCORED_BLOCKS {
-        let keep = furniture.iter().map(|is_furniture| !is_furniture).collect();
-        return MainContent { keep, is_thread: false };
-    }
-    let layout = Layout::of(page);
-    let (rows, first) = rows(&layout, weights);
+fn choose(layout: &Layout, furniture: &[bool], genres: Genres, weights: Weights) -> MainContent {
+    let page = layout.page;
+    let (rows, first) = rows(layout, weights);
     // The mean of the two forests varies less than either.
     let scores: Vec<f32> =
         weights.second.predict(&rows).into_iter().zip(first).map(|(a, b)| a.midpoint(b)).collect();
+    drop(rows);
     let mut keep = likeliest(page, &scores);
-    if repair::is_plain(&layout, &furniture, &keep) {
-        repair::keep_all_text(page, &furniture, &mut keep);
+    let is_plain = repair::is_plain(layout, furniture, &keep);
+    if is_plain {
+        repair::keep_all_text(page, furniture, &mut keep);
     } else {
-        strays::remove(&layout, &scores, &mut keep);
-        repair::fill_gaps(page, &furniture, &scores, &mut keep);
-        repair::keep_heads(&layout, &furniture, &mut keep);
-        repair::start_at_title(page, &furniture, &mut keep);
+        strays::remove(layout, &scores, &mut keep);
+        repair::fill_gaps(page, furniture, &scores, &mut keep);
+        repair::keep_heads(layout, furniture, &mut keep);
+        repair::start_at_title(page, furniture, &mut keep);
+    }
+    wholes::settle_lists(layout, furniture, &mut keep);
+    wholes::keep_sections(layout, &mut keep);
+    wholes::keep_introduced(layout, furniture, &mut keep);
+    if !is_plain {
         repair::drop_copies(page, &mut keep);
     }
-    let is_thread = posts::complete(&layout, &mut keep);
-    MainContent { keep, is_thread }
+    let thread = posts::complete(layout, genres, &mut keep);
+    let links =
+        if thread.headings.is_empty() { cards::complete(layout, genres, &mut keep) } else { Vec::new() };
+    wholes::keep_notes(page, &mut keep);
+    MainContent { keep, thread, links }
 }
 
 /// Also returns the first forest's scores.

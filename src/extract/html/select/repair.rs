@@ -19,7 +19,7 @@ const PARAGRAPH_SIZE: u32 = 200;
 const TITLE_REACH: usize = 10;
 const CREDIT_SIZE: u32 = 100;
 
-const FURNITURE: Hints = Hints::NAV
+pub const FURNITURE: Hints = Hints::NAV
     .union(Hints::ASIDE)
     .union(Hints::FOOTER)
     .union(Hints::NO_SCRIPT)
@@ -33,11 +33,16 @@ const FURNITURE: Hints = Hints::NAV
 
 /// For each block, whether it is marked as navigation, advertising or the like.
 pub fn furniture(page: &ParsedHtml) -> Vec<bool> {
+    marked(page, FURNITURE)
+}
+
+/// For each block, whether it is a button, or lies in the site's header or in a part with one of these hints.
+pub fn marked(page: &ParsedHtml, hints: Hints) -> Vec<bool> {
     let unlinked = Totals::new(page.blocks.iter().map(|block| block.size.saturating_sub(block.link_size)));
     let holds_most = |node: &Node| unlinked.within(node.blocks) * 4 > unlinked.all() * 3;
     let nodes = page.inherit(|_, node, (is_furniture, in_content): (bool, bool)| {
         // A wrapper named "has-sidebar" is no sidebar, and an article's own header or note is content.
-        let marks = if in_content { FURNITURE - Hints::ASIDE } else { FURNITURE | Hints::HEADER };
+        let marks = if in_content { hints - Hints::ASIDE } else { hints | Hints::HEADER };
         let is_landmark = matches!(node.tag, Tag::Nav | Tag::Footer | Tag::Aside);
         let is_marked = node.hints.intersects(marks) && (is_landmark || !holds_most(node));
         (is_furniture || is_marked, in_content || node.hints.intersects(Hints::MAIN | Hints::ARTICLE))
@@ -49,10 +54,22 @@ pub fn furniture(page: &ParsedHtml) -> Vec<bool> {
 }
 
 /// For each block, the area whose running text it belongs to. Lists, quotes, tables and wrappers
-/// around a single block are part of the area around them.
-fn areas(page: &ParsedHtml) -> Vec<u32> {
+/// around a single block or list are part of the area around them.
+pub fn areas(page: &ParsedHtml) -> Vec<u32> {
+    let mut wraps_prose = vec![false; page.nodes.len()];
+    for (index, node) in page.nodes.iter().enumerate().rev() {
+        let is_all = node.parent != 0 && page.node(node.parent).blocks == node.blocks;
+        if is_all && (node.tag.is_prose() || at(&wraps_prose, index)) {
+            update(&mut wraps_prose, node.parent as usize, |it| *it = true);
+        }
+    }
+    areas_through(page, &wraps_prose)
+}
+
+/// Areas that also reach through the nodes marked in `wrappers`.
+fn areas_through(page: &ParsedHtml, wrappers: &[bool]) -> Vec<u32> {
     let nodes = page.inherit(|index, node, outer| {
-        let is_wrapper = node.blocks.len() == 1 && !node.tag.is_cell();
+        let is_wrapper = (node.blocks.len() == 1 || at(wrappers, index as usize)) && !node.tag.is_cell();
         if node.tag.is_prose() || is_wrapper { outer } else { index }
     });
     page.blocks.iter().map(|block| at(&nodes, block.node as usize)).collect()
@@ -88,7 +105,8 @@ pub fn is_plain(layout: &Layout, furniture: &[bool], keep: &[bool]) -> bool {
 
 /// Keeps a plain page's text and the links among it. Links after it are left to the forests.
 pub fn keep_all_text(page: &ParsedHtml, furniture: &[bool], keep: &mut [bool]) {
-    let areas = areas(page);
+    // On such a page, a list in a wrapper of its own is a menu.
+    let areas = areas_through(page, &[]);
     let is_text = |index: &usize| {
         let block = at(&page.blocks, *index);
         let is_credit = block.size < CREDIT_SIZE && page.text_of(&block).contains('©');
@@ -170,13 +188,23 @@ pub fn keep_heads(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
     }
 }
 
-/// Drops a paragraph that another area has already given, as pages with a layout for each screen do.
+/// Drops the paragraphs of an area that mostly repeats another, as pages with a layout for each screen do.
 pub fn drop_copies(page: &ParsedHtml, keep: &mut [bool]) {
-    let mut first_areas = BTreeMap::new();
-    for ((kept, block), area) in keep.iter_mut().zip(&page.blocks).zip(areas(page)) {
-        if *kept && block.kind == BlockKind::Text && block.size > COPY_SIZE {
-            *kept = *first_areas.entry(page.text_of(block)).or_insert(area) == area;
+    let (areas, mut first_areas) = (areas(page), BTreeMap::new());
+    let mut copies = Vec::new();
+    // For each area, by how much its copies outweigh its own paragraphs.
+    let mut excess = vec![0; page.nodes.len()];
+    for (index, (block, &area)) in page.blocks.iter().zip(&areas).enumerate() {
+        if at(keep, index) && block.kind == BlockKind::Text && block.size > COPY_SIZE {
+            let is_copy = *first_areas.entry(page.text_of(block)).or_insert(area) != area;
+            copies.extend(is_copy.then_some(index));
+            update(&mut excess, area as usize, |it| {
+                *it += i64::from(block.size) * if is_copy { 1 } else { -1 }
+            });
         }
+    }
+    for index in copies {
+        update(keep, index, |kept| *kept = at(&excess, at(&areas, index) as usize) < 0);
     }
 }
 

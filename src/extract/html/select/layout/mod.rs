@@ -155,6 +155,8 @@ pub struct Layout<'a> {
     pub places: Vec<NodePlace>,
     /// Blocks with the same path from the root.
     pub templates: Classes,
+    /// Nodes with the same path from the root.
+    pub sorts: Classes,
     pub title: Vocabulary,
     pub runs: Runs,
 }
@@ -174,8 +176,9 @@ impl<'a> Layout<'a> {
             }
         });
         let templates = Classes::by(page.blocks.iter().map(|block| at(&places, block.node as usize).path));
+        let sorts = Classes::by(places.iter().map(|place| place.path));
         let title = Vocabulary::of(&[&page.metadata.title, &page.metadata.social_title]);
-        let layout = Self { page, wordings, amounts, places, templates, title, runs: Runs::default() };
+        let layout = Self { page, wordings, amounts, places, templates, sorts, title, runs: Runs::default() };
         Self { runs: Runs::of(&layout), ..layout }
     }
 
