@@ -30,6 +30,11 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// A picture of a number or a letter, such as the key to a listing's line, is that text.
+    pub fn as_sign(&self) -> Option<&str> {
+        Some(self.words.as_str()).filter(|it| (1..=3).contains(&it.len()))
+    }
+
     pub fn write(&self, out: &mut String) {
         let sort = match self.embed.kind {
             EmbedKind::Image => {

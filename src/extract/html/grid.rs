@@ -119,8 +119,11 @@ impl<'a> Grid<'a, '_> {
 
     fn own_text(&mut self, cell: Extent) -> String {
         let mut text = self.inline.cell(cell);
-        if text.is_empty() {
-            self.figures_in(cell).take(1).for_each(|figure| figure.write(&mut text));
+        if let Some(figure) = self.figures_in(cell).next().filter(|_| text.is_empty()) {
+            match figure.as_sign() {
+                Some(sign) => text.push_str(sign),
+                None => figure.write(&mut text),
+            }
         }
         text
     }

@@ -398,7 +398,9 @@ impl BlockWriter {
 /// Whether two pieces meet as the words of two labels do, and as the parts of one word do not.
 fn opens_label(before: &[u8], next: &[u8]) -> bool {
     let is_capital = matches!(next, [b'A'..=b'Z', ..] | [0xd0, 0x90..=0xaf, ..]);
-    let is_amount = matches!(next, [b'$' | b'(', ..] | [0xc2, 0xa3 | 0xa5, ..] | [0xef, 0xbf, 0xa5, ..]);
+    // A parenthesis alone in its element opens a function's parameters.
+    let is_amount =
+        matches!(next, [b'$', ..] | [b'(', _, ..] | [0xc2, 0xa3 | 0xa5, ..] | [0xef, 0xbf, 0xa5, ..]);
     let is_figure = next.first().is_some_and(u8::is_ascii_digit);
     match before {
         [.., b'A'..=b'Z', b'A'..=b'Z'] => is_capital,

@@ -91,6 +91,7 @@ fn figures_that_styles_set_apart_stay_apart() {
     assert_written(&[
         ("<p><span class=score>48</span><span class=votes>12</span>", "48 12"),
         ("<p><span class=seen>May 20</span><span class=cut>24</span>", "May 2024"),
+        ("<p><span class=name>stop</span><span class=paren>(</span>)", "stop()"),
         ("<p>250<span class=badge>3</span>", "250 3"),
         ("<div class=flex><span>12</span><span>7</span></div>", "12 7"),
         ("<p>12<span style='display:block'>30 seats</span>", "12 30 seats"),
