@@ -111,7 +111,9 @@ impl<'a> Grid<'a, '_> {
 
     fn text(&mut self, cell: Extent) -> String {
         match self.covering(cell) {
-            Some(text) if text.len() > REPEATED_BYTES => "(same as before)".into(),
+            Some(text) if text.len() > REPEATED_BYTES || !self.inline.may_repeat(text) => {
+                "(same as before)".into()
+            }
             Some(text) => self.own_text(text),
             None => self.own_text(cell),
         }

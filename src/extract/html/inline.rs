@@ -11,16 +11,20 @@ use crate::markdown::{absolute, push_link, push_text};
 /// Short relative links under a long base could multiply a page's size, so later ones become text.
 const LINK_BYTES_LIMIT: usize = 4 << 20;
 
+/// Spanned cells and headers that are written again could do the same.
+const REPEATED_BYTES_LIMIT: usize = 1 << 20;
+
 pub struct Inline<'a> {
     page: &'a ParsedHtml,
     base: Option<&'a Url>,
     link_bytes: usize,
+    repeated_bytes: usize,
     last_target: Extent,
 }
 
 impl<'a> Inline<'a> {
     pub fn new(page: &'a ParsedHtml, base: Option<&'a Url>) -> Self {
-        Self { page, base, link_bytes: 0, last_target: Extent::default() }
+        Self { page, base, link_bytes: 0, repeated_bytes: 0, last_target: Extent::default() }
     }
 
     pub fn language(&self, block: &HtmlBlock) -> &'a str {
@@ -36,6 +40,12 @@ impl<'a> Inline<'a> {
             plain.split(char::from(CELL)).for_each(|piece| push_text(out, piece));
         });
         out.truncate(out.trim_end_matches(' ').len());
+    }
+
+    /// Whether there is still room to write this text once more.
+    pub fn may_repeat(&mut self, text: Extent) -> bool {
+        self.repeated_bytes += text.len() as usize;
+        self.repeated_bytes <= REPEATED_BYTES_LIMIT
     }
 
     pub fn cell(&mut self, text: Extent) -> String {

@@ -225,7 +225,10 @@ impl<'a> MarkdownWriter<'a> {
         if !head.is_empty() {
             let is_short = head.iter().all(|row| row.text.len() <= REPEATED_HEADER);
             self.header = (table.filter(|_| is_short), head.to_vec());
-        } else if table.is_some() && self.header.0 == table {
+        } else if table.is_some()
+            && self.header.0 == table
+            && self.header.1.iter().all(|it| self.inline.may_repeat(it.text))
+        {
             // A row that could not be a line has interrupted the table.
             rows.splice(..0, self.header.1.iter().copied());
         }

@@ -1,5 +1,7 @@
 //! Tells figures from icons and trackers, and frames with content from advertisements and widgets.
 
+use std::iter::once_with;
+
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::look::Look;
 use crate::extract::html::names::Names;
@@ -36,13 +38,12 @@ pub fn figure<'a>(attributes: &'a Attributes, offered: &'a [u8]) -> Option<&'a [
     if is_small || is_banner(width, height) {
         return None;
     }
-    let candidates = [
-        attributes.get(Attribute::LazySource),
-        pick(attributes.get(Attribute::LazySet)),
-        attributes.get(Attribute::Source),
-        pick(attributes.get(Attribute::SourceSet)),
-        pick(offered),
-    ];
+    let sources = [Attribute::LazySource, Attribute::LazySet, Attribute::Source, Attribute::SourceSet];
+    let own = sources.into_iter().map(|it| match it {
+        Attribute::LazySet | Attribute::SourceSet => pick(attributes.get(it)),
+        _ => attributes.get(it),
+    });
+    let candidates = own.chain(once_with(|| pick(offered)));
     let is_ornament = |name: &[u8]| {
         let mut names = Names::default();
         names.read(name);
@@ -58,11 +59,7 @@ pub fn figure<'a>(attributes: &'a Attributes, offered: &'a [u8]) -> Option<&'a [
             && !(folder.len() <= 16 && is_ornament(folder))
     };
     let alt = attributes.get(Attribute::Alt);
-    candidates
-        .into_iter()
-        .map(<[u8]>::trim_ascii)
-        .find(is_figure)
-        .filter(|_| alt.len() > 20 || !is_ornament(alt))
+    candidates.map(<[u8]>::trim_ascii).find(is_figure).filter(|_| alt.len() > 20 || !is_ornament(alt))
 }
 
 /// Whether a link leads to the image in it at another size. Any other link makes it a teaser.

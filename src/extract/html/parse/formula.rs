@@ -7,8 +7,9 @@ use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::tag::Tag;
 
 const SOURCE_LIMIT: usize = 16 * 1024;
-/// In the addresses of services that draw a formula, what the TeX follows.
-const RENDERERS: [&str; 5] = ["equation?tex=", "latex.php?latex=", ".latex?", "svg.image?", "math?formula="];
+/// For services that draw a formula, how the path ends and how the TeX is introduced in the query.
+const RENDERERS: [(&str, &str); 5] =
+    [("equation", "tex="), ("latex.php", "latex="), (".latex", ""), ("svg.image", ""), ("math", "formula=")];
 
 #[derive(Debug, Default)]
 pub struct Formula {
@@ -48,19 +49,19 @@ impl Formula {
             matches!(name, b"math" | b"tex" | b"latex" | b"formula" | b"equation" | b"mathcode")
         };
         let address = attributes.get(Attribute::Source);
-        let query = address.contains(&b'?').then(|| {
-            let address = str::from_utf8(address).ok()?;
-            RENDERERS.iter().find_map(|it| address.split_once(it)?.1.split('&').next())
-        });
+        let (path, query) =
+            str::from_utf8(address).ok().and_then(|it| it.split_once('?')).unwrap_or_default();
+        let drawn = RENDERERS
+            .iter()
+            .filter(|(end, _)| path.ends_with(end))
+            .find_map(|(_, key)| Some((key, query.strip_prefix(key)?)));
         let mut formula = Self::from_math(attributes);
-        match query.flatten() {
-            Some(query) if formula.tex.is_empty() || formula.tex == "[公式]".as_bytes() => {
-                let query = if address.windows(2).any(|it| it == b"x?") {
-                    query.into()
-                } else {
-                    query.replace('+', " ")
-                };
-                formula.tex = percent_decode(query.as_bytes()).collect();
+        match drawn {
+            Some((key, query)) if formula.tex.is_empty() || formula.tex == "[公式]".as_bytes() => {
+                // Only in a form's field does a plus sign stand for a space.
+                let field = query.split('&').next().unwrap_or_default().replace('+', " ");
+                formula.tex =
+                    percent_decode(if key.is_empty() { query } else { &field }.as_bytes()).collect();
             }
             Some(_) => {}
             None if attributes.has(Attribute::Tex) || attributes.words(Attribute::Class).any(is_named) => {}

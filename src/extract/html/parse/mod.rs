@@ -15,6 +15,8 @@ mod mathml;
 mod numbering;
 mod raised;
 mod raw_text;
+mod row;
+mod seam;
 mod stack;
 mod struck;
 mod table;

@@ -2,8 +2,9 @@
 
 use std::mem::{replace, take};
 
+use super::seam::{Seam, opens_with_currency};
 use super::stack::{Ending, TextContext};
-use super::writer::{BlockWriter, Seam, opens_with_currency};
+use super::writer::BlockWriter;
 use crate::base::is_cjk;
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::look::Look;

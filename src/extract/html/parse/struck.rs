@@ -2,7 +2,8 @@
 
 use std::iter::from_fn;
 
-use super::writer::{BlockWriter, Seam, Struck};
+use super::seam::Seam;
+use super::writer::{BlockWriter, Struck};
 use crate::extract::html::look::Look;
 use crate::extract::html::primitives::Extent;
 use crate::extract::html::tag::Tag;

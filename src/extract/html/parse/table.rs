@@ -3,6 +3,7 @@
 //! A data row becomes one block. The cells of a layout row stay ordinary containers.
 
 use super::icon::Icon;
+use super::row::merge_into_row;
 use super::stack::TextContext;
 use super::writer::BlockWriter;
 use crate::extract::html::attributes::{Attribute, Attributes};
@@ -183,7 +184,7 @@ impl OpenTable {
             };
             let repeated = self.row.spanned.iter().filter(|(_, left)| repeats(*left)).map(|(cell, _)| *cell);
             spanned.extend(repeated.take(SPANNED_CELLS.saturating_sub(spanned.len())));
-            writer.merge_into_row(self.row.first_block, self.row.text_start, node, role, nodes);
+            merge_into_row(writer, self.row.first_block, self.row.text_start, node, role, nodes);
         }
         self.covered.iter_mut().for_each(|cover| cover.rows = cover.rows.saturating_sub(1));
         is_data

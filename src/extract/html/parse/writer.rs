@@ -4,11 +4,11 @@ use std::mem::{replace, take};
 
 use wide::i8x16;
 
+use super::seam::{Seam, opens_with_currency};
 use super::stack::TextContext;
 use crate::extract::format::TEXT_LIMIT;
-use crate::extract::html::page::{BlockKind, CELL, HtmlBlock, LeadIn, Mark, Node, RowRole, Span};
+use crate::extract::html::page::{BlockKind, CELL, HtmlBlock, LeadIn, Mark, Span};
 use crate::extract::html::primitives::{Extent, at, size_of_text, update};
-use crate::extract::html::tag::Tag;
 
 /// Bounds memory on a page of tiny pieces. Later paragraphs become lines of one last block, and later links and
 /// code spans are left as plain text.
@@ -41,25 +41,6 @@ pub struct BlockWriter {
 pub struct Struck {
     pub text: Extent,
     pub is_guess: bool,
-}
-
-/// What has stood since the last text, which may set the next apart from it though no space does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Seam {
-    #[default]
-    None,
-    /// An inline element ended.
-    Closed,
-    /// A digit must not follow directly.
-    Figure,
-    /// A styled element began after another ended.
-    Reopened,
-    /// An element with a box of its own began or ended.
-    Boxed,
-    /// Neither a digit nor a letter must follow directly.
-    Word,
-    /// Only punctuation may follow directly.
-    Apart,
 }
 
 impl BlockWriter {
@@ -249,61 +230,6 @@ impl BlockWriter {
         self.text.push(b'\n');
     }
 
-    /// Replaces the blocks from `first` on with one table row, whose text begins at `start`.
-    pub fn merge_into_row(&mut self, first: usize, start: usize, node: u32, role: RowRole, nodes: &[Node]) {
-        // A first row is written as the header, whose names are often broken to fit their columns.
-        let is_first = first.checked_sub(1).is_none_or(|it| at(&self.blocks, it).kind != BlockKind::Row);
-        let is_wide = self.since(start).iter().filter(|&&byte| byte == CELL).nth(2).is_some();
-        self.mark_cells(first, start, role == RowRole::Header || (is_first && is_wide), nodes);
-        let merged = self.blocks.drain(first.min(self.blocks.len())..).reduce(|row, cell| HtmlBlock {
-            size: row.size + cell.size,
-            link_size: row.link_size + cell.link_size,
-            bold_size: row.bold_size + cell.bold_size,
-            links: row.links.saturating_add(cell.links),
-            ..row
-        });
-        let text = Extent::new(start, self.text.len());
-        self.blocks.extend(merged.map(|row| HtmlBlock { text, node, kind: BlockKind::Row, role, ..row }));
-    }
-
-    /// Keeps what a row's blocks were: code, numbered items, and lines that must not run together.
-    fn mark_cells(&mut self, first: usize, start: usize, is_header: bool, nodes: &[Node]) {
-        let first_span = self.spans.len()
-            - self.spans.iter().rev().take_while(|it| it.text.start as usize >= start).count();
-        let mut previous: Option<HtmlBlock> = None;
-        for (index, &block) in self.blocks.iter().enumerate().skip(first) {
-            let own = at(nodes, block.node as usize);
-            let item = [own, at(nodes, own.parent as usize)]
-                .into_iter()
-                .find(|it| it.tag == Tag::Item && it.blocks.start as usize == index);
-            if self.spans.len() + 2 < self.limit {
-                let number = item.and_then(|item| Some(Mark::Number(item.number?, item.numerals)));
-                self.spans.extend(
-                    number.map(|mark| Span { text: Extent { end: block.text.start, ..block.text }, mark }),
-                );
-                self.spans.extend(
-                    (block.kind == BlockKind::Code).then_some(Span { text: block.text, mark: Mark::Code }),
-                );
-            }
-            if let Some(end) = previous.replace(block).map(|it| it.text.end as usize) {
-                let (before, next) =
-                    (self.text.get(..end).unwrap_or_default(), at(&self.text, block.text.start as usize));
-                let is_stopped = matches!(
-                    before,
-                    [.., b'.' | b',' | b':' | b';' | b'!' | b'?'] | [.., 0xe3, 0x80, _] | [.., 0xef, 0xbc, _]
-                );
-                let runs_on = is_header || next.is_ascii_lowercase() || b"(/".contains(&next);
-                let are_figures = next.is_ascii_digit() && before.last().is_some_and(u8::is_ascii_digit);
-                if is_stopped || (runs_on && item.is_none() && !are_figures) {
-                    update(&mut self.text, end, |byte| *byte = if *byte == b'\n' { b' ' } else { *byte });
-                }
-            }
-        }
-        if let Some(spans) = self.spans.get_mut(first_span..) {
-            spans.sort_by_key(|span| (span.text.start, span.text.end));
-        }
-    }
-
     fn begin(&mut self, kind: BlockKind, context: &TextContext) {
         if self.current.is_none() {
             let text = Extent::new(self.text.len(), self.text.len());
@@ -332,31 +258,7 @@ impl BlockWriter {
         // Style sheets set neighbouring links, labels and figures apart.
         let is_relinked = self.link != self.previous_link;
         let is_next_link = is_relinked && self.link.is_some() && self.previous_link.is_some();
-        let (last, first) = (self.text.last().copied().unwrap_or_default(), at(next, 0));
-        let are_figures = last.is_ascii_digit()
-            && first.is_ascii_digit()
-            && !context.code
-            && !splits_year(&self.text, next);
-        let is_apart = match seam {
-            Seam::None | Seam::Closed => are_figures && (is_restyled || is_relinked),
-            Seam::Figure => first.is_ascii_digit(),
-            Seam::Reopened => {
-                !context.code
-                    && ((are_figures && (is_restyled || is_relinked)) || opens_label(&self.text, next))
-            }
-            Seam::Boxed => !context.code && (are_figures || opens_label(&self.text, next)),
-            Seam::Word => first.is_ascii_alphanumeric() || matches!(first, b'$' | b'(' | 0xc3..=0xd1),
-            Seam::Apart => {
-                !b"([".contains(&last)
-                    && !matches!(
-                        next,
-                        [b'.' | b',' | b';' | b':' | b'!' | b'?' | b')' | b']', ..]
-                            | [0xe3, 0x80, ..]
-                            | [0xef, 0xbc, ..]
-                    )
-            }
-        };
-        if is_next_link || is_apart {
+        if is_next_link || seam.parts(&self.text, next, is_restyled || is_relinked, context.code) {
             self.text.push(b' ');
         }
     }
@@ -393,36 +295,6 @@ impl BlockWriter {
             _ => {}
         }
     }
-}
-
-/// Whether two pieces meet as the words of two labels do, and as the parts of one word do not.
-fn opens_label(before: &[u8], next: &[u8]) -> bool {
-    let is_capital = matches!(next, [b'A'..=b'Z', ..] | [0xd0, 0x90..=0xaf, ..]);
-    // A parenthesis alone in its element opens a function's parameters.
-    let is_amount =
-        matches!(next, [b'$', ..] | [b'(', _, ..] | [0xc2, 0xa3 | 0xa5, ..] | [0xef, 0xbf, 0xa5, ..]);
-    let is_figure = next.first().is_some_and(u8::is_ascii_digit);
-    match before {
-        [.., b'A'..=b'Z', b'A'..=b'Z'] => is_capital,
-        [.., b'a'..=b'z' | b')'] | [.., 0xd0, 0xb0..=0xbf] | [.., 0xd1, 0x80..=0x8f] => {
-            is_capital || is_amount || is_figure
-        }
-        [.., b'0'..=b'9' | b'%' | b':'] => is_capital || is_amount,
-        _ => false,
-    }
-}
-
-/// Editors leave a year in two pieces when its end has been retyped.
-fn splits_year(before: &[u8], next: &[u8]) -> bool {
-    let head = before.iter().rev().take(5).take_while(|byte| byte.is_ascii_digit()).count();
-    let tail = next.iter().take(5).take_while(|byte| byte.is_ascii_digit()).count();
-    head + tail == 4 && matches!(before.get(before.len() - head..), Some([b'1', b'9', ..] | [b'2', b'0', ..]))
-}
-
-pub fn opens_with_currency(text: &[u8]) -> bool {
-    let signs =
-        ["$", "€", "£", "¥", "￥", "₽", "₹", "₴", "руб", "р.", "грн", "元", "zł", "Kč", "kr", "USD", "EUR"];
-    signs.iter().any(|sign| text.starts_with(sign.as_bytes()))
 }
 
 /// The length of the white space or invisible character that `text` starts with, or zero.

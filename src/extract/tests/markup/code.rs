@@ -120,4 +120,7 @@ fn hidden_tabs_give_their_listings_and_nothing_else() {
                 <div hidden><pre>OPEN</pre></div><p>The rest of the page goes on for a while after that.<div hidden><pre>secret</pre></div>";
     let markdown = "```go\nOpen()\n```\n\n```\nopen()\n```\n\n```\nOPEN\n```\n\nThe rest of the page goes on for a while after that.";
     assert_eq!(whole(html).text, markdown);
+    let [shown, hidden] = ["<pre class=lang-js>a()</pre>", "<pre class='lang-css hidden'>b {}</pre>"];
+    assert!(whole(&format!("<div>{shown}{hidden}</div>")).text.contains("b {}"));
+    assert!(!whole(&format!("<div>{shown}</div><div>{hidden}</div>")).text.contains("b {}"));
 }

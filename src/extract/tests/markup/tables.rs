@@ -56,6 +56,17 @@ fn spanned_cells_are_repeated_and_header_levels_joined() {
 }
 
 #[test]
+fn spans_cannot_multiply_a_page() {
+    let html = format!(
+        "<table><tr><th>a<th>b<tr><td>c<td rowspan=0 colspan=20>{}{}",
+        "x".repeat(390),
+        "<tr><td>y<td>z".repeat(2000)
+    );
+    let text = whole(&html).text;
+    assert!(text.len() < 2 << 20 && text.ends_with("| (same as before) | z |"));
+}
+
+#[test]
 fn roles_make_a_table_of_divisions() {
     assert_written(&[(
         "<div role=table><div role=row><div role=columnheader>Plan</div><div role=columnheader>Seats</div></div>\

@@ -27,11 +27,22 @@ impl Builder {
 
     /// Whether a hidden element is another tab of a code sample.
     pub(super) fn is_code_tab(&self, tag: Tag, appearance: &Appearance, attributes: &Attributes) -> bool {
-        let is_named = appearance.look.intersects(CODE_NAMES) || attributes.has(Attribute::Language);
-        appearance.visibility == Visibility::Undisplayed
-            && tag.is_block()
-            && self.listing.as_ref().is_none_or(|it| it.evidence != Evidence::Certain)
-            && (is_named || (tag != Tag::Preformatted && self.writer.last_code().is_some()))
+        if appearance.visibility != Visibility::Undisplayed
+            || !tag.is_block()
+            || self.listing.as_ref().is_some_and(|it| it.evidence == Evidence::Certain)
+        {
+            return false;
+        }
+        let (is_named, follows_code) =
+            (appearance.look.intersects(CODE_NAMES), self.writer.last_code().is_some());
+        // A hidden listing alone in its wrapper is the scaffolding of a live example, or data for a script.
+        let has_sibling = || !self.writer.since(self.stack.innermost().text_start as usize).is_empty();
+        attributes.has(Attribute::Language)
+            || if tag == Tag::Preformatted {
+                is_named && follows_code && has_sibling()
+            } else {
+                is_named || follows_code
+            }
     }
 
     pub(super) fn open_in_hidden_tab(&mut self, element: &mut Element, attributes: &Attributes) {

@@ -7,8 +7,8 @@ use crate::extract::html::look::Look;
 use crate::extract::html::parse::appearance::Appearance;
 use crate::extract::html::parse::formula::Formula;
 use crate::extract::html::parse::raised::{Position, Raised};
+use crate::extract::html::parse::seam::Seam;
 use crate::extract::html::parse::stack::{Element, Ending};
-use crate::extract::html::parse::writer::Seam;
 use crate::extract::html::tag::Tag;
 
 impl Builder {

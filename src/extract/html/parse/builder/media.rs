@@ -10,8 +10,8 @@ use crate::extract::html::page::{Embed, EmbedKind, FURNISHINGS};
 use crate::extract::html::parse::appearance::Visibility;
 use crate::extract::html::parse::embed::{enlarges, figure, frame, frame_address};
 use crate::extract::html::parse::formula::Formula;
+use crate::extract::html::parse::seam::Seam;
 use crate::extract::html::parse::stack::Element;
-use crate::extract::html::parse::writer::Seam;
 use crate::extract::html::primitives::size_of_text;
 use crate::extract::html::tag::Tag;
 
@@ -117,8 +117,7 @@ impl Builder {
     /// `source` is the element that gave it. Pages give one formula in two ways, one after the other.
     pub(super) fn write_formula(&mut self, formula: Formula, source: Tag) {
         let (last_source, end) = self.last_formula;
-        let is_repeat =
-            end > 0 && last_source != source && self.writer.since(end).trim_ascii_start().is_empty();
+        let is_repeat = end > 0 && last_source != source && matches!(self.writer.since(end), b"" | b"\n");
         let markdown = formula.into_markdown();
         if !is_repeat && !markdown.is_empty() {
             // Between two figures, bare symbols would join them.
