@@ -104,13 +104,14 @@ impl Look {
             | b"urvanov-syntax-highlighter-pre"
             | b"react-code-lines"
             | b"w3-code"
+            | b"dp-highlighter"
             | b"js-file-line-container"
             | b"hljs-ln"
             | b"prism-code"
             | b"enlighter" => Self::LISTING,
-            b"code" | b"codeblock" | b"code-block" | b"codeBlock" | b"codebox" | b"code-snippet"
-            | b"hljs" | b"sourcecode" | b"cnblogs_code" | b"fragment" | b"programlisting" | b"terminal"
-            | b"codecolorer" => Self::CODE,
+            b"code" | b"codeblock" | b"code-block" | b"codeBlock" | b"codebox" | b"blockcode"
+            | b"code-snippet" | b"hljs" | b"sourcecode" | b"cnblogs_code" | b"fragment"
+            | b"programlisting" | b"terminal" | b"codecolorer" => Self::CODE,
             // Some highlighters call a comment "comment line".
             b"line" if is_first => Self::LINE,
             b"code-line"
@@ -136,8 +137,20 @@ impl Look {
         }
     }
 
-    /// From one declaration of an inline style, in lower case.
-    pub fn of_style(property: &[u8], value: &[u8]) -> Self {
+    /// From a style's declarations, each of which `visit` also gets, in lower case.
+    pub fn of_declarations(style: &[u8], mut visit: impl FnMut(&[u8], &[u8])) -> Self {
+        let mut look = Self::empty();
+        for declaration in style.to_ascii_lowercase().split(|&byte| byte == b';') {
+            let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
+            if let (Some(property), Some(value)) = (parts.next(), parts.next()) {
+                look |= Self::of_style(property, value);
+                visit(property, value);
+            }
+        }
+        look
+    }
+
+    fn of_style(property: &[u8], value: &[u8]) -> Self {
         let says = |word: &[u8]| value.windows(word.len()).any(|it| it == word);
         match (property, value) {
             (b"text-decoration" | b"text-decoration-line", _) if says(b"line-through") => Self::STRUCK,

@@ -30,6 +30,7 @@ named_enum! {
         Code = b"code" | b"kbd" | b"samp",
         Superscript = b"sup",
         Subscript = b"sub",
+        Small = b"small",
         Struck = b"del" | b"s" | b"strike",
         Time = b"time",
         Button = b"button",

@@ -1,5 +1,6 @@
 //! Reads from an element's attributes whether a reader can see it, and what it is for.
 
+use super::sheet::Sheet;
 use crate::extract::html::attributes::{Attribute, Attributes};
 use crate::extract::html::field::Roles;
 use crate::extract::html::hints::Hints;
@@ -47,11 +48,22 @@ pub struct Appearances {
     cache: Vec<ClassMeaning>,
     /// Hashes of the ids that recent buttons and tabs reveal.
     controlled: [u32; CONTROLS_REMEMBERED],
+    sheet: Sheet,
 }
 
 impl Appearances {
     pub fn new() -> Self {
-        Self { cache: vec![ClassMeaning::default(); CACHE_SLOTS], controlled: [0; CONTROLS_REMEMBERED] }
+        Self {
+            cache: vec![ClassMeaning::default(); CACHE_SLOTS],
+            controlled: [0; CONTROLS_REMEMBERED],
+            sheet: Sheet::default(),
+        }
+    }
+
+    pub fn read_sheet(&mut self, css: &[u8]) {
+        if self.sheet.read(css) {
+            self.cache.fill(ClassMeaning::default());
+        }
     }
 
     /// `surroundings` are the hints of the enclosing block.
@@ -116,13 +128,13 @@ impl Appearances {
         let slot = self.cache.get_mut((hash >> 16) as usize % CACHE_SLOTS);
         let Some(slot) = slot.filter(|_| !value.is_empty()) else { return ClassMeaning::default() };
         if slot.hash != hash {
-            *slot = ClassMeaning { hash, ..read_classes(attributes) };
+            *slot = ClassMeaning { hash, ..read_classes(attributes, &self.sheet) };
         }
         *slot
     }
 }
 
-fn read_classes(attributes: &Attributes) -> ClassMeaning {
+fn read_classes(attributes: &Attributes, sheet: &Sheet) -> ClassMeaning {
     let mut classes = ClassMeaning::default();
     let mut shown_on_wide_screens = false;
     for (index, name) in attributes.words(Attribute::Class).enumerate() {
@@ -131,7 +143,7 @@ fn read_classes(attributes: &Attributes) -> ClassMeaning {
             classes.signature = letters.fold(0, |hash, &byte| mix(hash, byte.into()));
         }
         let look = Look::of_class(name, index == 0);
-        classes.names.look |= look;
+        classes.names.look |= look | sheet.look_of(name);
         match name {
             b"hidden" | b"hide" | b"d-none" | b"is-hidden" => classes.hides = true,
             b"MathJax_Preview"
@@ -174,16 +186,13 @@ fn is_wide_screen_display(name: &[u8]) -> bool {
 }
 
 fn read_style(attributes: &Attributes) -> (Visibility, Look) {
-    let (mut visibility, mut look) = (Visibility::Shown, Look::empty());
+    let mut visibility = Visibility::Shown;
     if !attributes.has(Attribute::Style) {
-        return (visibility, look);
+        return (visibility, Look::empty());
     }
     // With a class, zero opacity is where an animation starts and zero font size a layout trick.
     let is_unstyled = !attributes.has(Attribute::Class);
-    for declaration in attributes.get(Attribute::Style).to_ascii_lowercase().split(|&byte| byte == b';') {
-        let mut parts = declaration.split(|&byte| byte == b':' || byte == b'!').map(<[u8]>::trim_ascii);
-        let (Some(property), Some(value)) = (parts.next(), parts.next()) else { continue };
-        look |= Look::of_style(property, value);
+    let look = Look::of_declarations(attributes.get(Attribute::Style), |property, value| {
         visibility = visibility.max(match (property, value) {
             (b"display", b"none") => Visibility::Undisplayed,
             (b"visibility", b"hidden") => Visibility::Transparent,
@@ -195,6 +204,6 @@ fn read_style(attributes: &Attributes) -> (Visibility, Look) {
             }
             _ => Visibility::Shown,
         });
-    }
+    });
     (visibility, look)
 }

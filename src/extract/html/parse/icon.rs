@@ -57,7 +57,9 @@ impl Icon {
             // A photograph's long name may have any word in it.
             let is_icon = tag != Tag::Image || file.len() <= 16 || file.ends_with(b".svg");
             add(if is_icon { &mut self.names } else { &mut self.wrappers }, file);
-            if name == b"use" {
+            let is_small = attributes.number(Attribute::Width).is_some_and(|it| (8..=48).contains(&it));
+            if name == b"use" || is_small || file.ends_with(b".svg") || address.starts_with(b"data:image/svg")
+            {
                 self.shape = mix(self.shape, hash_of(address));
             }
         } else if self.is_cell {

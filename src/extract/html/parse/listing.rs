@@ -17,6 +17,8 @@ const MARGIN_BYTES: usize = 256;
 /// A longer guess stands, since writing it again as text would hold it twice.
 const REWRITTEN_BYTES: usize = 1 << 20;
 
+const COPY_LABELS: [&str; 4] = ["Copy code", "Copy to clipboard", "复制代码", "Копировать код"];
+
 /// Why an element is taken for a listing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Evidence {
@@ -114,7 +116,15 @@ impl Listing {
     pub fn is_refuted_by(&self, tag: Tag) -> bool {
         let fits = matches!(
             tag,
-            Tag::Inline | Tag::Bold | Tag::Break | Tag::Division | Tag::Button | Tag::Svg | Tag::Ignored
+            Tag::Inline
+                | Tag::Bold
+                | Tag::Break
+                | Tag::Division
+                | Tag::Button
+                | Tag::Svg
+                | Tag::Ignored
+                | Tag::OrderedList
+                | Tag::Item
         );
         self.evidence != Evidence::Certain && !fits
     }
@@ -221,6 +231,9 @@ impl Listing {
         let is_line = element.look.contains(Look::LINE);
         if !is_line && tag != Tag::Code && self.take_gutter(element, parent, start, writer) {
             return;
+        }
+        if !element.context.in_line && COPY_LABELS.iter().any(|it| it.as_bytes() == writer.since(start)) {
+            return writer.truncate(start);
         }
         if !(is_line || tag.is_block()) {
             return;

@@ -17,6 +17,7 @@ mod raised;
 mod raw_text;
 mod row;
 mod seam;
+mod sheet;
 mod stack;
 mod struck;
 mod table;

@@ -37,6 +37,9 @@ impl Position {
             _ if look.contains(Look::CENTS) => Self::Cents,
             _ if tag == Tag::Superscript || look.contains(Look::RAISED) => Self::Above,
             _ if tag == Tag::Subscript || look.contains(Look::LOWERED) => Self::Below,
+            Tag::Small if writer.touches_text() && writer.text.last().is_some_and(u8::is_ascii_digit) => {
+                Self::Cents
+            }
             Tag::Link if writer.touches_text() && attributes.get(Attribute::Href).contains(&b'#') => {
                 Self::Reference
             }
@@ -139,7 +142,7 @@ impl Raised {
         let before = writer.last_words();
         let base = Base::of(&before, writer.touches_text());
         let is_linked = self.link.is_some() && writer.opens_link();
-        let is_cents = words.len() == 2 && is_digits(words) && !is_linked;
+        let is_cents = words.len() == 2 && is_digits(words) && !is_linked && !writer.is_at_strike();
         let is_amount = self.position == Position::Cents || base.is_money || self.context.in_price;
         let can_be_cents = is_cents && matches!(self.position, Position::Above | Position::Cents);
         if can_be_cents && is_amount && base.is_whole_number() {

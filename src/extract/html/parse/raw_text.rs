@@ -13,6 +13,7 @@ const TITLE_LIMIT: usize = 64 * 1024;
 #[derive(Debug)]
 pub enum RawText {
     Skipped,
+    Sheet,
     Title(Vec<u8>),
     Script(Script),
     Formula(Formula),
@@ -31,6 +32,7 @@ impl RawText {
                     State::ScriptData,
                 )
             }
+            Tag::Style => (Self::Sheet, State::RawText),
             _ => (Self::Skipped, State::RawText),
         }
     }
@@ -38,7 +40,7 @@ impl RawText {
     #[inline]
     pub fn push(&mut self, piece: &[u8]) {
         match self {
-            Self::Skipped => {}
+            Self::Skipped | Self::Sheet => {}
             Self::Script(script) => script.push(piece),
             Self::Title(text) => {
                 let room = TITLE_LIMIT.saturating_sub(text.len());
@@ -51,7 +53,7 @@ impl RawText {
     /// Returns the formula that a reader would see in its place.
     pub fn end(self, metadata: &mut Metadata) -> Option<Formula> {
         match self {
-            Self::Skipped => {}
+            Self::Skipped | Self::Sheet => {}
             Self::Title(text) => metadata.title = String::from_utf8_lossy(&text).into(),
             Self::Script(script) => metadata.read_script(script),
             Self::Formula(formula) => return Some(formula),

@@ -188,6 +188,7 @@ impl Stack {
             | Tag::Code
             | Tag::Superscript
             | Tag::Subscript
+            | Tag::Small
             | Tag::Struck
             | Tag::Time
             | Tag::Label => (depth > block).then_some(depth),

@@ -78,6 +78,11 @@ impl BlockWriter {
         self.current.is_some() && self.gap.is_none()
     }
 
+    /// Whether struck text has just begun or ended.
+    pub fn is_at_strike(&self) -> bool {
+        self.seam == Seam::Apart
+    }
+
     pub fn opens_link(&self) -> bool {
         self.current.is_none() || self.link != self.previous_link
     }
@@ -256,6 +261,9 @@ impl BlockWriter {
             return self.text.extend(gap);
         }
         // Style sheets set neighbouring links, labels and figures apart.
+        // Like elements hold the single digits of one counter, or else whole figures.
+        let is_restyled =
+            is_restyled || (seam == Seam::Reopened && context.style != 0 && at(next, 1).is_ascii_digit());
         let is_relinked = self.link != self.previous_link;
         let is_next_link = is_relinked && self.link.is_some() && self.previous_link.is_some();
         if is_next_link || seam.parts(&self.text, next, is_restyled || is_relinked, context.code) {

@@ -82,6 +82,10 @@ fn every_highlighter_gives_the_same_listing() {
         ),
         format!("<div class='font-mono whitespace-pre' data-language=python>{plain}</div>"),
         format!("<div class='code-block' data-language=python>\n <pre>{plain}</pre>\n</div>"),
+        format!(
+            "<div class='blockcode python'><ol>{}</ol><em>复制代码</em></div>",
+            lines(|_, code| format!("<li>{code}<br>\n"))
+        ),
     ];
     assert_written(&pages.iter().map(|html| (html.as_str(), LISTING)).collect::<Vec<_>>());
 }

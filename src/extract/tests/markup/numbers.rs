@@ -79,6 +79,7 @@ fn powers_and_indices_are_marked() {
 fn raised_cents_are_decimals() {
     assert_written(&[
         ("<p>$129<sup>99</sup> or £1,299<sup>.50</sup> or €5.<sup>25</sup>", "$129.99 or £1,299.50 or €5.25"),
+        ("<p>$12<small>99</small>, <del>30</del><small>25</small>", "$12.99, ~~30~~ 25"),
         ("<p><sup>$</sup>549<sup>00</sup>", "$549.00"),
         ("<p>1 299<sup>90</sup> ₽ из 10<sup>12</sup> руб.", "1 299.90 ₽ из 10^12 руб."),
         ("<p class=price><span>49</span> <span class=price__cents>95</span>", "49.95"),
@@ -92,6 +93,7 @@ fn figures_that_styles_set_apart_stay_apart() {
         ("<p><span class=score>48</span><span class=votes>12</span>", "48 12"),
         ("<p><span class=seen>May 20</span><span class=cut>24</span>", "May 2024"),
         ("<p><span class=name>stop</span><span class=paren>(</span>)", "stop()"),
+        ("<p><span class=size>38</span><span class=size>40</span>", "38 40"),
         ("<p>250<span class=badge>3</span>", "250 3"),
         ("<div class=flex><span>12</span><span>7</span></div>", "12 7"),
         ("<p>12<span style='display:block'>30 seats</span>", "12 30 seats"),
@@ -116,6 +118,21 @@ fn struck_text_is_marked() {
         ("<del><p>One.<p>Two <code>x</code></p></del><p>Three", "~~One.~~\n\n~~Two~~ ~~`x`~~\n\nThree"),
         ("<p><a href='/t'><s>$30</s> $20</a>", "[~~$30~~ $20](https://example.com/t)"),
         ("<s><p>Gone</s><p>Here", "~~Gone~~\n\nHere"),
+    ]);
+}
+
+#[test]
+fn a_pages_own_style_rules_count_for_a_bare_class() {
+    let sheet = "<style>p{margin:0}.k9,.b:hover,.menu .c{color:red;text-decoration:line-through}.up { vertical-align: super }\
+                 .sh{white-space:pre}</style>";
+    assert_written(&[
+        (
+            &format!(
+                "{sheet}<p><span class=k9>$5</span> <b class=b>$4</b> <b class=c>$3</b><b class=up>25</b>"
+            ),
+            "~~$5~~ $4 $3.25",
+        ),
+        (&format!("{sheet}<div class=sh>a = 1\n  b()</div>"), "```\na = 1\n  b()\n```"),
     ]);
 }
 

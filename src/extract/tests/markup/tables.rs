@@ -16,6 +16,8 @@ fn icons_say_what_they_mean() {
         ("<div class='overflow-x no-wrap'><svg class='lucide lucide-x'></svg></div>", "✗"),
         ("<svg><use xlink:href='/s.svg#icon-close'/></svg>", "✗"),
         ("<img src='/i/tick-green.png' alt=''>", "✓"),
+        ("<span class=icon-check>&#xe901;</span>", "✓"),
+        ("<img src=/9f8e.svg>", "(icon A)"),
         ("<span class=not-available></span>", "✗"),
         ("<input type=checkbox checked disabled>", "✓"),
         ("<i class=icon-cross></i> Soon", "✗ Soon"),

@@ -106,6 +106,7 @@ impl Builder {
     #[inline]
     pub fn text(&mut self, piece: &[u8]) {
         match &mut self.raw_text {
+            Some(RawText::Sheet) => self.appearances.read_sheet(piece),
             Some(raw_text) => raw_text.push(piece),
             None => self.marked_up_text(piece),
         }
@@ -123,6 +124,10 @@ impl Builder {
             return formula.push(piece);
         }
         if self.icon.is_open && !is_blank(piece) {
+            // A character for private use means something only in the icon's own font.
+            if matches!(piece.trim_ascii(), [0xee, _, _] | [0xef, 0x80..=0xa3, _]) {
+                return;
+            }
             self.icon.is_open = false;
             if self.listing.is_none() && self.icon.denies() {
                 self.writer.write(CROSS.as_bytes(), &context);
