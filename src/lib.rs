@@ -35,4 +35,4 @@ pub use extract::{Document, PageRange, Unreadable, Wall};
 pub use jobs::Status;
 pub use ports::{Body, Clock, Http, HttpError, MemoryStore, Request, Response, Store, StoreError};
 pub use runtime::Usage;
-pub use search::{Finding, Findings, Mode, Provider, Unread};
+pub use search::{Finding, Findings, Mode, Provider, Unread, Unused};

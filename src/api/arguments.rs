@@ -12,11 +12,23 @@ const MOST_NAMED_UNKNOWNS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub enum ParameterKind {
-    Text { longest: usize, required: bool },
-    Integer { least: usize, most: usize, default: Option<usize> },
+    Text {
+        longest: usize,
+        required: bool,
+    },
+    Integer {
+        least: usize,
+        most: usize,
+        default: Option<usize>,
+    },
     Switch,
-    Choice { options: &'static [&'static str], default: Option<&'static str> },
+    Choice {
+        options: &'static [&'static str],
+        default: Option<&'static str>,
+    },
     List,
+    /// A list whose items may have spaces in them.
+    Phrases,
 }
 
 pub struct Parameter {
@@ -41,7 +53,9 @@ impl Parameter {
             ParameterKind::Choice { options, default } => {
                 json!({ "type": "string", "enum": options, "default": default })
             }
-            ParameterKind::List => json!({ "type": "array", "items": { "type": "string" } }),
+            ParameterKind::List | ParameterKind::Phrases => {
+                json!({ "type": "array", "items": { "type": "string" } })
+            }
         };
         if let Some(fields) = schema.as_object_mut() {
             fields.insert("description".to_owned(), self.description.into());
@@ -87,7 +101,22 @@ impl Parameter {
                     .then_some(Argument::List(items))
                     .ok_or_else(|| wrong(&format!("a list of {MOST_LIST_ITEMS} at most")))
             }
+            ParameterKind::Phrases => Ok(Argument::List(phrases(&written))),
         }
+    }
+}
+
+/// From a list, JSON inside a string, phrases and commas, or words and spaces.
+fn phrases(written: &str) -> Vec<String> {
+    const SEPARATORS: [char; 6] = [',', ';', '\n', '，', '；', '、'];
+    let text = |item: Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
+    let items = serde_json::from_str::<Vec<Value>>(written)
+        .map(|items| items.into_iter().filter(|item| !item.is_null()).map(text).collect());
+    let items: Vec<String> = items.unwrap_or_else(|_| vec![written.to_owned()]);
+    match items.as_slice() {
+        [one] if one.contains(SEPARATORS) => one.split(SEPARATORS).map(str::to_owned).collect(),
+        [one] if one.split_whitespace().count() > 4 => one.split_whitespace().map(str::to_owned).collect(),
+        _ => items,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::arguments::{Arguments, Parameter, ParameterKind};
 use crate::base::{Domain, Failure, Filters, failure, one_line};
-use crate::rank::Budget;
+use crate::rank::{Budget, Question};
 
 const DEFAULT_LENGTH: usize = 10_000;
 /// The promise is 10,000 tokens, and the estimate can be 5% low.
@@ -15,6 +15,11 @@ pub const QUERY: Parameter = Parameter {
     name: "query",
     kind: ParameterKind::Text { longest: LONGEST_QUERY, required: true },
     description: "Keywords or a question. \"Quoted\" terms match literally.",
+};
+pub const TERMS: Parameter = Parameter {
+    name: "terms",
+    kind: ParameterKind::Phrases,
+    description: "Always give with a query: 5-12 words or exact names that the answering text likely contains, in the page's language. Guess its jargon, commands and options. They pick the passages.",
 };
 pub const MAX_RESULTS: Parameter = Parameter {
     name: "maxResults",
@@ -62,6 +67,15 @@ pub fn wants_json(arguments: &Arguments) -> bool {
 pub fn budget(max_length: Option<usize>) -> Budget {
     let tokens = if max_length > Some(DEFAULT_LENGTH) { usize::MAX } else { REPLY_TOKENS };
     Budget { chars: max_length.unwrap_or(usize::MAX), tokens }
+}
+
+/// The query with its terms, and a warning if some of those do not count.
+pub fn question(query: &str, arguments: &Arguments) -> (Question, Option<String>) {
+    let (terms, most) = (arguments.list(&TERMS), Question::MOST_TERMS);
+    (
+        Question::new(query, terms),
+        (terms.len() > most).then(|| format!("Only the first {most} terms were used.")),
+    )
 }
 
 pub fn filters(arguments: &Arguments) -> Result<Filters, Failure> {

@@ -1,5 +1,7 @@
 //! Sets a page's text apart in a Markdown reply, so that none of it can pass for Ibid's own words.
 
+use serde_json::{Map, Value};
+
 use crate::markdown::Fence;
 use crate::rank::is_like_a_head;
 
@@ -17,6 +19,13 @@ pub fn push_page_text(reply: &mut String, pieces: &[&str], are_passages: bool) {
     pieces.iter().for_each(|piece| push_defused(reply, piece, are_passages));
     reply.truncate(reply.trim_end().len());
     reply.extend(["\n\n</", NAME, ">\n"]);
+}
+
+/// What a page declares about itself, as a paragraph of its text.
+pub fn facts_line(facts: &Map<String, Value>) -> String {
+    let facts: Vec<_> =
+        facts.iter().filter_map(|(name, value)| Some(format!("{name}: {}", value.as_str()?))).collect();
+    if facts.is_empty() { String::new() } else { facts.join(" · ") + "\n\n" }
 }
 
 pub fn defused(text: &str) -> String {

@@ -3,6 +3,7 @@
 mod arguments;
 mod checks;
 mod common;
+mod excerpt;
 mod frame;
 pub mod jobs;
 mod library;

@@ -28,7 +28,7 @@ fn reference(tool: &Tool) -> String {
             }
             ParameterKind::Switch => ("true, false".to_owned(), Some("false".to_owned())),
             ParameterKind::Choice { options, default } => (options.join(", "), default.map(str::to_owned)),
-            ParameterKind::List => ("list".to_owned(), None),
+            ParameterKind::List | ParameterKind::Phrases => ("list".to_owned(), None),
         };
         format!(
             "| `{}` | {values} | {} | {} |\n",

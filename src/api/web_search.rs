@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::arguments::{Arguments, Parameter, ParameterKind};
 use super::common::{
-    self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TIME_RANGE,
+    self, EXCLUDE_DOMAINS, FORMAT, INCLUDE_DOMAINS, LANGUAGE, MAX_LENGTH, MAX_RESULTS, QUERY, TERMS,
+    TIME_RANGE,
 };
 use super::frame;
 use super::quick_search::{head, opening};
@@ -24,10 +25,11 @@ const MODE: Parameter = Parameter {
 pub const TOOL: Tool = Tool {
     name: "web_search",
     title: "Web search",
-    description: "Search the web, read the top pages, and return what answers the query, with sources. The first choice for a question.",
+    description: "Search the web, read the top pages, and return what answers the query, with sources. The first choice for a question. Give terms too.",
     effect: Effect::ReadsTheWeb,
     parameters: &[
         &QUERY,
+        &TERMS,
         &MAX_RESULTS,
         &LANGUAGE,
         &TIME_RANGE,
@@ -42,8 +44,10 @@ pub const TOOL: Tool = Tool {
 
 pub async fn find(cx: &Rc<Context>, arguments: &Arguments) -> Result<Findings, Failure> {
     let budget = common::budget(arguments.integer(&MAX_LENGTH));
+    let (question, warning) = common::question(arguments.text(&QUERY).unwrap_or_default(), arguments);
     let request = WebSearch {
-        query: arguments.text(&QUERY).unwrap_or_default(),
+        query: &question.query,
+        terms: &question.terms,
         filters: &common::filters(arguments)?,
         max_results: arguments.integer(&MAX_RESULTS).unwrap_or_default(),
         mode: match arguments.text(&MODE) {
@@ -56,7 +60,7 @@ pub async fn find(cx: &Rc<Context>, arguments: &Arguments) -> Result<Findings, F
     };
     charge(cx).await?;
     let mut findings = web_search(cx, &request).await?;
-    findings.warnings.splice(..0, arguments.warnings.iter().cloned());
+    findings.warnings.splice(..0, arguments.warnings.iter().cloned().chain(warning));
     Ok(findings)
 }
 
@@ -88,14 +92,22 @@ fn shortened(findings: &Findings, mut budget: Budget) -> Findings {
 fn markdown(findings: &Findings) -> String {
     let mut text = opening(&findings.answers, !findings.results.is_empty());
     text.extend(findings.summary.iter().map(|summary| frame::defused(summary) + "\n\n"));
-    for (number, Finding { title, url, content, published }) in (1..).zip(&findings.results) {
+    for (number, Finding { title, url, content, published, facts }) in (1..).zip(&findings.results) {
         text += &head(number, title, published.as_ref(), url);
         let unread = findings.unread.iter().find(|unread| unread.url == *url);
         if let Some(unread) = unread {
             text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);
         }
-        frame::push_page_text(&mut text, &[content], findings.mode != Mode::Pages && unread.is_none());
+        frame::push_page_text(
+            &mut text,
+            &[&frame::facts_line(facts), content],
+            findings.mode != Mode::Pages && unread.is_none(),
+        );
         text += "\n";
+    }
+    if !findings.unused.is_empty() {
+        let urls: Vec<_> = findings.unused.iter().map(|unused| unused.url.as_str()).collect();
+        text += &format!("Also read, with no passage as good as these: {}\n\n", urls.join(" "));
     }
     if findings.mode != Mode::Pages && !findings.results.is_empty() {
         text += "These are excerpts. For more, call read_url with a url and the @offset.";

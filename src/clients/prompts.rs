@@ -6,6 +6,7 @@ use crate::base::{Language, estimate_tokens, text};
 use crate::rank::{Budget, prefix};
 
 pub const FILTER: &str = include_str!("../../prompts/filter.md");
+pub const TERMS: &str = include_str!("../../prompts/terms.md");
 pub const SUMMARY: &str = include_str!("../../prompts/summary/frame.md");
 pub const PLAN: &str = include_str!("../../prompts/research/plan.md");
 pub const NOTES: &str = include_str!("../../prompts/research/notes.md");

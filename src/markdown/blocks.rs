@@ -21,7 +21,7 @@ const LONGEST_HEADING_BYTES: usize = 1000;
 const MOST_HEADINGS: usize = 50_000;
 const LONGEST_UNIT_CHARS: usize = 500;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Kind {
     Heading(usize),
     Prose,
@@ -30,7 +30,7 @@ pub enum Kind {
     Code,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub kind: Kind,
     pub range: Range<usize>,
@@ -43,17 +43,21 @@ pub struct Block {
 impl Block {
     /// The ranges that can be quoted by themselves: sentences, or the row or code, cut if long.
     pub fn units(&self, document: &str) -> Vec<Range<usize>> {
-        let start = self.range.start;
-        let text = slice(document, self.range.clone());
+        self.units_in(slice(document, self.range.clone()))
+    }
+
+    /// The same, given only the block's own text.
+    pub fn units_in(&self, text: &str) -> Vec<Range<usize>> {
         let longest = |rest: &str| {
             let limit = bytes_of(rest, LONGEST_UNIT_CHARS);
             let fits = limit == rest.len() || without_targets(rest).chars().count() <= LONGEST_UNIT_CHARS;
             if fits { rest.len() } else { limit }
         };
-        let split = |range: Range<usize>| pieces(document, start + range.start..start + range.end, longest);
+        let placed = |unit: Range<usize>| self.range.start + unit.start..self.range.start + unit.end;
+        let split = |range: Range<usize>| pieces(text, range, longest);
         match self.kind {
-            Kind::Prose => sentences(text).flat_map(split).map(|unit| trimmed(document, unit)).collect(),
-            _ => split(0..text.len()).collect(),
+            Kind::Prose => sentences(text).flat_map(split).map(|unit| placed(trimmed(text, unit))).collect(),
+            _ => split(0..text.len()).map(placed).collect(),
         }
     }
 }
@@ -164,6 +168,7 @@ impl Lines<'_> {
             !(is_blank(line)
                 || opens_table
                 || after_list_marker(unquoted(line)).is_some()
+                || unquoted(line).starts_with(": ")
                 || heading_level(line).is_some()
                 || Fence::opened_by(line).is_some())
         }) {}
@@ -176,7 +181,7 @@ fn is_blank(line: &str) -> bool {
 }
 
 fn is_table_rule(line: &str) -> bool {
-    line.bytes().all(|byte| b"|-: \t".contains(&byte)) && line.contains('|') && line.contains('-')
+    unquoted(line).bytes().all(|byte| b"|-: \t".contains(&byte)) && line.contains('|') && line.contains('-')
 }
 
 fn heading_level(line: &str) -> Option<usize> {

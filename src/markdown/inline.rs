@@ -108,6 +108,13 @@ pub fn code_span_end(text: &str, at: usize) -> usize {
     opened
 }
 
+/// Whether a block is little but links or a figure, as an entry of an index is.
+pub fn is_all_links(text: &str) -> bool {
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
+    let outside = edited(text, links(text).into_iter().map(|link| (link.range, String::new())).collect());
+    outside.len() < text.len() && letters(&outside) * 5 <= letters(&without_targets(text))
+}
+
 /// `text` with links reduced to their words and images removed.
 pub fn without_targets(text: &str) -> String {
     let syntax = |link: Link| {

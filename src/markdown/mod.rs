@@ -11,9 +11,9 @@ mod writer;
 pub use blocks::{Block, Heading, Kind, blocks, code_block_around, outline};
 pub use boundary::{cut, is_terminator, outside_links, sentences};
 pub use dialect::{bare_address, block_escape, heading, link_target, parse};
-pub use fence::Fence;
+pub use fence::{Fence, after_list_marker, unquoted};
 pub use inert::{strip_links, urls};
-pub use inline::{Visible, code_span, links, target_end, visible, without_targets};
+pub use inline::{Visible, code_span, is_all_links, links, target_end, visible, without_targets};
 pub use writer::{
     OUTPUT_LIMIT, absolute, begin_block, fence_for, push_header, push_link, push_row, push_text,
     text_with_room, title_line,

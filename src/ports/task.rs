@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::base::{json, text};
 use crate::extract::{self, Document, Download, Unreadable, View};
 use crate::markdown::{Heading, outline};
-use crate::rank::{Budget, best_passages, best_sentences};
+use crate::rank::{Budget, Coverage, Query, Question, Shortlist, best_sentences, choose, condensed};
 use crate::sites;
 
 /// Characters between two bookmarks.
@@ -34,8 +34,10 @@ pub enum Task<'a> {
     Index,
     /// Answers with a text's main headings, each cut to a line.
     Outline { most: usize },
-    /// Answers with the passages of a text.
-    Passages { query: Cow<'a, str>, budget: Budget },
+    /// Answers with the passages of a text, and how well it matches. `pages` is as a [`Shortlist`] takes it.
+    Passages { question: Cow<'a, Question>, budget: Budget, pages: Option<(u32, Vec<usize>)> },
+    /// Answers with a text's [`Shortlist`], cut down to what passages of up to `most` need.
+    Shortlist { question: Cow<'a, Question>, most: Budget },
     /// Answers with the sentences of a text, as passages.
     Sentences { queries: Vec<String>, budget: Budget },
     /// Answers with the offset of a `#fragment`, given a text of `text_bytes` and its anchors.
@@ -73,7 +75,12 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
         Task::Unwrap { pointer } => unwrap(input, &pointer),
         Task::Index => answer(index(text()?)),
         Task::Outline { most } => answer(main_headings(outline(text()?), most)),
-        Task::Passages { query, budget } => answer(best_passages(&[text()?], &query, budget)),
+        Task::Passages { question, budget, pages } => {
+            let query = Query::parse(&question);
+            let page = [&Shortlist::of(text()?, &query).with_pages(pages)];
+            answer((choose(&page, &query, budget).pop()?, Coverage::of(&page, &question, &query)))
+        }
+        Task::Shortlist { question, most } => answer(condensed(text()?, &Query::parse(&question), most)),
         Task::Sentences { queries, budget } => {
             let queries: Vec<_> = queries.iter().map(String::as_str).collect();
             let sentences = best_sentences(&[text()?], &queries, budget);

@@ -101,6 +101,15 @@ pub struct Seen {
 }
 
 impl Seen {
+    pub fn has(&self, text: &str) -> bool {
+        let resembles = |print: Fingerprint| {
+            self.by_essence
+                .get(&print.essence)
+                .is_some_and(|alike| alike.iter().any(|other| other.resembles(&print)))
+        };
+        self.exact.contains(&xxh3_64(text.as_bytes())) || resembles(Fingerprint::of(text))
+    }
+
     /// Remembers `text`, and tells whether it is new.
     pub fn insert(&mut self, text: &str) -> bool {
         if !self.exact.insert(xxh3_64(text.as_bytes())) {

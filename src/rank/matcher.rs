@@ -5,10 +5,15 @@
 //! that repeats the start of very many patterns gets that far, and it would otherwise stall every caller.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+use super::literal::end_of;
 use super::query::{Pattern, Query};
 use super::terms::{Word, continues_word, fold, folded, stem, words};
-use crate::base::slice;
+use crate::base::{char_at, char_before, is_unspaced, slice};
+use crate::markdown::target_end;
 
 const KEY_CHARS: usize = 3;
 const FILTER_SLOTS: usize = 1 << 13;
@@ -16,10 +21,12 @@ const MOST_REMEMBERED_WORDS: usize = 20_000;
 /// Words that start alike are often relatives that the stemmer keeps apart.
 const SHORTEST_SHARED_START: usize = 4;
 const RELATIVE_STRENGTH: f32 = 0.7;
+/// Of `#>` in `#>>`, and of `-f` in `x-f`.
+const INSIDE_OPERATOR_STRENGTH: f32 = 0.3;
 const FIRST_CREDIT: isize = 1 << 18;
 const CREDIT_A_BYTE: isize = 6;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct TermMatch {
     /// An index into the query's `sought`.
     pub term: usize,
@@ -42,6 +49,8 @@ pub struct Matcher<'q> {
     filter: Vec<bool>,
     /// Each term under the first letters of the words that can match it, sorted.
     keys: Vec<(u32, usize)>,
+    /// The literals that open with no word, as operators and flags do, under their first character.
+    symbols: Vec<(char, usize)>,
     remembered: HashMap<String, Matches>,
     spelling: String,
     /// Comparisons that may still be made.
@@ -58,17 +67,21 @@ fn slot(key: u32) -> usize {
 
 impl<'q> Matcher<'q> {
     pub fn new(query: &'q Query) -> Self {
-        let mut keys = Vec::new();
+        let (mut keys, mut symbols) = (Vec::new(), Vec::new());
         for (term, sought) in query.sought.iter().enumerate() {
             let mut add = |key| keys.push((key, term));
             match &sought.pattern {
                 Pattern::Word { word, stem } => [word, stem].iter().for_each(|form| add(key(form.chars()))),
                 Pattern::Glyph(first) | Pattern::Pair(first, _) => add(key([*first])),
-                Pattern::Literal(text) => words(text).take(1).for_each(|word| add(key(word.text.chars()))),
+                Pattern::Literal(text) => match words(text).next().filter(|word| word.start == 0) {
+                    Some(word) => add(key(word.text.chars())),
+                    None => symbols.extend(text.chars().next().map(|first| (first, term))),
+                },
             }
         }
         keys.sort_unstable();
         keys.dedup();
+        symbols.sort_unstable();
         let mut filter = vec![false; FILTER_SLOTS];
         for (key, _) in &keys {
             if let Some(slot) = filter.get_mut(slot(*key)) {
@@ -79,25 +92,58 @@ impl<'q> Matcher<'q> {
             query,
             filter,
             keys,
+            symbols,
             remembered: HashMap::new(),
             spelling: String::new(),
             credit: FIRST_CREDIT,
         }
     }
 
-    /// The hits in `text`, in order, with `base` added to their positions.
-    pub fn hits(&mut self, text: &str, base: usize) -> Vec<TermMatch> {
+    /// The hits that begin in `range`, in order.
+    pub fn hits(&mut self, document: &str, range: Range<usize>) -> Vec<TermMatch> {
         let mut hits = Vec::new();
-        for word in words(text) {
+        for word in words(slice(document, range.clone())) {
             let key = word.glyph.map_or_else(|| key(folded(word.text)), |glyph| key([glyph]));
             self.credit += CREDIT_A_BYTE * (word.text.len() as isize + 1);
             if self.filter.get(slot(key)) == Some(&true) && self.credit > 0 {
-                self.examine(text, word, key, |term, strength| {
-                    hits.push(TermMatch { term, at: base + word.start, strength });
+                let at = range.start + word.start;
+                self.examine(document, Word { start: at, ..word }, key, |term, strength| {
+                    hits.push(TermMatch { term, at, strength });
                 });
             }
         }
+        if !self.symbols.is_empty() {
+            self.find_symbols(document, range, &mut hits);
+            hits.sort_by_key(|hit| hit.at);
+        }
         hits
+    }
+
+    fn find_symbols(&mut self, document: &str, range: Range<usize>, hits: &mut Vec<TermMatch>) {
+        let is_symbol = |c: char| !(c.is_whitespace() || continues_word(c) || is_unspaced(c));
+        let mut from = range.start;
+        while let Some((skipped, symbol)) =
+            slice(document, from..range.end).char_indices().find(|it| is_symbol(it.1))
+        {
+            let (at, first) = (from + skipped, fold(symbol));
+            from = target_end(document, at).unwrap_or(at + symbol.len_utf8());
+            self.credit += CREDIT_A_BYTE;
+            let earliest = self.symbols.partition_point(|entry| entry.0 < first);
+            for &(_, term) in self.symbols.iter().skip(earliest).take_while(|entry| entry.0 == first) {
+                let pattern =
+                    self.query.sought.get(term).map(|sought| &sought.pattern).filter(|_| self.credit > 0);
+                let Some(Pattern::Literal(literal)) = pattern else { break };
+                if let Some(end) = end_of(literal, document, at, &mut self.credit) {
+                    let is_inside =
+                        is_inside_operator(literal, char_before(document, at), char_at(document, end));
+                    hits.push(TermMatch {
+                        term,
+                        at,
+                        strength: if is_inside { INSIDE_OPERATOR_STRENGTH } else { 1.0 },
+                    });
+                }
+            }
+        }
     }
 
     fn examine(&mut self, text: &str, word: Word, key: u32, mut found: impl FnMut(usize, f32)) {
@@ -110,9 +156,7 @@ impl<'q> Matcher<'q> {
             let matches = match pattern {
                 Pattern::Glyph(glyph) => word.glyph == Some(*glyph),
                 Pattern::Pair(first, second) => rest.chars().take(2).eq([*first, *second]),
-                Pattern::Literal(literal) => {
-                    starts_with_literal(rest.chars().inspect(|_| self.credit -= 1), literal)
-                }
+                Pattern::Literal(literal) => end_of(literal, text, word.start, &mut self.credit).is_some(),
                 Pattern::Word { .. } => false,
             };
             if matches {
@@ -133,6 +177,17 @@ impl<'q> Matcher<'q> {
         if self.remembered.len() < MOST_REMEMBERED_WORDS {
             self.remembered.insert(self.spelling.clone(), matches);
         }
+    }
+}
+
+fn is_inside_operator(literal: &str, before: Option<char>, after: Option<char>) -> bool {
+    let is_operator = |c: char| "#<>=-|&@~!?^+".contains(c);
+    if literal.contains(continues_word) {
+        // A flag may have `=value` after it.
+        before.is_some_and(|c| is_operator(c) || continues_word(c) && literal.starts_with('-'))
+            || after == Some('-')
+    } else {
+        before.into_iter().chain(after).any(is_operator)
     }
 }
 
@@ -158,30 +213,16 @@ fn word_matches<'p>(spelling: &str, candidates: impl Iterator<Item = (usize, &'p
     candidates.filter_map(strength).collect()
 }
 
-/// Compares without regard to case, line wrapping, emphasis and escapes.
-fn starts_with_literal(text: impl Iterator<Item = char>, literal: &str) -> bool {
-    let mut rest = text.map(fold).peekable();
-    for wanted in literal.chars() {
-        while rest.next_if(|&c| c != wanted && matches!(c, '*' | '`' | '\\' | '[')).is_some() {}
-        if wanted == ' ' && rest.peek().is_some_and(|c| c.is_whitespace()) {
-            while rest.next_if(|c| c.is_whitespace()).is_some() {}
-        } else if rest.next() != Some(wanted) {
-            return false;
-        }
-    }
-    !(literal.ends_with(continues_word) && rest.next().is_some_and(continues_word))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn work_is_in_proportion_to_the_text_and_a_later_match_is_still_found() {
-        let query = Query::parse(&format!("\"{}b\" otter", "a ".repeat(990)));
+        let query = Query::parse(&format!("\"{}b\" otter", "a ".repeat(990)).as_str().into());
         let mut matcher = Matcher::new(&query);
         let text = "a ".repeat(100_000) + &"word ".repeat(100) + "otter";
-        assert_eq!(matcher.hits(&text, 0).len(), 1);
+        assert_eq!(matcher.hits(&text, 0..text.len()).len(), 1);
         assert!((0..FIRST_CREDIT).contains(&matcher.credit), "{}", matcher.credit);
     }
 }

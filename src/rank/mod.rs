@@ -4,22 +4,38 @@
 //! characters; inside the module, ranges count bytes.
 
 mod budget;
+mod choose;
+mod coverage;
 mod duplicate;
+mod excerpt;
+mod literal;
 mod matcher;
-mod passages;
+mod passage;
+mod pieces;
 mod query;
 mod quotable;
 mod scan;
 mod score;
+mod shortlist;
+mod source;
+mod structure;
+mod taken;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use budget::{Budget, prefix};
+pub use choose::{choose, condensed};
+pub use coverage::Coverage;
 pub use duplicate::{is_negated, near_duplicate};
-pub use passages::{Passage, best_passages, is_like_a_head, render};
+pub use passage::{GAP, Passage, is_like_a_head, render};
+pub use query::{Query, Question};
 pub use quotable::{Quotable, best_sentences};
+pub use shortlist::Shortlist;
 pub use terms::{
     content_terms, continues_word, fold, folded, is_particle, is_stop_word, leans_on_previous, narrow,
     overlap, stem, words,
 };
+#[cfg(test)]
+pub use tests::best_passages;

@@ -7,9 +7,13 @@ use std::rc::Rc;
 
 use super::budget::{Budget, prefix};
 use super::duplicate::Seen;
-use super::passages::{MOST_HELD, Passage};
-use super::scan::{Placed, placed_blocks};
-use super::score::{Unit, rank};
+use super::passage::Passage;
+use super::query::Query;
+use super::score::{Scorer, Unit};
+use super::shortlist::Shortlist;
+use super::source::Source;
+use super::structure::{Placed, headings, placed_blocks};
+use super::taken::MOST_HELD;
 use super::terms::leans_on_previous;
 use crate::base::{CharOffsets, slice};
 use crate::markdown::{Fence, Kind, Visible, code_span, visible};
@@ -60,6 +64,12 @@ pub fn best_sentences(documents: &[&str], queries: &[&str], budget: Budget) -> V
         }
     }
     best.finish()
+}
+
+fn rank(documents: &[&str], query: &str) -> Vec<Unit> {
+    let query = Query::parse(&query.into());
+    let pages: Vec<_> = documents.iter().map(|text| Shortlist::of(text, &query)).collect();
+    Scorer::new(&pages.iter().collect::<Vec<_>>(), &query).units()
 }
 
 fn all_units(text: &str, document: usize) -> impl Iterator<Item = Unit> {
@@ -165,7 +175,9 @@ impl<'a> Quotes<'a> {
             self.left = left.less(text);
             self.headers.extend(header.map(|header| (table, header)));
             let header = self.headers.get(&table).filter(|_| block.kind == Kind::Row).cloned();
-            let passage = Passage { is_cut: !fits, ..Passage::of(unit, document, text.to_owned(), header) };
+            let headings = headings(&Source::whole(document), unit.placed.groups(), block.range.start);
+            let (document, text, score, is_cut) = (unit.document, text.to_owned(), unit.score, !fits);
+            let passage = Passage { document, text, headings, header, score, is_cut, ..Passage::default() };
             self.held += passage.bytes();
             self.chosen.insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage });
         }

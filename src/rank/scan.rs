@@ -1,12 +1,14 @@
-//! One pass over a document that places each block under its headings and finds a query in it.
+//! One pass over a document that finds a query in each block, and in the heads that the block stands under.
 
-use std::ops::Range;
 use std::rc::Rc;
-use std::{iter, mem};
+
+use serde::{Deserialize, Serialize};
 
 use super::matcher::{Matcher, TermMatch};
-use crate::base::{one_line, slice};
-use crate::markdown::{Block, Kind, blocks, visible};
+use super::structure::{Group, Placed, Shape, placed_blocks};
+use super::terms::words;
+use crate::base::slice;
+use crate::markdown::Kind;
 
 /// How much a term counts for a block when it is not in the block but in…
 const IN_HEADING: f32 = 0.9;
@@ -14,136 +16,20 @@ const IN_OUTER_HEADING: f32 = 0.4;
 const IN_TABLE_HEADER: f32 = 0.6;
 const IN_LEAD_IN: f32 = 0.7;
 /// A heading or lead-in says less about each further block under it.
-const FADE: f32 = 0.85;
-const LONGEST_LABEL_BYTES: usize = 80;
-/// Each passage has a copy of its headings, and each block of the terms around it.
-const MOST_HEADINGS: usize = 2;
-const LONGEST_HEADING: usize = 200;
+const FADE: f32 = 0.92;
+const FAINTEST: f32 = 0.1;
+/// For a head that consists of the query's words.
+const APT_BONUS: f32 = 2.0;
+/// Each block has a copy of the terms around it.
 const MOST_TERMS_AROUND: usize = 16;
 
-/// A heading and the chain of headings above it.
-pub struct HeadingChain {
-    pub level: usize,
-    pub heading: Range<usize>,
-    parent: Option<Rc<HeadingChain>>,
-}
-
-impl HeadingChain {
-    fn chain(&self) -> impl Iterator<Item = &Self> {
-        iter::successors(Some(self), |section| section.parent.as_deref())
-    }
-}
-
-#[derive(Clone)]
-pub struct Placed {
-    pub block: Block,
-    pub section: Option<Rc<HeadingChain>>,
-    /// Whether this is a heading with nothing under it, as in a list of titles.
-    pub is_bare_heading: bool,
-}
-
-impl Placed {
-    /// The nearest headings above the block, outermost first.
-    pub fn headings(&self, document: &str) -> Vec<String> {
-        let chain = self.section.iter().flat_map(|section| section.chain());
-        let words = chain
-            .map(|section| one_line(&visible(slice(document, section.heading.clone())), LONGEST_HEADING));
-        let mut headings: Vec<_> =
-            words.filter(|words| words.contains(char::is_alphanumeric)).take(MOST_HEADINGS).collect();
-        headings.reverse();
-        headings
-    }
-
-    /// Headings and table headers are otherwise shown with what they head.
-    pub fn is_content(&self) -> bool {
-        self.is_bare_heading || matches!(self.block.kind, Kind::Prose | Kind::Row | Kind::Code)
-    }
-}
-
-pub fn placed_blocks(document: &str) -> impl Iterator<Item = Placed> {
-    let mut blocks = blocks(document).peekable();
-    let mut current: Option<Rc<HeadingChain>> = None;
-    iter::from_fn(move || {
-        let block = blocks.next()?;
-        let Kind::Heading(level) = block.kind else {
-            return Some(Placed { block, section: current.clone(), is_bare_heading: false });
-        };
-        while let Some(closed) = current.take_if(|section| section.level >= level) {
-            current = closed.parent.clone();
-        }
-        let (section, heading) = (current.clone(), block.range.clone());
-        current = Some(Rc::new(HeadingChain { level, heading, parent: section.clone() }));
-        let is_bare_heading =
-            blocks.peek().is_none_or(|next| matches!(next.kind, Kind::Heading(next) if next <= level));
-        Some(Placed { block, section, is_bare_heading })
-    })
-}
-
-/// The query terms around the block being read, which count for it too.
-#[derive(Default)]
-struct Surroundings {
-    headings: Vec<(usize, Vec<TermMatch>)>,
-    heading_weight: f32,
-    table_header: Vec<TermMatch>,
-    previous: Vec<TermMatch>,
-    lead_in: Vec<TermMatch>,
-    lead_in_weight: f32,
-}
-
-impl Surroundings {
-    /// Takes in the next block and returns the terms that surround it.
-    fn advance(&mut self, kind: Kind, text: &str, hits: &[TermMatch]) -> Vec<TermMatch> {
-        let previous = mem::take(&mut self.previous);
-        match kind {
-            Kind::Heading(level) => {
-                self.headings.retain(|(outer, _)| *outer < level);
-                self.headings.push((level, distinct(hits)));
-                self.heading_weight = IN_HEADING;
-                self.lead_in.clear();
-                return Vec::new();
-            }
-            Kind::TableHeader => {
-                self.table_header = distinct(hits);
-                return Vec::new();
-            }
-            Kind::Code if !previous.is_empty() => {
-                (self.lead_in, self.lead_in_weight) = (previous, IN_LEAD_IN)
-            }
-            _ => {}
-        }
-        let mut around = Vec::new();
-        let mut add = |hits: &[TermMatch], weight: f32| {
-            around.extend(hits.iter().take(MOST_TERMS_AROUND).map(|hit| hit.weakened(weight)));
-        };
-        for (depth, (_, hits)) in self.headings.iter().rev().enumerate() {
-            add(hits, if depth == 0 { self.heading_weight } else { IN_OUTER_HEADING });
-        }
-        add(&self.lead_in, self.lead_in_weight);
-        if kind == Kind::Row {
-            add(&self.table_header, IN_TABLE_HEADER);
-        }
-        self.heading_weight = (self.heading_weight * FADE).max(IN_OUTER_HEADING);
-        self.lead_in_weight *= FADE;
-        let is_item =
-            kind == Kind::Row || text.starts_with(|c: char| "-*+•".contains(c) || c.is_ascii_digit());
-        if kind == Kind::Prose {
-            self.previous = distinct(hits);
-        }
-        if kind == Kind::Prose && leads_in(text) {
-            (self.lead_in, self.lead_in_weight) = (self.previous.clone(), IN_LEAD_IN);
-        } else if !is_item || self.lead_in_weight < 0.1 {
-            self.lead_in.clear();
-        }
-        around
-    }
-}
-
-/// Whether a paragraph announces the next: by a colon, as a question, or as a label without a full stop.
-fn leads_in(text: &str) -> bool {
-    let text = text.trim_end_matches(['*', '_']);
-    let is_label =
-        text.len() <= LONGEST_LABEL_BYTES && !text.starts_with("- ") && !text.ends_with(['.', '。', '!']);
-    is_label || text.ends_with([':', '：', '?', '？'])
+/// The query's terms in the head of a group that is being read.
+struct Head {
+    group: Rc<Group>,
+    hits: Vec<TermMatch>,
+    weight: f32,
+    /// It fades no further.
+    least: f32,
 }
 
 /// The strongest hit of each term, by term.
@@ -154,19 +40,51 @@ pub fn distinct(hits: &[TermMatch]) -> Vec<TermMatch> {
     hits
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Scanned {
     pub placed: Placed,
+    /// Its place among the document's blocks, headings included.
+    pub ordinal: usize,
     pub hits: Vec<TermMatch>,
-    /// Terms in the block's headings, table header or lead-in, weakened by their distance.
+    /// Terms in the block's headings, term, table header or lead-in, weakened by their distance.
     pub around: Vec<TermMatch>,
 }
 
 pub fn scan(document: &str, matcher: &mut Matcher) -> impl Iterator<Item = Scanned> {
-    let mut surroundings = Surroundings::default();
-    placed_blocks(document).map(move |placed| {
-        let text = slice(document, placed.block.range.clone());
-        let hits = matcher.hits(text, placed.block.range.start);
-        let around = surroundings.advance(placed.block.kind, text, &hits);
-        Scanned { placed, hits, around }
+    let mut heads: Vec<Head> = Vec::new();
+    placed_blocks(document).enumerate().map(move |(ordinal, placed)| {
+        let hits = matcher.hits(document, placed.block.range.clone());
+        heads.retain(|head| head.group.is_open() && head.weight >= FAINTEST);
+        let nearest = placed.groups().find(|group| group.is_titled());
+        let mut around = Vec::new();
+        for head in &mut heads {
+            let is_outer = head.group.is_titled() && !nearest.is_some_and(|it| Rc::ptr_eq(it, &head.group));
+            let weight = if is_outer { IN_OUTER_HEADING } else { head.weight };
+            around.extend(head.hits.iter().map(|hit| hit.weakened(weight)));
+            head.weight = (head.weight * FADE).max(head.least);
+        }
+        if placed.block.range.start == placed.block.whole.start {
+            heads.extend(head_of(document, &placed, &hits));
+        }
+        Scanned { placed, ordinal, hits, around }
     })
+}
+
+fn head_of(document: &str, placed: &Placed, hits: &[TermMatch]) -> Option<Head> {
+    let is_header = placed.block.kind == Kind::TableHeader;
+    let group =
+        if is_header { placed.group.as_ref() } else { placed.heads() }.filter(|_| !hits.is_empty())?;
+    let (weight, least) = match group.shape {
+        _ if is_header => (IN_TABLE_HEADER, IN_TABLE_HEADER),
+        Shape::Section | Shape::Definition => (IN_HEADING, IN_OUTER_HEADING),
+        _ => (IN_LEAD_IN, 0.0),
+    };
+    let mut hits = distinct(hits);
+    hits.truncate(MOST_TERMS_AROUND);
+    // A heading or caption that says little besides the query's words names the very thing that is sought.
+    let words = words(slice(document, placed.block.range.clone()))
+        .filter(|word| word.text.contains(char::is_alphabetic));
+    let aptness = ((hits.len() - 1) as f32 / words.take(40).count().max(1) as f32).min(1.0);
+    hits.iter_mut().for_each(|hit| hit.strength *= 1.0 + APT_BONUS * aptness);
+    Some(Head { group: Rc::clone(group), hits, weight, least })
 }

@@ -1,21 +1,19 @@
-//! Scores sentences, rows and code against a query.
+//! Scores blocks, and the sentences, rows and code in them, against a query.
 //!
-//! Blocks are scored first, by BM25. Only the good ones are split into sentences, and a
-//! sentence's score is its own terms, its neighbours' terms and its block's score together.
+//! A block scores by BM25, by its best stretch, and by its neighbours. Only the good ones are split into
+//! sentences, and a sentence's score is its own terms, its neighbours' terms and its block's score together.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::matcher::{Matcher, TermMatch};
+use super::matcher::TermMatch;
 use super::query::Query;
-use super::scan::{Placed, Scanned, distinct, scan};
+use super::scan::Scanned;
+use super::shortlist::Shortlist;
+use super::structure::{Group, Placed};
 use super::terms::leans_on_previous;
-use crate::base::slice;
+use super::weights::TermWeights;
 
-/// BM25's k1, b and average length.
-const SATURATION: f32 = 1.2;
-const BLOCK_LENGTH_PENALTY: f32 = 0.5;
-const TYPICAL_BLOCK_BYTES: f32 = 600.0;
 /// Of two sentences that match alike, the shorter leaves more room for others.
 const UNIT_LENGTH_PENALTY: f32 = 0.2;
 const TYPICAL_UNIT_BYTES: f32 = 200.0;
@@ -23,18 +21,21 @@ const IN_PREVIOUS_SENTENCE: f32 = 0.25;
 const IN_NEXT_SENTENCE: f32 = 0.1;
 /// A sentence that opens with "he" or "this" passes this much of its score to the one before.
 const ANTECEDENT_SHARE: f32 = 0.8;
-/// The bonus for two terms that are neighbours both in the query and in the text.
-const PHRASE_BONUS: f32 = 0.25;
-const PHRASE_BYTES: usize = 30;
 const NUMBER_BONUS: f32 = 1.15;
 /// What each later document loses, since search engines rank well too.
 const DOCUMENT_DISCOUNT: f32 = 0.02;
-/// Anything that scores below this share of the best is not worth its tokens.
+/// A sentence that scores below this share of the best is not worth its tokens.
 const CUTOFF: f32 = 0.15;
-/// Bounds on memory: past either, the weaker half of the blocks is dropped.
-const MOST_BLOCKS: usize = 8192;
-const MOST_HITS: usize = 200_000;
 const MOST_UNITS: usize = 30_000;
+/// A block gains these shares of the scores of its best stretch, its better neighbour, its section, and its list or table.
+const FROM_STRETCH: f32 = 0.5;
+const FROM_NEIGHBOUR: f32 = 0.3;
+const FROM_SECTION: f32 = 0.4;
+const FROM_SERIES: f32 = 0.5;
+const TYPICAL_GROUP_BYTES: f32 = 4000.0;
+/// However wrong the terms are, the query's own best block scores up to this share of theirs.
+const QUERY_FLOOR: f32 = 0.95;
+const FLOOR_GIVES_WAY: f32 = 0.45;
 
 /// A sentence, row or piece of code.
 #[derive(Clone)]
@@ -47,160 +48,162 @@ pub struct Unit {
     pub score: f32,
 }
 
-struct Candidate {
-    document: usize,
-    scanned: Scanned,
-    score: f32,
-}
-
-impl Candidate {
-    fn size(&self) -> usize {
-        self.scanned.hits.len() + self.scanned.around.len()
-    }
-}
-
-/// How rare, and so how telling, each term is in the text read so far.
-struct Rarity {
-    blocks: usize,
-    blocks_with: Vec<usize>,
-}
-
-impl Rarity {
-    fn count(&mut self, hits: &[TermMatch]) {
-        self.blocks += 1;
-        for hit in distinct(hits) {
-            if let Some(count) = self.blocks_with.get_mut(hit.term) {
-                *count += 1;
-            }
-        }
-    }
-
-    fn weights(&self, query: &Query) -> TermWeights {
-        let idf = |count: usize| ((self.blocks as f32 + 1.0) / (count as f32 + 0.5)).ln();
-        let terms = query.sought.iter().zip(&self.blocks_with);
-        TermWeights(terms.map(|(term, &count)| term.weight * idf(count)).collect())
-    }
-}
-
-struct TermWeights(Vec<f32>);
-
-impl TermWeights {
-    fn of(&self, hit: &TermMatch) -> f32 {
-        self.0.get(hit.term).map_or(0.0, |weight| weight * hit.strength)
-    }
-
-    fn block(&self, scanned: &Scanned) -> f32 {
-        let length = scanned.placed.block.range.len() as f32 / TYPICAL_BLOCK_BYTES;
-        let damping = SATURATION * (1.0 + BLOCK_LENGTH_PENALTY * (length.max(0.5) - 1.0));
-        let mut hits = [scanned.hits.as_slice(), &scanned.around].concat();
-        hits.sort_unstable_by_key(|hit| hit.term);
-        let term_score = |same: &[TermMatch]| {
-            let count: f32 = same.iter().map(|hit| hit.strength).sum();
-            let weight = same.iter().map(|hit| self.of(hit)).fold(0.0, f32::max);
-            weight * count.max(1.0) * (1.0 + SATURATION) / (count.max(1.0) + damping)
-        };
-        hits.chunk_by(|a, b| a.term == b.term).map(term_score).sum()
-    }
-
-    fn phrases(&self, hits: &[TermMatch]) -> f32 {
-        let continues =
-            |[a, b]: &&[TermMatch; 2]| a.term.abs_diff(b.term) == 1 && b.at - a.at <= PHRASE_BYTES;
-        let seconds: Vec<_> = hits.array_windows().filter(continues).map(|[_, second]| *second).collect();
-        distinct(&seconds).iter().map(|hit| self.of(hit)).sum::<f32>() * PHRASE_BONUS
-    }
-}
-
-/// The units worth showing, best first.
-pub fn rank(documents: &[&str], query: &str) -> Vec<Unit> {
-    let query = Query::parse(query);
-    let (candidates, weights) = best_blocks(documents, &query);
-    let mut units = Vec::new();
-    let mut best = 0.0_f32;
-    for candidate in candidates {
-        // A sentence seldom adds more than its block's score again, so the rest cannot reach the cutoff.
-        if candidate.score * 2.0 < best * CUTOFF || units.len() >= MOST_UNITS {
-            break;
-        }
-        let document = documents.get(candidate.document).copied().unwrap_or_default();
-        for unit in score_units(candidate, document, &query, &weights) {
-            best = best.max(unit.score);
-            units.push(unit);
-        }
-    }
-    units.retain(|unit| unit.score >= best * CUTOFF);
-    units.sort_by(|a, b| b.score.total_cmp(&a.score));
-    units
-}
-
-fn best_blocks(documents: &[&str], query: &Query) -> (Vec<Candidate>, TermWeights) {
-    let mut matcher = Matcher::new(query);
-    let mut rarity = Rarity { blocks: 0, blocks_with: vec![0; query.sought.len()] };
-    let mut candidates = Vec::new();
-    let mut hits_kept = 0;
-    let suffices = |hit: &TermMatch| query.sought.get(hit.term).is_some_and(|term| term.suffices);
-    for (document, text) in documents.iter().enumerate() {
-        for scanned in scan(text, &mut matcher) {
-            rarity.count(&scanned.hits);
-            if !scanned.placed.is_content() || !scanned.hits.iter().chain(&scanned.around).any(suffices) {
-                continue;
-            }
-            let candidate = Candidate { document, scanned, score: 0.0 };
-            hits_kept += candidate.size();
-            candidates.push(candidate);
-            if candidates.len() > MOST_BLOCKS || hits_kept > MOST_HITS {
-                sort_blocks(&mut candidates, &rarity.weights(query));
-                candidates.truncate(candidates.len().div_ceil(2));
-                hits_kept = candidates.iter().map(Candidate::size).sum();
-            }
-        }
-    }
-    let weights = rarity.weights(query);
-    sort_blocks(&mut candidates, &weights);
-    (candidates, weights)
+pub struct Scorer<'a> {
+    pages: &'a [&'a Shortlist<'a>],
+    query: &'a Query,
+    pub weights: TermWeights,
 }
 
 fn prior(document: usize) -> f32 {
     1.0 / (1.0 + DOCUMENT_DISCOUNT * document as f32)
 }
 
-fn sort_blocks(candidates: &mut [Candidate], weights: &TermWeights) {
-    for candidate in candidates.iter_mut() {
-        candidate.score = weights.block(&candidate.scanned) * prior(candidate.document);
-    }
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+pub fn highest<'s>(scores: impl IntoIterator<Item = &'s f32>) -> f32 {
+    scores.into_iter().copied().fold(0.0, f32::max)
 }
 
-fn score_units(candidate: Candidate, text: &str, query: &Query, weights: &TermWeights) -> Vec<Unit> {
-    let Candidate { document, scanned: Scanned { placed, hits, around }, score: block_score } = candidate;
-    let ranges = placed.block.units(text);
-    let placed = Rc::new(placed);
-    let hits_in = |index: Option<usize>| {
-        let range = index.and_then(|index| ranges.get(index)).cloned().unwrap_or_default();
-        let position = |at| hits.partition_point(|hit| hit.at < at);
-        hits.get(position(range.start)..position(range.end)).unwrap_or_default()
-    };
-    let unit = |(index, range): (usize, &Range<usize>)| {
-        let own = hits_in(Some(index));
-        let mut all = [own, &around].concat();
-        all.extend(hits_in(index.checked_sub(1)).iter().map(|hit| hit.weakened(IN_PREVIOUS_SENTENCE)));
-        all.extend(hits_in(Some(index + 1)).iter().map(|hit| hit.weakened(IN_NEXT_SENTENCE)));
-        let mut score = distinct(&all).iter().map(|hit| weights.of(hit)).sum::<f32>() + weights.phrases(own);
-        score /= 1.0 + UNIT_LENGTH_PENALTY * (range.len() as f32 / TYPICAL_UNIT_BYTES - 1.0);
-        if query.wants_number && slice(text, range.clone()).contains(|c: char| c.is_ascii_digit()) {
-            score *= NUMBER_BONUS;
-        }
-        let rarest = own.iter().rev().max_by(|a, b| weights.of(a).total_cmp(&weights.of(b)));
-        let focus = rarest.map_or(range.start, |hit| hit.at);
-        let score = score * prior(document) + block_score;
-        Unit { document, placed: Rc::clone(&placed), range: range.clone(), focus, score }
-    };
-    let mut units: Vec<Unit> =
-        ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()).map(unit).collect();
-    let mut owed = 0.0;
-    for unit in units.iter_mut().rev() {
-        unit.score = unit.score.max(owed);
-        let leans = leans_on_previous(slice(text, unit.range.clone()));
-        owed = if leans { unit.score * ANTECEDENT_SHARE } else { 0.0 };
+impl<'a> Scorer<'a> {
+    pub fn new(pages: &'a [&'a Shortlist<'a>], query: &'a Query) -> Self {
+        let counts: Vec<_> = pages.iter().map(|page| &page.counts).collect();
+        Self { pages, query, weights: TermWeights::new(query, &counts) }
     }
-    units
+
+    pub fn matches(&self, scanned: &Scanned) -> bool {
+        let suffices = |hit: &TermMatch| self.query.sought.get(hit.term).is_some_and(|term| term.suffices);
+        scanned.hits.iter().chain(&scanned.around).any(suffices)
+    }
+
+    /// The score of each block of each page.
+    pub fn blocks(&self) -> Vec<Vec<f32>> {
+        let mut scores = self.blocks_by(&self.weights);
+        if self.query.has_terms() {
+            let counts: Vec<_> = self.pages.iter().map(|page| &page.counts).collect();
+            let alone = self.blocks_by(&TermWeights::of_query_alone(self.query, &counts));
+            let best_alone = highest(alone.iter().flatten()).max(f32::MIN_POSITIVE);
+            let pairs = scores.iter().flatten().zip(alone.iter().flatten());
+            let (best, agreement) = pairs
+                .max_by(|a, b| a.0.total_cmp(b.0))
+                .map_or((0.0, 0.0), |(best, alone)| (*best, alone / best_alone));
+            // The less the query itself favours the terms' best block, the likelier it is that they are wrong.
+            let floor = best * (QUERY_FLOOR - FLOOR_GIVES_WAY * agreement);
+            for (score, alone) in scores.iter_mut().flatten().zip(alone.iter().flatten()) {
+                *score = score.max(floor * alone / best_alone);
+            }
+        }
+        scores
+    }
+
+    fn blocks_by(&self, weights: &TermWeights) -> Vec<Vec<f32>> {
+        let page_scores = |(document, page): (usize, &&Shortlist)| {
+            let own = |scanned: &Scanned| match self.matches(scanned) {
+                true => {
+                    (weights.block(scanned) + FROM_STRETCH * weights.best_stretch(scanned)) * prior(document)
+                }
+                false => 0.0,
+            };
+            let mut scores = with_neighbours(&page.blocks, &page.blocks.iter().map(own).collect::<Vec<_>>());
+            let sections = by_group(&page.blocks, weights, Group::is_titled);
+            let series = by_group(&page.blocks, weights, |group| group.is_titled() || group.is_series());
+            for ((score, section), series) in scores.iter_mut().zip(sections).zip(series) {
+                *score += (section * FROM_SECTION + series * FROM_SERIES) * prior(document);
+            }
+            scores
+        };
+        self.pages.iter().enumerate().map(page_scores).collect()
+    }
+
+    /// The units worth quoting, best first.
+    pub fn units(&self) -> Vec<Unit> {
+        let mut candidates = Vec::new();
+        for (document, page) in self.pages.iter().enumerate() {
+            let matching = page.blocks.iter().filter(|scanned| self.matches(scanned));
+            candidates.extend(matching.map(|it| (self.weights.block(it) * prior(document), document, it)));
+        }
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut units, mut best) = (Vec::new(), 0.0_f32);
+        for (block_score, document, scanned) in candidates {
+            // A sentence seldom adds more than its block's score again, so the rest cannot reach the cutoff.
+            if block_score * 2.0 < best * CUTOFF || units.len() >= MOST_UNITS {
+                break;
+            }
+            for unit in self.units_of(document, scanned, block_score) {
+                best = best.max(unit.score);
+                units.push(unit);
+            }
+        }
+        units.retain(|unit| unit.score >= best * CUTOFF);
+        units.sort_by(|a, b| b.score.total_cmp(&a.score));
+        units
+    }
+
+    /// The units of one block in order, each scoring `base` and more.
+    pub fn units_of(
+        &self,
+        document: usize,
+        Scanned { placed, hits, around, .. }: &Scanned,
+        base: f32,
+    ) -> Vec<Unit> {
+        let Some(Shortlist { source, .. }) = self.pages.get(document) else { return Vec::new() };
+        let ranges = placed.block.units_in(source.text(placed.block.range.clone()));
+        let (placed, weights) = (Rc::new(placed.clone()), &self.weights);
+        let hits_in = |index: Option<usize>| {
+            let range = index.and_then(|index| ranges.get(index)).cloned().unwrap_or_default();
+            let position = |at| hits.partition_point(|hit| hit.at < at);
+            hits.get(position(range.start)..position(range.end)).unwrap_or_default()
+        };
+        let unit = |(index, range): (usize, &Range<usize>)| {
+            let own = hits_in(Some(index));
+            let mut all = [own, around].concat();
+            all.extend(hits_in(index.checked_sub(1)).iter().map(|hit| hit.weakened(IN_PREVIOUS_SENTENCE)));
+            all.extend(hits_in(Some(index + 1)).iter().map(|hit| hit.weakened(IN_NEXT_SENTENCE)));
+            let mut score = weights.of_all(&all) + weights.phrases(own);
+            score /= 1.0 + UNIT_LENGTH_PENALTY * (range.len() as f32 / TYPICAL_UNIT_BYTES - 1.0);
+            if self.query.wants_number && source.text(range.clone()).contains(|c: char| c.is_ascii_digit()) {
+                score *= NUMBER_BONUS;
+            }
+            let rarest = own.iter().rev().max_by(|a, b| weights.of(a).total_cmp(&weights.of(b)));
+            let focus = rarest.map_or(range.start, |hit| hit.at);
+            let score = score * prior(document) + base;
+            Unit { document, placed: Rc::clone(&placed), range: range.clone(), focus, score }
+        };
+        let mut units: Vec<Unit> =
+            ranges.iter().enumerate().filter(|(_, range)| !range.is_empty()).map(unit).collect();
+        let mut owed = 0.0;
+        for unit in units.iter_mut().rev() {
+            unit.score = unit.score.max(owed);
+            let leans = leans_on_previous(source.text(unit.range.clone()));
+            owed = if leans { unit.score * ANTECEDENT_SHARE } else { 0.0 };
+        }
+        units
+    }
+}
+
+/// An answer often stands beside the words that name it.
+fn with_neighbours(blocks: &[Scanned], own: &[f32]) -> Vec<f32> {
+    let section = |scanned: &Scanned| scanned.placed.groups().find(|group| group.is_titled()).map(Rc::as_ptr);
+    let with_better = |(index, (scanned, score)): (usize, (&Scanned, &f32))| {
+        // A table's header may stand between two neighbours.
+        let is_near = |other: &&Scanned| {
+            other.ordinal.abs_diff(scanned.ordinal) <= 2 && section(other) == section(scanned)
+        };
+        let beside = [index.wrapping_sub(1), index + 1]
+            .map(|other| blocks.get(other).filter(is_near).and(own.get(other)));
+        score + FROM_NEIGHBOUR * highest(beside.into_iter().flatten())
+    };
+    blocks.iter().zip(own).enumerate().map(with_better).collect()
+}
+
+/// For each block, the score of the blocks that it shares its nearest such group with, taken as one text.
+/// It is high where many different terms gather, though no one row or paragraph has them all.
+fn by_group(blocks: &[Scanned], weights: &TermWeights, is_wanted: fn(&Group) -> bool) -> Vec<f32> {
+    let group = |scanned: &Scanned| scanned.placed.groups().find(|group| is_wanted(group)).map(Rc::as_ptr);
+    let mut scores = Vec::with_capacity(blocks.len());
+    for run in blocks.chunk_by(|a, b| group(a) == group(b)) {
+        let heads = run.first().into_iter().flat_map(|first| &first.around);
+        let hits = run.iter().flat_map(|scanned| &scanned.hits).chain(heads).copied().collect();
+        let bytes: usize = run.iter().map(|scanned| scanned.placed.block.range.len()).sum();
+        let score = weights.bm25(hits, bytes as f32 / TYPICAL_GROUP_BYTES);
+        scores.resize(scores.len() + run.len(), score);
+    }
+    scores
 }

@@ -45,7 +45,7 @@ impl Word<'_> {
 }
 
 /// Accents and soft hyphens: inside a word, but not part of its spelling.
-fn is_mark(c: char) -> bool {
+pub fn is_mark(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{ad}')
 }
 
@@ -97,7 +97,9 @@ pub fn fold(c: char) -> char {
         'ё' => 'е',
         // In other scripts a mark may make another letter, as in й.
         latin @ ('à'..='\u{24f}' | '\u{1e00}'..='\u{1eff}') => latin.nfd().next().unwrap_or(latin),
-        '’' => '\'',
+        '’' | '‘' => '\'',
+        '“' | '”' | '„' | '«' | '»' => '"',
+        '‐' | '‑' | '–' | '—' | '−' => '-',
         lower => lower,
     }
 }

@@ -1,5 +1,6 @@
 //! A page that has been read. A long one stays in its spool, and only what is asked of it comes out.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use crate::base::{Failure, Filters, LONGEST_TITLE, failure, text};
 use crate::extract::{Document, View};
 use crate::markdown::Heading;
 use crate::ports::{STRIDE, Task, TextIndex, task};
-use crate::rank::{Budget, Passage};
+use crate::rank::{Budget, Coverage, Passage, Question, Shortlist};
 use crate::runtime::Spool;
 use crate::sites;
 
@@ -89,7 +90,7 @@ impl Page {
         Ok(page)
     }
 
-    pub(super) fn is_short(&self) -> bool {
+    pub fn is_short(&self) -> bool {
         self.all_bytes <= SHORT
     }
 
@@ -161,8 +162,18 @@ impl Page {
         }
     }
 
-    pub fn passages(&self, query: &str, budget: Budget) -> Result<Vec<Passage>, Failure> {
-        self.ask(&Task::Passages { query: query.into(), budget }, self.text_bytes)
+    pub fn passages(&self, question: &Question, budget: Budget) -> Result<(Vec<Passage>, Coverage), Failure> {
+        let (question, pages) = (Cow::Borrowed(question), self.page_starts());
+        self.ask(&Task::Passages { question, budget, pages }, self.text_bytes)
+    }
+
+    pub fn shortlist(&self, question: &Question, most: Budget) -> Result<Shortlist<'static>, Failure> {
+        self.ask(&Task::Shortlist { question: Cow::Borrowed(question), most }, self.text_bytes)
+    }
+
+    /// For a PDF, the number of the first page that was read and the character at which each page begins.
+    pub fn page_starts(&self) -> Option<(u32, Vec<usize>)> {
+        Some((self.about.page_at(0)?, self.about.page_starts.clone()))
     }
 
     pub fn sentences(&self, queries: Vec<String>, budget: Budget) -> Result<Vec<Passage>, Failure> {

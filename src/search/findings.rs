@@ -1,15 +1,18 @@
 //! What `web_search` is asked, and what it returns.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use url::Url;
 
 use super::providers::Provider;
 use crate::base::Filters;
 use crate::runtime::Usage;
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct WebSearch<'a> {
     pub query: &'a str,
+    /// Words that the answer is likely to contain. They rank passages, and go to no search engine.
+    pub terms: &'a [String],
     pub filters: &'a Filters,
     pub max_results: usize,
     /// `None` goes by the pages' length.
@@ -47,6 +50,8 @@ pub struct Findings {
     pub answers: Vec<String>,
     pub results: Vec<Finding>,
     pub unread: Vec<Unread>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused: Vec<Unused>,
     pub usage: Usage,
     pub warnings: Vec<String>,
 }
@@ -59,6 +64,9 @@ pub struct Finding {
     pub content: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub published: Option<String>,
+    /// What the page declares about itself, such as its `author` or a `price`.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub facts: Map<String, Value>,
 }
 
 /// A page that could not be read.
@@ -66,4 +74,11 @@ pub struct Finding {
 pub struct Unread {
     pub url: Url,
     pub reason: String,
+}
+
+/// A page that was read, and had nothing that matches as well as the passages of the results do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unused {
+    pub title: String,
+    pub url: Url,
 }

@@ -1,89 +1,55 @@
 //! The pages of one search, and the choice of passages among them.
 
-use crate::base::{Failure, text};
+use crate::base::Failure;
 use crate::markdown::strip_links;
-use crate::rank::{Budget, Passage, best_passages, overlap, prefix, render};
+use crate::rank::{Budget, Coverage, GAP, Passage, Query, Question, Shortlist, choose, prefix, render};
 use crate::read::Page;
 use crate::runtime::{Context, Lease, busy};
 
-/// Bytes above which a page is cut down to its passages as it arrives, unless the reply may hold all of it.
+/// Bytes above which a page is cut down to its likely parts as it arrives, unless the reply may hold all of it.
 const LONG_PAGE: usize = 300_000;
-/// The share of the query's terms in a page that is taken to answer it.
-const GOOD_MATCH: f32 = 0.5;
 /// Characters of passages that are kept of a page however short of room Ibid is.
-const SHORTEST_KEPT: usize = 4000;
+const SHORTEST_KEPT: usize = 3000;
 const LONGEST_OPENING: usize = 600;
-
-/// A passage of a long page.
-struct Kept {
-    passage: Passage,
-    /// No link target was removed from it, so offsets inside it still hold.
-    is_verbatim: bool,
-}
-
-impl Kept {
-    /// Places a part of this passage in its page.
-    fn place(&self, part: Passage) -> Passage {
-        let whole = self.passage.clone();
-        if self.is_verbatim || part.offset == 0 {
-            Passage {
-                offset: whole.offset + part.offset,
-                headings: whole.headings,
-                header: part.header.or(whole.header),
-                is_cut: part.is_cut || whole.is_cut,
-                ..part
-            }
-        } else {
-            Passage { score: part.score, ..whole }
-        }
-    }
-}
 
 enum Text {
     Whole(String),
-    Long { passages: Vec<Kept>, opening: String },
+    Long { likely: Box<Shortlist<'static>>, opening: String },
 }
 
 pub struct KeptPage {
     pub title: String,
     pub published: Option<String>,
+    pub facts: Vec<(String, String)>,
     /// Of the whole page, in characters.
     pub length: usize,
     pub warnings: Vec<String>,
+    page_starts: Option<(u32, Vec<usize>)>,
     text: Text,
     _room: Lease,
 }
 
 impl KeptPage {
     /// `most` is the largest budget that passages will be asked for. Short of room, it keeps less of the page.
-    pub fn new(cx: &Context, page: Page, query: &str, most: usize) -> Result<Self, Failure> {
+    pub fn new(cx: &Context, page: Page, question: &Question, most: usize) -> Result<Self, Failure> {
         let (room, length) = (cx.lease(None), page.index.length);
         let spare = room.spare();
         let (text, bytes) = if page.text_bytes <= spare && (page.text_bytes <= LONG_PAGE || length <= most) {
             (Text::Whole(page.text(0..length)?), page.text_bytes)
         } else {
-            let keep = |passage: Passage| {
-                let source = page.text(passage.offset..passage.offset + text::length(&passage.text))?;
-                Ok(Kept { is_verbatim: source.starts_with(&passage.text), passage })
-            };
-            let passages = page.passages(query, Budget::chars(most.min(SHORTEST_KEPT.max(spare / 4))))?;
-            let bytes = passages.iter().map(Passage::bytes).sum();
-            let opening =
-                prefix(&page.text(0..LONGEST_OPENING * 4)?, Budget::chars(LONGEST_OPENING)).to_owned();
-            (
-                Text::Long {
-                    passages: passages.into_iter().map(keep).collect::<Result<_, Failure>>()?,
-                    opening,
-                },
-                bytes,
-            )
+            let likely = page.shortlist(question, Budget::chars(most.min(SHORTEST_KEPT.max(spare / 12))))?;
+            let (opening, bytes) = (page.text(0..LONGEST_OPENING * 4)?, likely.bytes());
+            let opening = prefix(&opening, Budget::chars(LONGEST_OPENING)).to_owned();
+            (Text::Long { likely: Box::new(likely), opening }, bytes)
         };
-        let warnings = page.warnings(page.origin.url.authority()).collect();
+        let (warnings, page_starts) =
+            (page.warnings(page.origin.url.authority()).collect(), page.page_starts());
         let about = page.into_about();
         if !room.try_resize(bytes) {
             return Err(busy());
         }
-        Ok(Self { title: about.title, published: about.published, length, warnings, text, _room: room })
+        let (title, published, facts) = (about.title, about.published, about.facts);
+        Ok(Self { title, published, facts, length, warnings, page_starts, text, _room: room })
     }
 
     pub fn whole(&self) -> Option<&str> {
@@ -102,73 +68,69 @@ impl KeptPage {
     }
 
     pub fn opening_passage(&self) -> Passage {
-        let text = strip_links(self.opening(Budget::chars(LONGEST_OPENING)));
-        Passage {
-            document: 0,
-            offset: 0,
-            text,
-            headings: Vec::new(),
-            header: None,
-            score: 0.0,
-            is_cut: false,
-        }
+        Passage { text: strip_links(self.opening(Budget::chars(LONGEST_OPENING))), ..Passage::default() }
     }
 
-    pub fn answers(&self, query: &str) -> bool {
-        match &self.text {
-            Text::Whole(text) => overlap(query, text) >= GOOD_MATCH,
-            Text::Long { passages, .. } => {
-                passages.iter().any(|kept| overlap(query, &kept.passage.text) >= GOOD_MATCH)
-            }
-        }
+    /// Whether it may well hold the answer.
+    pub fn answers(&self, question: &Question) -> bool {
+        Ranking::new(&[Some(self)], question).coverage().is_on_topic
     }
 }
 
-/// Each page's passages. All of them together, rendered, fit `budget`.
-pub fn choose_passages(readings: &[Option<&KeptPage>], query: &str, budget: Budget) -> Vec<Vec<Passage>> {
-    // What is left of a long page competes with the other pages as so many short documents.
-    let mut documents = Vec::new();
-    for (index, reading) in readings.iter().enumerate() {
-        match reading.map(|reading| &reading.text) {
-            Some(Text::Whole(text)) => documents.push((index, text.as_str(), None)),
-            Some(Text::Long { passages, .. }) => {
-                documents.extend(passages.iter().map(|kept| (index, kept.passage.text.as_str(), Some(kept))))
-            }
-            None => {}
-        }
-    }
-    let texts: Vec<_> = documents.iter().map(|(_, text, _)| *text).collect();
-    let mut passages = Vec::new();
-    for passage in best_passages(&texts, query, budget) {
-        let Some((index, _, kept)) = documents.get(passage.document) else { continue };
-        let placed = match kept {
-            Some(kept) => kept.place(passage),
-            None => passage,
+/// Some pages, scanned for one question. A page that was not read keeps its place among them.
+pub struct Ranking<'a> {
+    question: &'a Question,
+    query: Query,
+    pages: Vec<Option<Shortlist<'a>>>,
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(readings: &[Option<&'a KeptPage>], question: &'a Question) -> Self {
+        let query = Query::parse(question);
+        let shortlist = |reading: &'a KeptPage| {
+            let shortlist = match &reading.text {
+                Text::Whole(text) => Shortlist::of(text, &query),
+                Text::Long { likely, .. } => Shortlist::clone(likely),
+            };
+            shortlist.with_pages(reading.page_starts.clone())
         };
-        let is_covered =
-            |other: &Passage| other.document == *index && kept.is_some() && other.text.contains(&placed.text);
-        if !passages.iter().any(is_covered) {
-            passages.push(Passage { document: *index, ..placed });
-        }
+        let pages = readings.iter().map(|reading| reading.map(shortlist)).collect();
+        Self { question, query, pages }
     }
-    if documents.iter().any(|(_, _, kept)| kept.is_some()) {
-        // Their headings and longer offsets were not in the count.
-        passages.sort_by(|a, b| b.score.total_cmp(&a.score));
-        passages = take_within(passages, &mut { budget });
+
+    fn read(&self) -> Vec<&Shortlist<'a>> {
+        self.pages.iter().flatten().collect()
     }
-    by_document(&passages, readings.len())
+
+    pub fn coverage(&self) -> Coverage {
+        Coverage::of(&self.read(), self.question, &self.query)
+    }
+
+    /// Each page's passages. All of them together, rendered, fit `budget`.
+    pub fn passages(&self, budget: Budget) -> Vec<Vec<Passage>> {
+        let mut chosen = choose(&self.read(), &self.query, budget).into_iter();
+        let of_page = |(document, page): (usize, &Option<Shortlist>)| {
+            let passages = page.as_ref().and_then(|_| chosen.next()).unwrap_or_default();
+            passages.into_iter().map(|passage| Passage { document, ..passage }).collect()
+        };
+        self.pages.iter().enumerate().map(of_page).collect()
+    }
 }
 
+/// Each document's passages, in its own order.
 pub fn by_document(passages: &[Passage], documents: usize) -> Vec<Vec<Passage>> {
-    (0..documents)
-        .map(|index| passages.iter().filter(|passage| passage.document == index).cloned().collect())
-        .collect()
+    let of_document = |index| {
+        let mut own: Vec<_> = passages.iter().filter(|passage| passage.document == index).cloned().collect();
+        own.sort_by_key(|passage| passage.offset);
+        own
+    };
+    (0..documents).map(of_document).collect()
 }
 
 /// The passages that fit, in the order given. What they take is deducted from `budget`.
 pub fn take_within(passages: impl IntoIterator<Item = Passage>, budget: &mut Budget) -> Vec<Passage> {
     passages
         .into_iter()
-        .filter(|passage| budget.take(&(render(std::slice::from_ref(passage)) + "\n\n")))
+        .filter(|passage| budget.take(&(render(std::slice::from_ref(passage)) + GAP)))
         .collect()
 }

@@ -8,8 +8,9 @@ mod providers;
 mod relevance;
 mod results;
 mod summary;
+mod terms;
 
-pub use findings::{Finding, Findings, Mode, Unread, WebSearch};
+pub use findings::{Finding, Findings, Mode, Unread, Unused, WebSearch};
 pub use pipeline::web_search;
 pub use provider::{About, Ask, Hit, Hits, SearchProvider};
 pub use providers::{PROVIDERS, Provider, provider_settings};

@@ -1,19 +1,22 @@
 //! `web_search`: search, filter, read the pages, and present them within a budget.
 
+use std::cell::RefCell;
+use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
 
+use futures::future::{Either, select};
 use url::Url;
 
-use super::findings::{Finding, Findings, Mode, Unread, WebSearch};
-use super::kept::{KeptPage, choose_passages};
+use super::findings::{Finding, Findings, Mode, Unread, Unused, WebSearch};
+use super::kept::{KeptPage, Ranking};
 use super::provider::Hit;
 use super::providers::{Provider, in_use};
 use super::relevance;
 use super::results::{SEARCH_TTL, SearchRequest, keep_within, search};
-use super::summary;
+use super::{summary, terms};
 use crate::base::{Failure, estimate_tokens, one_line};
-use crate::rank::{Budget, Passage, render};
+use crate::rank::{Budget, Passage, Question, render};
 use crate::read::{Batch, Page, Patience};
 use crate::runtime::{Context, Key, Row, Usage};
 
@@ -24,6 +27,8 @@ const PATIENCE: Patience = Patience {
 };
 /// For a reply with unread pages, which may well be readable soon.
 const INCOMPLETE_TTL: Duration = Duration::from_secs(60);
+/// A call that is over sooner than this waits so long for a model's terms. Any other does not wait for them at all.
+const LEAST_TIME_FOR_TERMS: Duration = Duration::from_millis(300);
 const MOST_JUDGED: usize = 20;
 /// Left for the warnings that are added once the budget has been shared out.
 const WARNING_TOKENS: usize = 300;
@@ -31,6 +36,8 @@ const WARNING_TOKENS: usize = 300;
 struct Pipeline<'a> {
     cx: &'a Rc<Context>,
     request: &'a WebSearch<'a>,
+    /// Its terms may arrive while the pages do.
+    question: &'a RefCell<Question>,
     findings: Findings,
     /// A service failed, so the next call should try again instead of repeating this reply.
     degraded: bool,
@@ -43,6 +50,36 @@ pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Fin
     if let Some(earlier) = cx.cache.get::<Findings>(&key).await {
         return Ok(Findings { usage: Usage::default(), ..earlier });
     }
+    let (began, question) = (cx.clock.now(), RefCell::new(Question::new(request.query, request.terms)));
+    let guess = async {
+        if request.terms.is_empty() {
+            let terms = terms::guess(cx, request.query).await;
+            question.borrow_mut().terms = terms;
+        }
+    };
+    let (mut guess, gathering) = (pin!(guess), pin!(gather(cx, request, &question)));
+    let ((mut run, hits, readings), is_guessed) = match select(gathering, &mut guess).await {
+        Either::Left((gathered, _)) => (gathered?, false),
+        Either::Right(((), gathering)) => (gathering.await?, true),
+    };
+    let is_guessed = is_guessed || cx.within(cx.until(began + LEAST_TIME_FOR_TERMS), guess).await.is_some();
+    run.present(&hits, &readings).await;
+
+    let Pipeline { mut findings, degraded, is_no_store, .. } = run;
+    findings.usage = cx.usage.get();
+    if !degraded && findings.unread.len() < findings.results.len() + findings.unused.len() {
+        let ttl = if findings.unread.is_empty() && is_guessed { SEARCH_TTL } else { INCOMPLETE_TTL };
+        cx.cache.put(Row::json(key, &findings, ttl), is_no_store);
+    }
+    Ok(findings)
+}
+
+/// Searches, and reads the results.
+async fn gather<'a>(
+    cx: &'a Rc<Context>,
+    request: &'a WebSearch<'a>,
+    question: &'a RefCell<Question>,
+) -> Result<(Pipeline<'a>, Vec<Hit>, Vec<Option<KeptPage>>), Failure> {
     let WebSearch { query, filters, max_results, .. } = *request;
     let found =
         search(cx, &SearchRequest { query, filters, prefer: Provider::Searxng, wanted: max_results }).await?;
@@ -55,23 +92,16 @@ pub async fn web_search(cx: &Rc<Context>, request: &WebSearch<'_>) -> Result<Fin
         answers: found.answers,
         results: Vec::new(),
         unread: Vec::new(),
+        unused: Vec::new(),
         usage: Usage::default(),
         warnings: found.warnings,
     };
     let degraded = found.hits.is_empty() || found.is_fallback;
-    let mut run = Pipeline { cx, request, findings, degraded, is_no_store: false };
+    let mut run = Pipeline { cx, request, question, findings, degraded, is_no_store: false };
     let mut batch = Batch::new(cx);
     let hits = run.relevant(found.hits, &mut batch).await;
     let readings = run.read(&hits, batch).await;
-    run.present(&hits, &readings).await;
-
-    let Pipeline { mut findings, degraded, is_no_store, .. } = run;
-    findings.usage = cx.usage.get();
-    if !degraded && findings.unread.len() < findings.results.len() {
-        let ttl = if findings.unread.is_empty() { SEARCH_TTL } else { INCOMPLETE_TTL };
-        cx.cache.put(Row::json(key, &findings, ttl), is_no_store);
-    }
-    Ok(findings)
+    Ok((run, hits, readings))
 }
 
 /// Holds each setting that shapes the reply, so that changing one takes effect at once.
@@ -122,13 +152,14 @@ impl Pipeline<'_> {
     }
 
     async fn read(&mut self, hits: &[Hit], batch: Batch) -> Vec<Option<KeptPage>> {
-        let WebSearch { query, filters, max_length, .. } = *self.request;
+        let (WebSearch { filters, max_length, .. }, question) = (*self.request, self.question);
         let keep = |url: &Url, page: Page| {
             page.check_still_admitted(url, filters)?;
             self.is_no_store |= page.origin.is_no_store;
-            KeptPage::new(self.cx, page, query, max_length.max(summary::INPUT))
+            KeptPage::new(self.cx, page, &question.borrow(), max_length.max(summary::INPUT))
         };
-        let outcomes = batch.collect(&urls(hits), PATIENCE, keep, |reading| reading.answers(query)).await;
+        let answers = |reading: &KeptPage| reading.answers(&question.borrow());
+        let outcomes = batch.collect(&urls(hits), PATIENCE, keep, answers).await;
         for (hit, outcome) in hits.iter().zip(&outcomes) {
             let reading = outcome.as_ref().ok();
             self.findings.warnings.extend(reading.iter().flat_map(|reading| &reading.warnings).cloned());
@@ -138,6 +169,11 @@ impl Pipeline<'_> {
                 url: hit.url.clone(),
                 content: String::new(),
                 published: reading.and_then(|reading| reading.published.clone()).or(hit.published.clone()),
+                facts: reading
+                    .iter()
+                    .flat_map(|reading| reading.facts.clone())
+                    .map(|(name, value)| (name, value.into()))
+                    .collect(),
             });
             let unread =
                 |failure: &Failure| Unread { url: hit.url.clone(), reason: one_line(&failure.message, 300) };
@@ -147,7 +183,7 @@ impl Pipeline<'_> {
     }
 
     async fn present(&mut self, hits: &[Hit], readings: &[Option<KeptPage>]) {
-        let WebSearch { query, mode, .. } = *self.request;
+        let (mode, question) = (self.request.mode, self.question.borrow().clone());
         let readings: Vec<_> = readings.iter().map(Option::as_ref).collect();
         let budget = self.keep_snippets(hits, &readings);
         let total: usize = readings.iter().flatten().map(|reading| reading.length).sum();
@@ -160,22 +196,36 @@ impl Pipeline<'_> {
             self.findings.mode = if mode.is_none() { Mode::Pages } else { Mode::Passages };
             return self.fill(wholes().map(|whole| whole.unwrap_or_default().to_owned()));
         }
+        let ranking = Ranking::new(&readings, &question);
         let wants_summary =
             mode.map_or(total > self.cx.settings.max_content_length, |mode| mode == Mode::Summary);
-        if wants_summary && self.summarise(&readings, budget).await {
+        if wants_summary && self.summarise(&readings, &ranking, budget).await {
             return;
         }
         self.findings.mode = Mode::Passages;
-        let passages = choose_passages(&readings, query, budget);
+        let passages = ranking.passages(budget);
         if passages.iter().all(Vec::is_empty) {
-            self.warn("Nothing in the pages matches the query, so each one's opening is given.");
+            self.warn(
+                "Nothing in the pages' main content matches the query, so each one's opening is given.",
+            );
             let share = budget.share(readings.iter().flatten().count());
             let openings =
                 readings.iter().map(|reading| reading.map_or("", |reading| reading.opening(share)));
             self.fill(openings.map(str::to_owned));
         } else {
             self.show(&passages);
+            self.set_unused_aside();
         }
+        self.findings.warnings.extend(ranking.coverage().warnings("the pages' main content"));
+    }
+
+    fn set_unused_aside(&mut self) {
+        let Findings { results, unread, unused, .. } = &mut self.findings;
+        let is_unused =
+            |result: &mut Finding| result.content.is_empty() && unread.iter().all(|it| it.url != result.url);
+        unused.extend(
+            results.extract_if(.., is_unused).map(|Finding { title, url, .. }| Unused { title, url }),
+        );
     }
 
     /// Gives unread pages their snippets, and returns the budget that is left for the others.
@@ -192,8 +242,12 @@ impl Pipeline<'_> {
     }
 
     /// Whether a summary was written.
-    async fn summarise(&mut self, readings: &[Option<&KeptPage>], budget: Budget) -> bool {
-        let query = self.request.query;
+    async fn summarise(
+        &mut self,
+        readings: &[Option<&KeptPage>],
+        ranking: &Ranking<'_>,
+        budget: Budget,
+    ) -> bool {
         let Some(model) = &self.cx.settings.models.summary else {
             if self.request.mode.is_some() {
                 self.warn(
@@ -202,7 +256,7 @@ impl Pipeline<'_> {
             }
             return false;
         };
-        let mut passages = choose_passages(readings, query, Budget::chars(summary::INPUT));
+        let mut passages = ranking.passages(Budget::chars(summary::INPUT));
         if passages.iter().all(Vec::is_empty) {
             // The pages may be in another language than the query, which a model can bridge.
             let openings = readings.iter().map(|reading| reading.map(KeptPage::opening_passage));

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { TABLE, tokenCosts } from "../../tools/tokens/costs.js";
+import { everydayWords, LIST } from "../../tools/tokens/words.js";
 import { assertHas, assertWarns, characters, urlsOf } from "../support/assertions.js";
 import { startJob } from "../support/research.js";
 import { messagesOf, modernRequest, post } from "../support/rpc.js";
@@ -221,5 +222,6 @@ describe("no default reply passes 10,000 tokens", () => {
 
   test("the estimator's table is the vocabulary's", () => {
     assert.ok(readFileSync(TABLE).equals(tokenCosts()), "run node tools/tokens/costs.js");
+    assert.ok(readFileSync(LIST, "utf8") === everydayWords(), "run node tools/tokens/words.js");
   });
 });

@@ -34,11 +34,12 @@ The C bindings came in v1.20.
 ";
 
 fn shown(document: &str, query: &str, chars: usize) -> String {
-    render(&best_passages(&[document], query, Budget::chars(chars)))
+    render(&best_passages(&[document], &query.into(), Budget::chars(chars))[0])
 }
 
 fn best(document: &str, query: &str) -> String {
-    best_passages(&[document], query, Budget::chars(100)).remove(0).text
+    let passages = best_passages(&[document], &query.into(), Budget::chars(100)).concat();
+    passages.into_iter().max_by(|a, b| a.score.total_cmp(&b.score)).unwrap().text
 }
 
 #[test]
@@ -117,7 +118,7 @@ fn a_rare_match_survives_among_more_blocks_than_are_kept() {
 #[test]
 fn a_reprint_is_dropped_and_a_different_figure_kept() {
     let pages = ["The toll is 4 euros.", "The toll is 4 euros!", "The toll is 5 euros."];
-    let found = best_passages(&pages, "toll", Budget::chars(500));
+    let found = best_passages(&pages, &"toll".into(), Budget::chars(500)).concat();
     assert_eq!(found.iter().map(|passage| passage.document).collect::<Vec<_>>(), [0, 2]);
 }
 
@@ -227,7 +228,7 @@ fn passages_take_little_memory_however_long_their_headings_and_headers_are() {
         |line: &str| (0..20_000).map(|number| line.replace('N', &number.to_string())).collect::<String>();
     let table = format!("| {}| b |\n| --- | --- |\n{}", "wide ".repeat(700), lines("| otter | N |\n"));
     for document in [headings + &lines("otter N.\n\nno.\n\n"), table] {
-        let passages = best_passages(&[&document], "otter", Budget::chars(1_000_000));
+        let passages = best_passages(&[&document], &"otter".into(), Budget::chars(1_000_000)).concat();
         for passages in [passages, sentences(&[&document], &["otter"], 1_000_000)] {
             let held: usize = passages.iter().map(|passage| passage.bytes()).sum();
             assert!((1..5 << 20).contains(&held), "{held}");

@@ -73,7 +73,8 @@ fn passages_keep_to_the_budget_and_are_at_their_offsets() {
     for_any_text(|text, rng| {
         let documents = [text, &jumble(rng, 100)];
         let budget = any_budget(rng);
-        let passages = best_passages(&documents, &format!("bridge {}", jumble(rng, 6)), budget);
+        let passages =
+            best_passages(&documents, &format!("bridge {}", jumble(rng, 6)).as_str().into(), budget).concat();
         let pages: Vec<_> = passages.chunk_by(|a, b| a.document == b.document).map(render).collect();
         assert_within(pages.iter().map(String::as_str), budget);
         for passage in passages {

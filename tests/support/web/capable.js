@@ -72,6 +72,9 @@ const answers = {
     return { topic: "general", keep: matching(request, numbered(results)).map(({ number }) => number) };
   },
 
+  // A script knows no words but the request's.
+  terms: () => ({ terms: [] }),
+
   summary: ({ request, sources }) => briefly(rank(request, sentencesOf(sources))),
 
   plan({ request }) {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 
 const FILES = {
   filter: "filter",
+  terms: "terms",
   summary: "summary/frame",
   plan: "research/plan",
   notes: "research/notes",
