@@ -65,7 +65,8 @@ async fn run(call: &Call<'_>, mut arguments: Arguments) -> Result<Reply, Failure
         // A long page gives its room back before another is read.
         let (view, main) = (page.origin.view, page.is_short().then_some(page));
         let in_full = whole_page(call.cx, &url, View::Full, arguments.switch(&FRESH)).await;
-        let in_full = in_full.and_then(|(page, cached)| Ok((page.passages(&question, budget)?, page, cached)));
+        let in_full =
+            in_full.and_then(|(page, cached)| Ok((page.passages(&question, budget)?, page, cached)));
         let unsearched = |why| format!("Only the main content could be searched. {why}");
         warnings.extend(in_full.as_ref().err().map(unsearched));
         let better = in_full.ok().filter(|(wider, ..)| Some(worth(wider)) > found.as_ref().map(worth));

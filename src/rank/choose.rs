@@ -122,8 +122,12 @@ impl<'a> Chooser<'a> {
             // A term comes with its definition, which has its words too.
             let is_term =
                 |placed: &Placed| placed.heads().is_some_and(|group| group.shape == Shape::Definition);
-            let worthy = (page.blocks.iter().zip(scores))
-                .filter(|(scanned, score)| **score > least && !is_term(&scanned.placed));
+            let is_worthy = |&(scanned, &score): &(&Scanned, &f32)| match scorer.matches(scanned) {
+                true => score > least && !is_term(&scanned.placed),
+                // A row or an item stands by itself, where a paragraph may go on from its neighbour.
+                false => score > best * CUTOFF_WITH_TERMS && !scanned.placed.groups().any(|group| group.is_series()),
+            };
+            let worthy = page.blocks.iter().zip(scores).filter(is_worthy);
             offers.extend(worthy.map(|(scanned, &score)| Offer {
                 score,
                 place: (document, scanned.placed.block.range.start),
@@ -165,7 +169,7 @@ impl<'a> Chooser<'a> {
                 && page.source.get(group.range()).is_some_and(|text| length(text) <= most)
         };
         let units = scanned.placed.groups().take_while(|group| group.shape != Shape::Section);
-        if let Some(unit) = units.take_while(is_small).last() {
+        if let Some(unit) = units.take_while(is_small).last().filter(|unit| unit.range() != block.range) {
             if self.is_repeat(page, &scanned.placed, block.range.clone()) {
                 return true;
             }

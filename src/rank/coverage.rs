@@ -47,8 +47,9 @@ impl Coverage {
         let other_language = pages.first().map(|page| page.language);
         let other_language = other_language.filter(|_| pages.iter().all(|page| page.language != language));
         let unfound = sought().filter(|(term, _)| occurrences(*term) == 0).map(|(_, sought)| &sought.pattern);
+        let words = || sought().filter(|(_, it)| it.asked > 0.0 && it.suffices && !matches!(it.pattern, Pattern::Literal(_)));
         Self {
-            is_on_topic: is_good(weight(sought().filter(|(term, _)| occurrences(*term) > 0).map(|it| it.1))),
+            is_on_topic: !is_weak || words().filter(|(term, _)| occurrences(*term) > 0).count() * 2 >= words().count().max(1),
             is_weak,
             has_terms: !question.terms.is_empty(),
             other_language,
@@ -80,14 +81,7 @@ impl Coverage {
         let advice = if self.has_terms { "Try other terms" } else { "Pass terms" };
         let weakness = match self.other_language {
             Some(language) if self.is_weak || !self.has_terms => Some(format!(
-                "The query is in another language than {searched}, so the answer may have been missed. {advice}: {}words that the answer is likely to contain.",
-                if language == Language::English {
-                    "English "
-                } else if language == Language::Russian {
-                    "Russian "
-                } else {
-                    "Chinese "
-                },
+                "The query is in another language than {searched}, so the answer may have been missed. {advice}: {language:?} words that the answer is likely to contain."
             )),
             _ if self.is_weak && !is_only_unquoted => Some(format!(
                 "The match is weak, so the answer may have been missed. {advice}: words that the answer is likely to contain."

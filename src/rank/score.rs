@@ -102,8 +102,8 @@ impl<'a> Scorer<'a> {
                 false => 0.0,
             };
             let mut scores = with_neighbours(&page.blocks, &page.blocks.iter().map(own).collect::<Vec<_>>());
-            let sections = by_group(&page.blocks, weights, Group::is_titled);
-            let series = by_group(&page.blocks, weights, |group| group.is_titled() || group.is_series());
+            let sections = self.by_group(&page.blocks, weights, Group::is_titled);
+            let series = self.by_group(&page.blocks, weights, |group| group.is_titled() || group.is_series());
             for ((score, section), series) in scores.iter_mut().zip(sections).zip(series) {
                 *score += (section * FROM_SECTION + series * FROM_SERIES) * prior(document);
             }
@@ -111,6 +111,22 @@ impl<'a> Scorer<'a> {
         };
         self.pages.iter().enumerate().map(page_scores).collect()
     }
+
+/// For each block, the score of the blocks that it shares its nearest such group with, taken as one text.
+/// It is high where many different terms gather, though no one row or paragraph has them all.
+fn by_group(&self, blocks: &[Scanned], weights: &TermWeights, is_wanted: fn(&Group) -> bool) -> Vec<f32> {
+    let group = |scanned: &Scanned| scanned.placed.groups().find(|group| is_wanted(group)).map(Rc::as_ptr);
+    let mut scores = Vec::with_capacity(blocks.len());
+    for run in blocks.chunk_by(|a, b| group(a) == group(b)) {
+        let heads = run.first().into_iter().flat_map(|first| &first.around);
+        let hits = run.iter().flat_map(|scanned| &scanned.hits).chain(heads).copied().collect();
+        let bytes: usize = run.iter().map(|scanned| scanned.placed.block.range.len()).sum();
+        let is_match = run.iter().any(|scanned| self.matches(scanned));
+ let score = if is_match { weights.bm25(hits, bytes as f32 / TYPICAL_GROUP_BYTES) } else { 0.0 };
+        scores.resize(scores.len() + run.len(), score);
+    }
+    scores
+}
 
     /// The units worth quoting, best first.
     pub fn units(&self) -> Vec<Unit> {
@@ -191,19 +207,4 @@ fn with_neighbours(blocks: &[Scanned], own: &[f32]) -> Vec<f32> {
         score + FROM_NEIGHBOUR * highest(beside.into_iter().flatten())
     };
     blocks.iter().zip(own).enumerate().map(with_better).collect()
-}
-
-/// For each block, the score of the blocks that it shares its nearest such group with, taken as one text.
-/// It is high where many different terms gather, though no one row or paragraph has them all.
-fn by_group(blocks: &[Scanned], weights: &TermWeights, is_wanted: fn(&Group) -> bool) -> Vec<f32> {
-    let group = |scanned: &Scanned| scanned.placed.groups().find(|group| is_wanted(group)).map(Rc::as_ptr);
-    let mut scores = Vec::with_capacity(blocks.len());
-    for run in blocks.chunk_by(|a, b| group(a) == group(b)) {
-        let heads = run.first().into_iter().flat_map(|first| &first.around);
-        let hits = run.iter().flat_map(|scanned| &scanned.hits).chain(heads).copied().collect();
-        let bytes: usize = run.iter().map(|scanned| scanned.placed.block.range.len()).sum();
-        let score = weights.bm25(hits, bytes as f32 / TYPICAL_GROUP_BYTES);
-        scores.resize(scores.len() + run.len(), score);
-    }
-    scores
 }

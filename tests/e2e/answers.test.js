@@ -35,7 +35,7 @@ describe("terms", () => {
       assert.deepEqual([found.passages.map(({ text }) => text.includes(ANSWER)), found.warnings], [[true], []]);
     }
     assertHas((await json("read_url", { url, terms: TERMS, maxLength: 300 })).content, ANSWER);
-    assertWarns(await json("read_url", { url, query: "почему запись тормозит" }), "another language");
+    assertWarns(await json("read_url", { url, query: "почему запись тормозит" }), /another language/);
   });
 
   test("they reach no search engine, and a page with nothing to add is no result", async () => {
@@ -56,7 +56,7 @@ describe("terms", () => {
     addHaystack("Guessed");
     t.after(web.model.script({ kind: "terms", containing: "Guessed" }, () => JSON.stringify({ terms: TERMS })));
     const held = gate();
-    t.after(web.intercept({ service: "searxng", containing: "Guessed" }, held.handler));
+    t.after(web.intercept({ service: "searxng", containing: "Guessed" }, held));
     const asking = ask("Guessed spikes");
     await until(() => web.requests({ kind: "terms", containing: "Guessed" }).length === 1);
     held.open();
@@ -66,8 +66,8 @@ describe("terms", () => {
 
   test("a model that fails or never answers changes nothing", async (t) => {
     for (const [name, handler] of [
-      ["Failing", faults.status500 ?? faults.error],
-      ["Silent", gate().handler],
+      ["Failing", faults.serverError],
+      ["Silent", faults.hangBeforeHeaders],
     ]) {
       addHaystack(name);
       t.after(web.intercept({ kind: "terms", containing: name }, handler));
@@ -79,7 +79,13 @@ describe("terms", () => {
 });
 
 describe("one page", () => {
-  const steps = ["Shut the sluice", "Unbolt the impeller", "Brush the shaft", "Fit the new impeller", "Open the sluice"];
+  const steps = [
+    "Shut the sluice",
+    "Unbolt the impeller",
+    "Brush the shaft",
+    "Fit the new impeller",
+    "Open the sluice",
+  ];
   const markup = `<h2>Repairs</h2><p>Work in this order:</p>
     <ol>${steps.map((step) => `<li>${step}, and write the time in the station's log.</li>`).join("")}</ol>
     <dl><dt><code>SOLE</code></dt><dd><p>Conflicts with all other modes.</p></dd><dt><code>IDLE</code></dt><dd>Waits.</dd></dl>
@@ -105,13 +111,13 @@ describe("one page", () => {
     }
     const absent = await json("read_url", { url, query: '"use a spoon"' });
     assert.deepEqual([absent.matches, absent.passages], [0, []]);
-    assertWarns(absent, "Nothing on the page matches");
+    assertWarns(absent, /Nothing on the page matches/);
   });
 
   test("what the main content lacks is sought in the full view, whose offsets the reply then gives", async () => {
     for (const query of ["privacy", 'impeller "Privacy policy"']) {
       const found = await json("read_url", { url, query });
-      assertWarns(found, "view=full");
+      assertWarns(found, /view=full/);
       const { offset, text } = found.passages.at(-1);
       const there = await json("read_url", { url, view: "full", offset, version: found.version });
       assertHas(text, "Privacy policy");

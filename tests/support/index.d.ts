@@ -62,6 +62,7 @@ export function startWorker(web: Web, settings?: Settings, options?: Values): Pr
 export function startKillableWorker(web: Web, settings?: Settings, options?: Values): Promise<KillableWorker>;
 export function paragraphs(count: number, options?: { name?: string; language?: Language; seed?: number }): string[];
 export function numbered(list: string): { number: number; text: string }[];
+export function searxngBody(hits: { url: string; title: string; snippet?: string }[]): object;
 export function roughTokens(text: string): number;
 export function addArticles(web: Web, name: string, texts: (string | string[])[]): string[];
 export function addTopic(

@@ -5,6 +5,7 @@ export { addArticles, addTopic, paragraphs } from "./topics.js";
 export { use } from "./web/addresses.js";
 export { faults } from "./web/faults.js";
 export { numbered } from "./web/prompts.js";
+export { searxngBody } from "./web/searxng.js";
 export { startWeb } from "./web/server.js";
 export { roughTokens } from "./web/words.js";
 export { openInspector } from "./worker/inspector.js";

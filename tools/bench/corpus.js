@@ -10,6 +10,7 @@ export const LANGUAGES = /** @type {const} */ (["en", "ru", "zh"]);
  * @typedef {{id: string, text: string, html: Buffer}} Page
  * @typedef {{id: string, body: Buffer, phrases: string[], content_type?: string, expect?: string}} Sample
  * @typedef {{q: string, answers: string[]}} Question
+ * @typedef {{page: string, query: string, terms: string[], evidence: string[]}} EverydayQuestion
  * @typedef {{title: string, paragraphs: string[], questions: Question[]}} Article
  */
 
@@ -37,6 +38,11 @@ export class Corpus {
       html: gunzipSync(readFileSync(join(this.folder, "pages", `${truth.id}.html.gz`))),
     }));
     return this.#pages;
+  }
+
+  /** @returns {EverydayQuestion[]} */
+  get questions() {
+    return readLines(join(this.folder, "qa", "questions.jsonl"));
   }
 
   /** The `count` pages nearest to the median size. @param {number} count */
@@ -70,3 +76,17 @@ export class Corpus {
 
 /** Markdown's escapes do not hide an answer from a reader. @type {(text: string, question: Question) => boolean} */
 export const holdsAnswer = (text, { answers }) => answers.some((answer) => text.replaceAll("\\", "").includes(answer));
+
+/** The letters and digits that a reader sees in Markdown, in lower case. @param {string} text */
+export const lettersOf = (text) =>
+  text
+    .replace(/\]\(\w+:[^)\s]*\)/g, "")
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+
+/** The share of the phrases that a text holds. @type {(text: string, evidence: string[]) => number} */
+export function evidenceIn(text, evidence) {
+  const letters = lettersOf(text);
+  return evidence.filter((phrase) => letters.includes(lettersOf(phrase))).length / evidence.length;
+}

@@ -15,6 +15,7 @@ export interface Request {
   url: URL;
   at: number;
   headers: Record<string, string>;
+  body: string;
   json: Record<string, unknown>;
   prompt?: Prompt;
   usage?: { prompt_tokens: number; completion_tokens: number };

@@ -37,9 +37,10 @@ fn shown(document: &str, query: &str, chars: usize) -> String {
     render(&best_passages(&[document], &query.into(), Budget::chars(chars))[0])
 }
 
+/// What the smallest budget gives that cuts nothing.
 fn best(document: &str, query: &str) -> String {
-    let passages = best_passages(&[document], &query.into(), Budget::chars(100)).concat();
-    passages.into_iter().max_by(|a, b| a.score.total_cmp(&b.score)).unwrap().text
+    let first = |chars| best_passages(&[document], &query.into(), Budget::chars(chars)).concat().into_iter().next();
+    (1..200).filter_map(first).find(|passage| !passage.is_cut).unwrap().text
 }
 
 #[test]
@@ -50,7 +51,7 @@ fn a_passage_has_its_offset_and_headings_and_no_link_targets() {
 
 #[test]
 fn a_row_keeps_its_header() {
-    let text = shown(GUIDE, "business", 500);
+    let text = shown(GUIDE, "business", 140);
     assert!(text.ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |"));
 }
 
@@ -78,7 +79,7 @@ fn identifiers_are_found_as_written() {
 #[test]
 fn quoted_terms_match_literally() {
     let text = "She runs a shop.\n\nThe shoes are for running.\n\nRunning\nshoes wear out.";
-    assert_eq!(shown(text, "\"running shoes\"", 500), "@46\nRunning\nshoes wear out.");
+    assert_eq!(shown(text, "\"running shoes\"", 45), "@46\nRunning\nshoes wear out.");
     assert_eq!(shown(text, "\"run\"", 500), "");
 }
 

@@ -1,11 +1,12 @@
 // Every case, by the name that `--only` takes and that marks its place in docs/performance.md.
 
+import { answers } from "./answers.js";
 import { cpu } from "./cpu.js";
 import { documents } from "./documents.js";
-import { evidence } from "./evidence.js";
 import { extraction } from "./extraction.js";
 import { latency } from "./latency.js";
 import { passages } from "./passages.js";
+import { procedures } from "./procedures.js";
 import { requests } from "./requests.js";
 import { research } from "./research.js";
 import { scaling } from "./scaling.js";
@@ -20,8 +21,9 @@ export const CASES = {
   throughput,
   extraction,
   documents,
+  answers,
+  procedures,
   passages,
-  evidence,
   cpu,
   startup,
   stdio,

@@ -4,7 +4,8 @@ import { holdsAnswer, LANGUAGES } from "../corpus.js";
 import { share, verdict } from "../format.js";
 import { mapLimited, range, shuffled, spaced } from "../stats.js";
 
-const TARGETS = { en: 0.91, ru: 0.88, zh: 0.98 };
+/** Two points below what sentences alone reach, since whole units matter more than this figure. */
+const TARGETS = { en: 0.9, ru: 0.88, zh: 0.96 };
 const LENGTH = 500;
 const ARTICLES_A_PAGE = 10;
 

@@ -11,6 +11,8 @@ export const VERSIONS = {
   trafilatura: "2.4.0",
   resiliparse: "2.1.0",
   "gpt-researcher": "0.15.1",
+  onnxruntime: "1.32.0",
+  tokenizers: "1.0.1",
 };
 
 /** @typedef {keyof typeof VERSIONS} Name */
@@ -49,6 +51,8 @@ const pythonBin = async (place, names) => {
 const readersBin = () => pythonBin("readers", ["mcp-server-fetch", "trafilatura", "resiliparse"]);
 
 export const extractorsPython = async () => join(await readersBin(), "python");
+
+export const embedderPython = async () => join(await pythonBin("embedder", ["onnxruntime", "tokenizers"]), "python");
 
 export const researcherPython = async () => join(await pythonBin("researcher", ["gpt-researcher"]), "python");
 
