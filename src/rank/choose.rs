@@ -25,6 +25,8 @@ use crate::markdown::{Kind, sentences};
 /// Anything that scores below this share of the best is not worth its tokens. A query alone is a poorer guide.
 const CUTOFF_WITH_TERMS: f32 = 0.4;
 const CUTOFF: f32 = 0.2;
+/// A query of no more words names what it wants, so text that has none of them must stand close to be worth showing.
+const MOST_KEYWORDS: usize = 2;
 /// A list, table, definition or listing within this share of the budget is one unit.
 const SMALL_SHARE: f32 = 0.2;
 /// Only so good a match is given in part when its paragraph or unit does not fit.
@@ -117,6 +119,8 @@ impl<'a> Chooser<'a> {
         let scores = scorer.blocks();
         let best = highest(scores.iter().flatten());
         let least = best * if query.has_terms() { CUTOFF_WITH_TERMS } else { CUTOFF };
+        let least_unmatched =
+            if query.sought.len() > MOST_KEYWORDS { least } else { best * CUTOFF_WITH_TERMS };
         let mut offers = Vec::new();
         for (document, (page, scores)) in pages.iter().zip(&scores).enumerate() {
             // A term comes with its definition, which has its words too.
@@ -125,7 +129,7 @@ impl<'a> Chooser<'a> {
             let is_worthy = |&(scanned, &score): &(&Scanned, &f32)| match scorer.matches(scanned) {
                 true => score > least && !is_term(&scanned.placed),
                 // A row or an item stands by itself, where a paragraph may go on from its neighbour.
-                false => score > best * CUTOFF_WITH_TERMS && !scanned.placed.groups().any(|group| group.is_series()),
+                false => score > least_unmatched && !scanned.placed.groups().any(|group| group.is_series()),
             };
             let worthy = page.blocks.iter().zip(scores).filter(is_worthy);
             offers.extend(worthy.map(|(scanned, &score)| Offer {

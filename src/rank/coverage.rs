@@ -47,9 +47,13 @@ impl Coverage {
         let other_language = pages.first().map(|page| page.language);
         let other_language = other_language.filter(|_| pages.iter().all(|page| page.language != language));
         let unfound = sought().filter(|(term, _)| occurrences(*term) == 0).map(|(_, sought)| &sought.pattern);
-        let words = || sought().filter(|(_, it)| it.asked > 0.0 && it.suffices && !matches!(it.pattern, Pattern::Literal(_)));
+        let words = || {
+            sought()
+                .filter(|(_, it)| it.asked > 0.0 && it.suffices && !matches!(it.pattern, Pattern::Literal(_)))
+        };
         Self {
-            is_on_topic: !is_weak || words().filter(|(term, _)| occurrences(*term) > 0).count() * 2 >= words().count().max(1),
+            is_on_topic: !is_weak
+                || words().filter(|(term, _)| occurrences(*term) > 0).count() * 2 >= words().count().max(1),
             is_weak,
             has_terms: !question.terms.is_empty(),
             other_language,

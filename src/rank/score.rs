@@ -112,21 +112,22 @@ impl<'a> Scorer<'a> {
         self.pages.iter().enumerate().map(page_scores).collect()
     }
 
-/// For each block, the score of the blocks that it shares its nearest such group with, taken as one text.
-/// It is high where many different terms gather, though no one row or paragraph has them all.
-fn by_group(&self, blocks: &[Scanned], weights: &TermWeights, is_wanted: fn(&Group) -> bool) -> Vec<f32> {
-    let group = |scanned: &Scanned| scanned.placed.groups().find(|group| is_wanted(group)).map(Rc::as_ptr);
-    let mut scores = Vec::with_capacity(blocks.len());
-    for run in blocks.chunk_by(|a, b| group(a) == group(b)) {
-        let heads = run.first().into_iter().flat_map(|first| &first.around);
-        let hits = run.iter().flat_map(|scanned| &scanned.hits).chain(heads).copied().collect();
-        let bytes: usize = run.iter().map(|scanned| scanned.placed.block.range.len()).sum();
-        let is_match = run.iter().any(|scanned| self.matches(scanned));
- let score = if is_match { weights.bm25(hits, bytes as f32 / TYPICAL_GROUP_BYTES) } else { 0.0 };
-        scores.resize(scores.len() + run.len(), score);
+    /// For each block, the score of the blocks that it shares its nearest such group with, taken as one text.
+    /// It is high where many different terms gather, though no one row or paragraph has them all.
+    fn by_group(&self, blocks: &[Scanned], weights: &TermWeights, is_wanted: fn(&Group) -> bool) -> Vec<f32> {
+        let group =
+            |scanned: &Scanned| scanned.placed.groups().find(|group| is_wanted(group)).map(Rc::as_ptr);
+        let mut scores = Vec::with_capacity(blocks.len());
+        for run in blocks.chunk_by(|a, b| group(a) == group(b)) {
+            let heads = run.first().into_iter().flat_map(|first| &first.around);
+            let hits = run.iter().flat_map(|scanned| &scanned.hits).chain(heads).copied().collect();
+            let bytes: usize = run.iter().map(|scanned| scanned.placed.block.range.len()).sum();
+            let is_match = run.iter().any(|scanned| self.matches(scanned));
+            let score = if is_match { weights.bm25(hits, bytes as f32 / TYPICAL_GROUP_BYTES) } else { 0.0 };
+            scores.resize(scores.len() + run.len(), score);
+        }
+        scores
     }
-    scores
-}
 
     /// The units worth quoting, best first.
     pub fn units(&self) -> Vec<Unit> {

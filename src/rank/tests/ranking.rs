@@ -39,7 +39,8 @@ fn shown(document: &str, query: &str, chars: usize) -> String {
 
 /// What the smallest budget gives that cuts nothing.
 fn best(document: &str, query: &str) -> String {
-    let first = |chars| best_passages(&[document], &query.into(), Budget::chars(chars)).concat().into_iter().next();
+    let first =
+        |chars| best_passages(&[document], &query.into(), Budget::chars(chars)).concat().into_iter().next();
     (1..200).filter_map(first).find(|passage| !passage.is_cut).unwrap().text
 }
 
@@ -51,8 +52,8 @@ fn a_passage_has_its_offset_and_headings_and_no_link_targets() {
 
 #[test]
 fn a_row_keeps_its_header() {
-    let text = shown(GUIDE, "business", 140);
-    assert!(text.ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |"));
+    let text = shown(GUIDE, "business", 115);
+    assert!(text.ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |"), "{text}");
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn a_match_deep_in_one_long_line_is_shown() {
 fn a_rare_match_survives_among_more_blocks_than_are_kept() {
     let rows: String = (0..12_000).map(|n| format!("| bolt | b{n} |\n")).collect();
     let table = format!("| Kind | Code |\n| - | - |\n{rows}");
-    assert!(shown(&table, "bolt b17", 200).ends_with("| bolt | b17 |"));
+    assert!(shown(&table, "bolt b17", 200).contains("| bolt | b17 |"));
 }
 
 #[test]

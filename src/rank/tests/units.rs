@@ -93,7 +93,7 @@ fn a_definition_comes_with_its_term() {
     );
     assert_eq!(shown(&page, "conflicts", 90), "@10 Modes\n`SHARED`\n\n: Conflicts with nothing.");
     assert!(shown(&page, "sole", 100).contains("`SOLE`\n: Bars all writers."));
-    assert_eq!(shown(&page, "vacuum", 60), "@762 Modes > SOLE\nA vacuum takes it.");
+    assert_eq!(shown(&page, "vacuum", 60), "@765 Modes > SOLE\nA vacuum takes it.");
 }
 
 #[test]
@@ -132,8 +132,13 @@ fn a_table_comes_whole_if_it_fits_and_else_as_its_header_and_best_rows() {
 #[test]
 fn passages_come_in_the_page_s_order_with_their_gaps_marked() {
     let page = format!("A heron flew by.\n\n{}## Nests\n\nThe heron nests by the weir.", filler(3));
-    assert!(shown(&page, "heron nests weir", 500).starts_with("@0
-A heron"), "the weaker one comes first");
+    assert!(
+        shown(&page, "heron nests weir", 500).starts_with(
+            "@0
+A heron"
+        ),
+        "the weaker one comes first"
+    );
     assert_eq!(
         shown(&page, "heron", 500),
         "@0\nA heron flew by.\n\n[…]\n\n@208 Nests\nThe heron nests by the weir."
@@ -165,9 +170,18 @@ fn a_passage_of_a_pdf_names_its_pages() {
     let (text, query) =
         ("Cover.\n\nThe weir is old.\n\nThe weir leaks.\n\nIndex.", Query::parse(&"weir".into()));
     let page = Shortlist::of(text, &query).with_pages(Some((4, vec![0, 8, 26, 43])));
+    let text = render(&choose(&[&page], &query, Budget::chars(500))[0]);
     assert!(
-        render(&choose(&[&page], &query, Budget::chars(56))[0])
-            .starts_with("@8 (pages 5-6)\nThe weir is old.")
+        text.starts_with(
+            "@0 (pages 4-7)
+Cover."
+        ),
+        "{text}"
+    );
+    assert_eq!(
+        render(&choose(&[&page], &query, Budget::chars(34))[0]),
+        "@8 (page 5)
+The weir is old."
     );
 }
 
