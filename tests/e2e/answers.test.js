@@ -91,7 +91,7 @@ describe("one page", () => {
     <dl><dt><code>SOLE</code></dt><dd><p>Conflicts with all other modes.</p></dd><dt><code>IDLE</code></dt><dd>Waits.</dd></dl>
     <p>Call <a href="/os"><code>os.fork()</code></a> <b>before</b> you use <code>#&gt;&gt;</code> on a path.</p>
     <script type="application/ld+json">{"@type":"Article","author":{"name":"Pump Desk"},"dateModified":"2026-03-04"}</script>`;
-  const url = web.page("/pumps", { title: "Pumps", paragraphs: filler("Pumps", 3), markup });
+  const url = web.page("https://pumps.example/", { title: "Pumps", paragraphs: filler("Pumps", 3), markup });
 
   test("a procedure comes whole, or its missing steps can be read at the offset that the reply gives", async () => {
     assertHas((await json("read_url", { url, query: "impeller" })).content, ...steps);

@@ -30,7 +30,7 @@ describe("modes", () => {
   test("short pages come whole, without their menus or a model", async () => {
     const texts = [1, 2].map((seed) => paragraphs(3, { name: "Whole", seed }));
     const urls = addArticles(web, "Whole", texts);
-    const found = await ibid.json("web_search", { query: "Whole canal" });
+    const found = await ibid.json("web_search", { query: "Whole canal", terms: ["lock"] });
     assert.deepEqual([found.mode, urlsOf(found.results), found.unread], ["pages", urls, []]);
     assertHas(contentOf(found), ...texts.flat());
     assertLacks(contentOf(found), "Subscribe now", "Privacy policy");
@@ -46,14 +46,14 @@ describe("modes", () => {
     test(`longer pages give the passage that answers, in ${language}`, async () => {
       addHaystack(name, fact, 20, language);
       const found = await ibid.json("web_search", { query, maxLength: 1000 });
-      assert.deepEqual([found.mode, found.usage.llmCalls], ["passages", 0]);
+      assert.deepEqual([found.mode, found.usage.llmCalls], ["passages", 1], "one call, for terms");
       assertHas(found.results.find(({ url }) => url.includes("-1.")).content, fact);
       assert.ok(characters(contentOf(found)) <= 1000);
     });
 
     test(`a summary cites the page that answers, in ${language}`, async () => {
       const found = await ibid.json("web_search", { query, mode: "summary" });
-      assert.deepEqual([found.mode, found.usage.llmCalls, found.warnings], ["summary", 1, []]);
+      assert.deepEqual([found.mode, found.usage.llmCalls, found.warnings], ["summary", 2, []]);
       assertHas(found.summary, fact.slice(0, -1));
       assertHas(found.results[citationsIn(found.summary)[0] - 1].content, fact);
     });

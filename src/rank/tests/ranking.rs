@@ -52,7 +52,8 @@ fn a_passage_has_its_offset_and_headings_and_no_link_targets() {
 
 #[test]
 fn a_row_keeps_its_header() {
-    let text = shown(GUIDE, "business", 115);
+    let rows: String = (0..20).map(|n| format!("| Trial {n} | 1 |\n")).collect();
+    let text = shown(&GUIDE.replace("| Free", &(rows + "| Free")), "business", 150);
     assert!(text.ends_with("| Plan | Seats |\n| --- | --- |\n| **Business** | 900 |"), "{text}");
 }
 

@@ -42,7 +42,12 @@ async function embed(bench, questions, texts) {
 export const answers = async (bench) => {
   const web = await bench.web();
   const realWeb = await addRealWeb(web, bench.corpus);
-  const ibid = await bench.ibid(web, { LLM_BASE_URL: "", LLM_API_KEY: "", LLM_MODEL: "", DAILY_CALLS_PER_KEY: "100000" });
+  const ibid = await bench.ibid(web, {
+    LLM_BASE_URL: "",
+    LLM_API_KEY: "",
+    LLM_MODEL: "",
+    DAILY_CALLS_PER_KEY: "100000",
+  });
   const questions = spaced(bench.corpus.questions, bench.size(bench.corpus.questions.length));
   const texts = new Map();
   for (const { page } of questions) {
