@@ -7,8 +7,9 @@ import { gunzipSync } from "node:zlib";
 export const LANGUAGES = /** @type {const} */ (["en", "ru", "zh"]);
 
 /**
- * @typedef {{id: string, text: string, html: Buffer}} Page
+ * @typedef {{id: string, type: string, text: string, html: Buffer}} Page
  * @typedef {{id: string, body: Buffer, phrases: string[], content_type?: string, expect?: string}} Sample
+ * @typedef {{file: string, content_type: string, must: string[], must_not: string[]}} Complaint
  * @typedef {{q: string, answers: string[]}} Question
  * @typedef {{page: string, query: string, terms: string[], evidence: string[]}} EverydayQuestion
  * @typedef {{title: string, paragraphs: string[], questions: Question[]}} Article
@@ -43,6 +44,12 @@ export class Corpus {
   /** @returns {EverydayQuestion[]} */
   get questions() {
     return readLines(join(this.folder, "qa", "questions.jsonl"));
+  }
+
+  /** Each with its file's whole path. @returns {Complaint[]} */
+  get complaints() {
+    const folder = join(this.folder, "complaints");
+    return readLines(join(folder, "expected.jsonl")).map((it) => ({ ...it, file: join(folder, it.file) }));
   }
 
   /** The `count` pages nearest to the median size. @param {number} count */

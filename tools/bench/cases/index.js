@@ -1,6 +1,7 @@
 // Every case, by the name that `--only` takes and that marks its place in docs/performance.md.
 
 import { answers } from "./answers.js";
+import { completeness } from "./completeness.js";
 import { cpu } from "./cpu.js";
 import { documents } from "./documents.js";
 import { extraction } from "./extraction.js";
@@ -20,6 +21,7 @@ import { throughput } from "./throughput.js";
 export const CASES = {
   throughput,
   extraction,
+  completeness,
   documents,
   answers,
   procedures,

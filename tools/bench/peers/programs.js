@@ -10,6 +10,8 @@ export const VERSIONS = {
   "mcp-server-fetch": "2026.10.24",
   trafilatura: "2.4.0",
   resiliparse: "2.1.0",
+  defuddle: "0.19.13",
+  markitdown: "0.1.10",
   "gpt-researcher": "0.15.1",
   onnxruntime: "1.32.0",
   tokenizers: "1.0.1",
@@ -18,6 +20,12 @@ export const VERSIONS = {
 /** @typedef {keyof typeof VERSIONS} Name */
 
 export const run = promisify(execFile);
+
+/** Runs a program that prints a line of JSON for each input. @type {<T>(command: string, args: string[]) => Promise<T[]>} */
+export const jsonLines = async (command, args) => {
+  const { stdout } = await run(command, args, { maxBuffer: 2 ** 28 });
+  return stdout.split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
+};
 
 /** @param {Name} name */
 export const label = (name) => `${name} ${VERSIONS[name]}`;
@@ -54,14 +62,24 @@ export const extractorsPython = async () => join(await readersBin(), "python");
 
 export const embedderPython = async () => join(await pythonBin("embedder", ["onnxruntime", "tokenizers"]), "python");
 
+export const convertersPython = async () =>
+  join(await pythonBin("converters", ["trafilatura", "markitdown"]), "python");
+
+/** @type {(place: string, name: Name) => Promise<string>} */
+const nodeFolder = (place, name) => {
+  const pin = `${name}@${VERSIONS[name]}`;
+  return installed(place, [pin], (prefix) =>
+    run("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", pin]),
+  );
+};
+
+export const defuddleFolder = () => nodeFolder("defuddle", "defuddle");
+
 export const researcherPython = async () => join(await pythonBin("researcher", ["gpt-researcher"]), "python");
 
 /** With its rate limit lifted. @param {import("../web.js").Web} web */
 export async function mcpSearxng(web) {
-  const pin = `mcp-searxng@${VERSIONS["mcp-searxng"]}`;
-  const folder = await installed("node", [pin], (prefix) =>
-    run("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", pin]),
-  );
+  const folder = await nodeFolder("node", "mcp-searxng");
   return {
     command: process.execPath,
     args: [join(folder, "node_modules", "mcp-searxng", "dist", "cli.js")],
