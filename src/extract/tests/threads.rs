@@ -56,6 +56,7 @@ fn each_post_stands_under_its_author_and_date() {
          <div class=tm-comment__body-content><p>{words}</div></div><button>Ответить</button></article>",
         "<div class=blockpost><h2><a href=?pid=1>2024-03-0{day} 06:23:21</a></h2><div class=postbody><dl><dt>\
          <strong>{name}</strong><dd>Registered: 2016-07-02</dl><div class=postmsg><p>{words}</div></div></div>",
+        "<div class=box><div class=top><div>{name}</div><div>2024-03-0{day} at 7:16 pm</div></div><div class=text><p>{words}</div></div>",
         "<div class=head><a href=/profile/{name}>{name}</a>, 0{day}.03.2024 10:15</div><div class=message>{words}</div>",
     ];
     let expected = POSTS.map(|post| filled("## {name} · 2024-03-0{day}\n\n{words}", post)).join("\n\n");

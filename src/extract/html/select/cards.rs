@@ -1,9 +1,11 @@
 //! Keeps the name, price and link of each item in a listing, and the price on a product's own page.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::landmarks::headline;
-use super::layout::{Layout, Totals, index_of_largest};
+use super::layout::{Layout, Totals};
 use super::repair;
 use crate::base::slice;
 use crate::extract::html::field::Roles;
@@ -13,9 +15,11 @@ use crate::extract::html::page::{BlockKind, HtmlBlock, Mark, ParsedHtml, Span};
 use crate::extract::html::primitives::{Extent, at, update};
 
 const CARD_BLOCKS: u32 = 40;
-const FEWEST_CARDS: u32 = 3;
+const FEWEST_CARDS: usize = 3;
 /// So many priced cards make a listing of a page that does not say what it is.
 const GRID_CARDS: usize = 8;
+/// And its other text is no more than this for each card.
+const CARD_SIZE: u32 = 100;
 /// A longer block only mentions a price.
 const PRICE_LINE_SIZE: u32 = 100;
 const NAME_SIZES: RangeInclusive<u32> = 4..=250;
@@ -43,31 +47,30 @@ pub fn complete(layout: &Layout, genres: Genres, keep: &mut [bool]) -> Vec<Span>
     };
     let prices: Vec<bool> = page.blocks.iter().enumerate().map(is_price).collect();
     let listing = Listing::of(layout, &prices);
-    let kept =
-        Totals::new(page.blocks.iter().zip(&*keep).map(|(block, &kept)| if kept { block.size } else { 0 }));
-    let count_kept = |cards: &[Extent]| cards.iter().filter(|&&card| kept.within(card) > 0).count();
+    let kept = repair::kept_sizes(page, keep);
+    let is_mostly_kept =
+        |cards: &[Extent]| cards.iter().filter(|&&card| kept.within(card) > 0).count() * 2 > cards.len();
 
     let priced = Totals::new(prices.iter().map(|&it| u32::from(it)));
-    let mut cards = listing.cards(|blocks| priced.within(blocks) > 0);
-    let is_product = match declared & (Genres::PRODUCT | Genres::LISTING) {
-        kind if kind.is_empty() => suggested.contains(Genres::PRODUCT),
-        kind => !kind.contains(Genres::LISTING) || suggested.contains(Genres::PRODUCT),
-    } && (suggested.contains(Genres::PRODUCT) || !suggested.contains(Genres::LISTING));
-    if is_product {
-        keep_own_price(layout, &prices, &cards, keep);
-    }
-    let is_listing = (declared | suggested).contains(Genres::LISTING)
-        || (cards.len() >= GRID_CARDS
-            && !declared.contains(Genres::ARTICLE)
-            && kept.all() < 100 * cards.len() as u32);
-    if (is_product || !is_listing) && count_kept(&cards) * 2 <= cards.len() {
-        cards.clear();
-    }
+    let grids = listing.grids(|blocks| priced.within(blocks) > 0);
+    let is_called_listing = (declared | suggested).contains(Genres::LISTING);
+    let is_called_product =
+        suggested.contains(Genres::PRODUCT) || (declared.contains(Genres::PRODUCT) && !is_called_listing);
+    let has_own_price = is_called_product && keep_own_price(layout, &prices, &grids.concat(), keep);
+    let is_product = has_own_price || (is_called_product && declared.contains(Genres::PRODUCT));
+    let is_main_grid = |cards: &[Extent]| {
+        let fills_page = cards.len() >= GRID_CARDS && kept.all() < CARD_SIZE * cards.len() as u32;
+        !is_product && (is_called_listing || (fills_page && !declared.contains(Genres::ARTICLE)))
+    };
+    let is_wanted =
+        |(rank, cards): &(usize, Vec<Extent>)| is_mostly_kept(cards) || (*rank == 0 && is_main_grid(cards));
+    let mut cards: Vec<Extent> =
+        grids.into_iter().enumerate().filter(is_wanted).flat_map(|(_, cards)| cards).collect();
     if cards.is_empty() {
-        cards = listing.cards(|blocks| listing.titles.within(blocks) == 1);
-        let is_content = cards.iter().map(|&card| kept.within(card)).sum::<u32>() * 2 > kept.all();
-        if !is_content || count_kept(&cards) * 2 <= cards.len() {
-            return Vec::new();
+        let teasers = listing.grids(|blocks| listing.titles.within(blocks) == 1);
+        cards = teasers.into_iter().filter(|cards| is_mostly_kept(cards)).flatten().collect();
+        if cards.iter().map(|&card| kept.within(card)).sum::<u32>() * 2 <= kept.all() {
+            cards.clear();
         }
     }
     let mut links = Vec::new();
@@ -110,21 +113,32 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// The small elements of the sort that most often has a name, a link and what `fits` asks for.
-    fn cards(&self, fits: impl Fn(Extent) -> bool) -> Vec<Extent> {
-        let nodes = &self.layout.page.nodes;
-        let is_card = |node: usize| {
-            let blocks = at(nodes, node).blocks;
+    /// Small elements of one sort that each have a name, a link and what `fits` asks for. The largest set comes first.
+    fn grids(&self, fits: impl Fn(Extent) -> bool) -> Vec<Vec<Extent>> {
+        let Layout { page, sorts, .. } = self.layout;
+        let is_card = |blocks: Extent| {
             blocks.len() <= CARD_BLOCKS
                 && fits(blocks)
                 && self.links.within(blocks) > 0
                 && self.names.within(blocks) > 0
         };
-        let counts = self.layout.sorts.sums(|node| u32::from(is_card(node)));
-        let sort = index_of_largest(&counts);
-        let members = (0..nodes.len())
-            .filter(|&node| at(&counts, sort) >= FEWEST_CARDS && self.layout.sorts.of(node) == sort);
-        members.filter(|&node| is_card(node)).map(|node| at(nodes, node).blocks).collect()
+        let mut by_sort: BTreeMap<usize, Vec<Extent>> = BTreeMap::new();
+        for (index, node) in page.nodes.iter().enumerate().filter(|(_, node)| is_card(node.blocks)) {
+            by_sort.entry(sorts.of(index)).or_default().push(node.blocks);
+        }
+        // Of equal sets the outer one comes first, and takes the blocks.
+        let mut grids = Vec::from_iter(by_sort.into_values());
+        grids.sort_by_key(|cards| Reverse(cards.len()));
+        let mut taken = vec![false; page.blocks.len()];
+        grids.retain_mut(|cards| {
+            cards.retain(|card| !card.range().any(|block| at(&taken, block)));
+            let is_grid = cards.len() >= FEWEST_CARDS;
+            for block in cards.iter().filter(|_| is_grid).flat_map(|card| card.range()) {
+                update(&mut taken, block, |it| *it = true);
+            }
+            is_grid
+        });
+        grids
     }
 
     fn name(&self, card: Extent) -> Option<usize> {
@@ -181,7 +195,8 @@ fn name_rank(page: &ParsedHtml, block: &HtmlBlock, is_price: bool) -> u8 {
 }
 
 /// Keeps the product's name, the first price after it, and the prices beside that one, such as the former price.
-fn keep_own_price(layout: &Layout, prices: &[bool], cards: &[Extent], keep: &mut [bool]) {
+/// Returns whether there was one.
+fn keep_own_price(layout: &Layout, prices: &[bool], cards: &[Extent], keep: &mut [bool]) -> bool {
     let page = layout.page;
     let is_own = |&index: &usize| {
         let text = page.text_of(&at(&page.blocks, index));
@@ -189,7 +204,13 @@ fn keep_own_price(layout: &Layout, prices: &[bool], cards: &[Extent], keep: &mut
             && (text.chars().filter(|it| it.is_alphabetic()).count() <= 6 || is_named_price(page, index))
     };
     let price_near = |name: usize| {
-        let mut near = (name..name + PRICE_REACH).chain((name.saturating_sub(PRICE_REACH / 3)..name).rev());
+        let before = (name.saturating_sub(PRICE_REACH / 3)..name).rev();
+        // A long choice of colours may come between them.
+        let far = (name + PRICE_REACH..name + 3 * PRICE_REACH).filter(|&index| {
+            let block = at(&page.blocks, index);
+            (block.hints | page.node(block.node).hints).contains(Hints::PRODUCT)
+        });
+        let mut near = (name..name + PRICE_REACH).chain(before).chain(far);
         near.find(|&index| {
             is_own(&index) && !cards.iter().any(|card| card.contains(index) && !card.contains(name))
         })
@@ -198,7 +219,7 @@ fn keep_own_price(layout: &Layout, prices: &[bool], cards: &[Extent], keep: &mut
     let titles =
         (0..keep.len()).filter(|&index| at(&page.blocks, index).kind == BlockKind::Heading(1)).take(4);
     let mut names = [headline(layout)].into_iter().chain(titles);
-    let Some((name, first)) = names.find_map(|name| Some((name, price_near(name)?))) else { return };
+    let Some((name, first)) = names.find_map(|name| Some((name, price_near(name)?))) else { return false };
     let around = page.node(layout.place(layout.place(at(&page.blocks, first).node).container).outer).blocks;
     let mut seen = Vec::new();
     for index in (first..first + 5).filter(|index| around.contains(*index) && is_own(index)) {
@@ -213,6 +234,7 @@ fn keep_own_price(layout: &Layout, prices: &[bool], cards: &[Extent], keep: &mut
         }
     }
     update(keep, name, |kept| *kept = true);
+    true
 }
 
 fn is_named_price(page: &ParsedHtml, block: usize) -> bool {

@@ -10,7 +10,7 @@ const REVIEWS: u8 = 2;
 const SHOP: u8 = 3;
 const CREDIT: u8 = 4;
 pub const RELATED: u8 = 5;
-const COMMENTS: u8 = 6;
+pub const COMMENTS: u8 = 6;
 const APPEAL: u8 = 7;
 const LEGAL: u8 = 8;
 

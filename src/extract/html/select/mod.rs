@@ -100,6 +100,7 @@ fn choose(layout: &Layout, furniture: &[bool], genres: Genres, weights: Weights)
     } else {
         strays::remove(layout, &scores, &mut keep);
         repair::fill_gaps(page, furniture, &scores, &mut keep);
+        repair::fill_feeds(layout, furniture, &mut keep);
         repair::keep_heads(layout, furniture, &mut keep);
         repair::start_at_title(page, furniture, &mut keep);
     }

@@ -175,6 +175,23 @@ pub fn fill_gaps(page: &ParsedHtml, furniture: &[bool], scores: &[f32], keep: &m
     }
 }
 
+/// Keeps the few items that are missing from a feed of which most was kept.
+pub fn fill_feeds(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
+    let Layout { runs, amounts, .. } = layout;
+    let kept = kept_sizes(layout.page, keep);
+    let kept = runs.pattern_sums(|text| kept.within(text));
+    let sizes = runs.pattern_sums(|text| amounts.within(text).size);
+    for (index, is_kept) in keep.iter_mut().enumerate() {
+        let run = runs.owner(index);
+        *is_kept |=
+            runs.is_in_feed(index) && !at(furniture, index) && at(&kept, run) > at(&sizes, run) / 4 * 3;
+    }
+}
+
+pub fn kept_sizes(page: &ParsedHtml, keep: &[bool]) -> Totals<u32> {
+    Totals::new(page.blocks.iter().zip(keep).map(|(block, &kept)| if kept { block.size } else { 0 }))
+}
+
 /// Keeps the name and date above a kept item of a feed, where most lines of their template are kept.
 pub fn keep_heads(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
     let votes = layout.templates.sums(|index| if at(keep, index) { 1 } else { -1 });

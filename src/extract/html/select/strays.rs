@@ -1,6 +1,8 @@
 //! Rules that drop the teasers, comments and legal notes which the forests kept without being sure.
 
-use super::layout::{Layout, Totals};
+use super::layout::Layout;
+use super::repair::kept_sizes;
+use crate::extract::html::page::BlockKind;
 use crate::extract::html::primitives::{Extent, at};
 
 /// The forests' word on a block above this score stands.
@@ -12,16 +14,19 @@ pub fn remove(layout: &Layout, scores: &[f32], keep: &mut [bool]) {
     let Layout { page, runs, amounts, .. } = layout;
     // An unsure page keeps its best guesses.
     let doubt = scores.iter().fold(0.0, |best: f32, &score| best.max(score * 0.85)).min(SURE);
-    let kept = page.blocks.iter().zip(&*keep).map(|(block, &kept)| if kept { block.size } else { 0 });
-    let kept = Totals::new(kept);
+    let kept = kept_sizes(page, keep);
     let kept_sizes = runs.pattern_sums(|text| kept.within(text));
     let sizes = runs.pattern_sums(|text| amounts.within(text).size);
     let colophon = colophon(layout);
     let has_story = has_story_in_table(layout, scores);
     for (index, kept) in keep.iter_mut().enumerate() {
         let run = runs.owner(index);
-        let is_odd_item = runs.is_in_feed(index) && (has_story || at(&kept_sizes, run) < at(&sizes, run) / 3);
-        *kept &= at(scores, index) >= doubt || !(is_odd_item || colophon.contains(index));
+        let text = runs.text_at(index);
+        let is_head = index + 1 == text.start as usize && at(&page.blocks, index).kind == BlockKind::Text;
+        let is_item = runs.is_in_feed(index) || (is_head && has_story && runs.is_in_feed(index + 1));
+        let is_rare = at(&kept_sizes, run) < at(&sizes, run) / 3;
+        let is_sure = at(scores, index) >= doubt && !(is_item && has_story && is_rare);
+        *kept &= is_sure || !((is_item && (has_story || is_rare)) || colophon.contains(index));
     }
 }
 

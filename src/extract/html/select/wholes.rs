@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::cue;
 use super::layout::{Layout, Totals};
-use super::repair;
+use super::repair::{self, kept_sizes};
 use super::wording::Ending;
+use crate::base::date;
 use crate::extract::html::genre::Genres;
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{BlockKind, HtmlBlock, Mark, Node, ParsedHtml};
@@ -14,6 +15,7 @@ use crate::extract::html::tag::Tag;
 
 /// A longer link is a cross-reference, and not the mark of a note.
 const MARK_BYTES: u32 = 12;
+const DATELINE_SIZE: u32 = 60;
 const NOTE_BLOCKS: u32 = 12;
 /// How far after kept text a list of links may start and still be part of it.
 const NEAR_BLOCKS: usize = 4;
@@ -28,10 +30,6 @@ const INTERRUPTIONS: Hints = Hints::NAV
     .union(Hints::AUTHOR)
     .union(Hints::META)
     .union(Hints::SLIDER);
-
-fn kept_sizes(page: &ParsedHtml, keep: &[bool]) -> Totals<u32> {
-    Totals::new(page.blocks.iter().zip(keep).map(|(block, &kept)| if kept { block.size } else { 0 }))
-}
 
 fn is_list(node: &Node) -> bool {
     matches!(node.tag, Tag::List | Tag::OrderedList | Tag::Definitions)
@@ -97,6 +95,17 @@ pub fn settle_lists(layout: &Layout, furniture: &[bool], keep: &mut [bool]) {
     }
 }
 
+/// Whether a date stands on a line by itself where the kept text starts.
+fn has_dateline(page: &ParsedHtml, keep: &[bool]) -> bool {
+    let first = keep.iter().position(|&kept| kept).unwrap_or_default();
+    let mut near = page.blocks.iter().skip(first.saturating_sub(NEAR_BLOCKS)).take(2 * NEAR_BLOCKS);
+    near.any(|block| {
+        block.kind == BlockKind::Text
+            && block.size <= DATELINE_SIZE
+            && date::find(page.text_of(block)).is_some()
+    })
+}
+
 fn ends_in_colon(layout: &Layout, block: usize) -> bool {
     at(&layout.wordings.blocks, block).ending == Ending::Colon
 }
@@ -114,6 +123,7 @@ struct Lists<'a> {
     loose_kept: Totals<u32>,
     /// Lists of links around a story lead to other stories.
     is_story: bool,
+    has_dateline: bool,
 }
 
 impl<'a> Lists<'a> {
@@ -132,6 +142,7 @@ impl<'a> Lists<'a> {
             leaving: leaving(page),
             loose_kept: Totals::new(loose.iter().zip(keep).map(|(&size, &kept)| if kept { size } else { 0 })),
             loose: Totals::new(loose.into_iter()),
+            has_dateline: has_dateline(page, keep),
             is_story: page.metadata.published.is_some() || page.metadata.declared.contains(Genres::ARTICLE),
         }
     }
@@ -162,14 +173,17 @@ impl<'a> Lists<'a> {
         let is_contents = leaves
             && !self.is_story
             && page.ancestors(node).take(3).any(|(_, it)| it.hints.contains(Hints::INDEX));
-        if percent >= if is_links { 20 } else { 1 }
+        let has_links = amount.link_size * 4 > amount.size;
+        if percent >= if has_links { 20 } else { 1 }
             || is_contents
             || (at(keep, previous) && ends_in_colon(layout, previous))
         {
             return true;
         }
-        if amount.link_size > 0
-            && (self.is_story || at(&layout.wordings.blocks, previous).cue == cue::RELATED)
+        if has_links
+            && (self.is_story
+                || self.has_dateline
+                || at(&layout.wordings.blocks, previous).cue == cue::RELATED)
         {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bounds::Posts;
+use super::bounds::{Posts, Sort};
 use super::signs::{Name, Signs, has_clock, is_sentence, is_time};
 use crate::base::{char_before, date, one_line};
 use crate::extract::html::field::Roles;
@@ -73,7 +73,7 @@ pub fn lines(
     let line = |(index, (date, score)): (usize, (Option<String>, Option<String>))| {
         let author = |post: usize| at(authors, post).map(|name: Name| name.text);
         let post = posts.get(index);
-        let answered = post.parent.filter(|_| post.sort != usize::MAX).and_then(author);
+        let answered = post.parent.filter(|_| post.sort != Sort::QuotedSolution).and_then(author);
         let parts = [
             Some(author(index).unwrap_or("Unnamed").to_owned()),
             date,
@@ -129,7 +129,8 @@ impl<'a> Bylines<'a> {
                 let index = self.post_beside(name.block)?;
                 let post = self.posts.get(index);
                 let is_before = name.block < post.body.start as usize;
-                (!name.is_quoted || post.sort == usize::MAX).then_some((index, post.sort, is_before, *name))
+                (!name.is_quoted || post.sort == Sort::QuotedSolution)
+                    .then_some((index, post.sort, is_before, *name))
             })
         };
         // Where authors stand above their words, a name below is that of someone who liked or edited them.

@@ -2,10 +2,12 @@
 
 mod bounds;
 mod byline;
+mod search;
 mod signs;
 
 use std::collections::BTreeSet;
 
+use super::cue;
 use super::layout::Layout;
 use crate::extract::html::genre::Genres;
 use crate::extract::html::hints::Hints;
@@ -14,13 +16,14 @@ use crate::extract::html::primitives::at;
 use crate::extract::html::select::repair;
 use crate::extract::html::select::wording::Ending;
 use crate::extract::html::tag::Tag;
-use bounds::Posts;
+use bounds::{Posts, Sort};
 use signs::{Name, Signs};
 
 /// A longer text that has a question in it is a story, and what follows it are comments.
 const QUESTION_SIZE: u32 = 1200;
 /// A shorter block is a label, unless it ends as a sentence does.
 const SPEECH_SIZE: u32 = 40;
+const BUTTON_SIZE: u32 = 8;
 /// A longer linked heading is the title of a card in a listing.
 const CARD_TITLE_SIZE: u32 = 28;
 
@@ -53,41 +56,55 @@ impl Thread {
 pub fn complete(layout: &Layout, genres: Genres, keep: &mut [bool]) -> Thread {
     let page = layout.page;
     let is_discussion = is_discussion(page, genres, keep);
-    let signs = Signs::of(page, is_discussion);
+    let signs = Signs::of(page, is_discussion || has_reply_buttons(layout));
     if signs.names.is_empty() {
         return Thread::default();
     }
-    let spoken = spoken(layout, &signs, is_discussion, keep);
-    let posts = Posts::find(layout, &signs, &spoken, keep, is_discussion);
+    let find = |wants_replies: bool| {
+        let spoken = spoken(layout, &signs, wants_replies, keep);
+        (search::find(layout, &signs, &spoken, keep, wants_replies), spoken)
+    };
+    let (mut posts, mut spoken) = find(is_discussion);
+    let is_in_series =
+        |block: usize| posts.owner(block).is_some_and(|post| posts.get(post).sort != Sort::Single);
+    // Where the content is a series of posts, the replies that the forests dropped belong to it too.
+    if !is_discussion && kept_size(page, keep, is_in_series) * 2 > kept_size(page, keep, |_| true) {
+        (posts, spoken) = find(true);
+    }
     if posts.all.len() < 2 || are_cards(page, &signs, &posts, is_discussion) {
         return Thread::default();
     }
     let authors = byline::authors(page, &signs, &posts);
+    let dates = byline::dates(page, &signs, &posts);
     let in_bodies = with_bodies(layout, &signs, &posts, &authors, &spoken, keep);
-    let size = |wanted: &dyn Fn(usize) -> bool| -> u32 {
-        (0..keep.len())
-            .filter(|&it| at(keep, it) && !signs.is_byline(it) && wanted(it))
-            .map(|it| at(&page.blocks, it).size)
-            .sum()
-    };
-    // Books in a list have authors too, and what stands around their descriptions is no mere label.
-    let is_listing = !is_discussion
-        && size(&|block| !at(&in_bodies, block)) * 6 > size(&|block| posts.owner(block).is_some());
     let speakers = BTreeSet::from_iter(
         (0..keep.len()).filter(|&it| at(&in_bodies, it)).filter_map(|it| posts.owner(it)),
     );
     let names = BTreeSet::from_iter(speakers.iter().filter_map(|&post| Some(at(&authors, post)?.text)));
-    let has_voices = names.len() >= 2 || (is_discussion && speakers.len() >= 2);
-    if is_listing || !has_voices || authors.iter().flatten().count() * 2 <= authors.len() {
-        return Thread::default();
-    }
-    let dates = byline::dates(page, &signs, &posts);
-    if !is_discussion && dates.iter().flatten().count() * 2 <= dates.len() && !posts.are_marked {
+    // Books in a list have authors too, and what stands around their descriptions is no mere label.
+    let lost = kept_size(page, keep, |block| !signs.is_byline(block) && !at(&in_bodies, block));
+    let is_listing = lost * 6 > kept_size(page, keep, |block| posts.owner(block).is_some());
+    let reads_as_thread = names.len() >= 2 && !is_listing && (posts.are_marked || are_most(&dates));
+    if speakers.len() < 2 || !are_most(&authors) || !(is_discussion || reads_as_thread) {
         return Thread::default();
     }
     keep.copy_from_slice(&in_bodies);
+    head_posts(page, &posts, &byline::lines(page, &signs, &posts, &authors, dates), keep)
+}
 
-    let lines = byline::lines(page, &signs, &posts, &authors, dates);
+fn kept_size(page: &ParsedHtml, keep: &[bool], counts: impl Fn(usize) -> bool) -> u32 {
+    (0..keep.len())
+        .filter(|&block| at(keep, block) && counts(block))
+        .map(|block| at(&page.blocks, block).size)
+        .sum()
+}
+
+fn are_most<T>(found: &[Option<T>]) -> bool {
+    found.iter().flatten().count() * 2 > found.len()
+}
+
+/// Puts a post's line wherever the kept text passes into that post.
+fn head_posts(page: &ParsedHtml, posts: &Posts, lines: &[String], keep: &[bool]) -> Thread {
     let level = |post: usize| if posts.get(post).parent.is_some() { 3 } else { 2 };
     let mut thread = Thread::default();
     let mut current = None;
@@ -117,6 +134,16 @@ fn is_discussion(page: &ParsedHtml, genres: Genres, keep: &[bool]) -> bool {
     metadata.declared.contains(Genres::THREAD)
         || (metadata.suggested | genres).contains(Genres::THREAD)
         || (is_brief && !metadata.declared.intersects(Genres::ARTICLE | Genres::PRODUCT) && asks())
+}
+
+fn has_reply_buttons(layout: &Layout) -> bool {
+    let blocks = layout.page.blocks.iter().zip(&layout.wordings.blocks);
+    blocks
+        .filter(|(block, wording)| {
+            wording.cue == cue::COMMENTS && block.size <= BUTTON_SIZE && wording.digits == 0
+        })
+        .count()
+        >= 3
 }
 
 /// For each block, its size if it may be what someone wrote, and else zero.

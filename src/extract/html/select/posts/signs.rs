@@ -14,6 +14,9 @@ const NAME_WORDS: usize = 4;
 /// A name may share its line with a date, a score and some buttons.
 const BYLINE_SIZE: u32 = 140;
 const DATED_LINE_SIZE: u32 = 60;
+/// A larger element that is called a quote is a page of quotes.
+const QUOTE_BLOCKS: u32 = 30;
+const HEAD_BLOCKS: u32 = 4;
 
 /// What stands where a name might, or before one.
 const LABELS: &[&str] = &[
@@ -65,93 +68,84 @@ pub struct Signs<'a> {
     /// In order, with the block that each starts in, and no white space at their ends.
     fields: Vec<(usize, Field)>,
     bylines: Vec<bool>,
+    dated: Vec<bool>,
     /// For each node.
     in_quote: Vec<bool>,
 }
 
 impl<'a> Signs<'a> {
-    pub fn of(page: &'a ParsedHtml, is_discussion: bool) -> Self {
+    /// With `may_guess`, names are also looked for where the markup marks none.
+    pub fn of(page: &'a ParsedHtml, may_guess: bool) -> Self {
         let in_quote = page.inherit(|_, node, outer: bool| {
-            outer || node.tag == Tag::Quote || (node.hints.contains(Hints::QUOTE) && node.blocks.len() < 30)
+            outer
+                || node.tag == Tag::Quote
+                || (node.hints.contains(Hints::QUOTE) && node.blocks.len() < QUOTE_BLOCKS)
         });
+        let placed = page.fields.iter().filter(|field| field.roles != Roles::BARE_LINK).map(|field| {
+            let text = trimmed(page, field.text);
+            (page.block_at(text.start), Field { text, ..*field })
+        });
+        let mut fields = Vec::from_iter(placed);
+        fields.sort_by_key(|(block, _)| *block);
+        let unmarked = vec![false; page.blocks.len()];
         let mut signs =
-            Self { names: Vec::new(), fields: Vec::new(), bylines: vec![false; page.blocks.len()], in_quote };
-        let dates = page.fields.iter().filter(|field| field.roles.contains(Roles::DATE));
+            Self { names: Vec::new(), fields, bylines: unmarked.clone(), dated: unmarked, in_quote };
+        signs.read_fields(page);
+        if may_guess {
+            signs.guess_names(page);
+        }
+        signs.names.sort_by_key(|name| name.block);
+        signs
+    }
+
+    fn read_fields(&mut self, page: &'a ParsedHtml) {
         let dates = BTreeSet::from_iter(
-            dates.map(|field| trimmed(page, field.text)).map(|text| (text.start, text.end)),
+            self.fields(Roles::DATE).map(|(_, field)| (field.text.start, field.text.end)),
         );
-        for field in page.fields.iter().filter(|field| field.roles != Roles::BARE_LINK) {
-            let field = Field { text: trimmed(page, field.text), ..*field };
-            let index = page.block_at(field.text.start);
+        for &(index, field) in &self.fields {
             let block = at(&page.blocks, index);
-            let is_quoted = signs.is_quoted(&block);
-            let line = page.text_of(&block);
-            let is_label = block.kind != BlockKind::Code && !is_sentence(line);
-            let name =
-                name_in(page, field).filter(|name| !dates.contains(&(name.start, name.end))).filter(|name| {
-                    let is_whole_line = name.len() + 2 >= block.text.len();
-                    let is_mention = name.of(&page.text).starts_with('@')
-                        || char_before(&page.text, name.start as usize) == Some('@');
-                    let opening =
-                        || Extent { start: block.text.start, end: name.start }.of(&page.text).to_lowercase();
-                    let is_other = || OTHER_PEOPLE.iter().any(|words| opening().contains(words));
-                    (is_whole_line && !(is_mention && page.node(block.node).tag == Tag::Paragraph))
-                        || (is_label && !is_mention && block.size <= BYLINE_SIZE && !is_other())
-                });
-            if let Some(name) = name {
+            let is_quoted = self.is_quoted(&block);
+            let is_line = block.kind != BlockKind::Code && !is_sentence(page.text_of(&block));
+            let name = name_in(page, field).filter(|name| !dates.contains(&(name.start, name.end)));
+            if let Some(name) = name.filter(|&name| is_signed_by(page, &block, name, is_line)) {
                 let (text, block) = (bare_name(name.of(&page.text)), page.block_at(name.start));
-                signs.names.push(Name {
+                self.names.push(Name {
                     text,
                     block,
                     is_certain: field.roles.contains(Roles::NAME),
                     is_quoted,
                 });
-                update(&mut signs.bylines, block, |is_byline| *is_byline |= !is_quoted);
+                update(&mut self.bylines, block, |it| *it |= !is_quoted);
             }
-            let is_dated = field.roles.contains(Roles::DATE) && !field.text.is_empty() && !is_quoted;
-            if is_dated && is_label && block.size <= DATED_LINE_SIZE && field.text.end <= block.text.end {
-                update(&mut signs.bylines, index, |is_byline| *is_byline = true);
+            if field.roles.contains(Roles::DATE) && !is_quoted {
+                let is_alone = !field.text.is_empty()
+                    && block.size <= DATED_LINE_SIZE
+                    && field.text.end <= block.text.end;
+                update(&mut self.dated, index, |it| *it = true);
+                update(&mut self.bylines, index, |it| *it |= is_line && is_alone);
             }
-            signs.fields.push((index, field));
         }
-        if is_discussion {
-            signs.guess_names(page);
-        }
-        signs.names.sort_by_key(|name| name.block);
-        signs.fields.sort_by_key(|(block, _)| *block);
-        signs
     }
 
-    /// Where the markup names few authors, takes what stands out beside each date, in the same place every time.
+    /// Where the markup names few authors, takes what stands out beside each time, in the same place in every post.
     fn guess_names(&mut self, page: &'a ParsedHtml) {
-        let is_dated = |block: &HtmlBlock| {
-            block.size <= DATED_LINE_SIZE && block.kind != BlockKind::Code && is_time(page.text_of(block))
-        };
         let mut guesses: BTreeMap<_, Vec<(usize, Name)>> = BTreeMap::new();
-        for (dated, block) in page.blocks.iter().enumerate().filter(|(_, block)| is_dated(block)) {
+        for (dated, block) in page.blocks.iter().enumerate() {
             let line = page.text_of(block);
+            if block.size > DATED_LINE_SIZE || block.kind == BlockKind::Code || !is_time(line) {
+                continue;
+            }
             let is_byline = !is_sentence(line) && !self.is_quoted(block) && date::find(line).is_some();
             update(&mut self.bylines, dated, |it| *it |= is_byline);
+            update(&mut self.dated, dated, |it| *it = true);
             for (place, index) in
-                [dated, dated.wrapping_sub(1), dated + 1, dated.wrapping_sub(2)].into_iter().enumerate()
+                [0, -1, 1, -2].map(|step| dated.wrapping_add_signed(step)).into_iter().enumerate()
             {
-                let block = at(&page.blocks, index);
-                let line = page.text_of(&block);
-                let stands_out = block.link_size.max(block.bold_size) + 2 >= block.size;
-                let text = match first_links(page, block.text).next().map(|link| link.of(&page.text)) {
-                    _ if index != dated => {
-                        if stands_out {
-                            line
-                        } else {
-                            ""
-                        }
-                    }
-                    Some(link) => link,
-                    None => line.split_once([',', '·', '•', '|', '»']).unwrap_or_default().0.trim_end(),
-                };
+                let text = guess_in(page, index, dated);
                 if is_name(text) {
                     let name = Name { text, block: index, is_certain: false, is_quoted: false };
-                    guesses.entry((place, page.node(block.node).signature)).or_default().push((dated, name));
+                    let sort = page.node(at(&page.blocks, index).node).signature;
+                    guesses.entry((place, sort)).or_default().push((dated, name));
                 }
             }
         }
@@ -161,11 +155,15 @@ impl<'a> Signs<'a> {
         let best = guesses.into_values().rev().max_by_key(variety).filter(|names| variety(names) >= 2);
         let marked = self.names.iter().filter(|name| !name.is_quoted).count();
         for (dated, name) in best.filter(|names| names.len() > marked).unwrap_or_default() {
-            [dated, name.block]
-                .into_iter()
-                .for_each(|block| update(&mut self.bylines, block, |it| *it = true));
+            for block in [dated, name.block] {
+                update(&mut self.bylines, block, |it| *it = true);
+            }
             self.names.push(name);
         }
+    }
+
+    pub fn has_date(&self, blocks: Extent) -> bool {
+        blocks.range().any(|block| at(&self.dated, block))
     }
 
     /// Whether the block says who wrote something or when, and little else.
@@ -186,6 +184,34 @@ impl<'a> Signs<'a> {
     pub fn fields(&self, role: Roles) -> impl Iterator<Item = (usize, Field)> {
         self.fields.iter().copied().filter(move |(_, field)| field.roles.contains(role))
     }
+}
+
+/// Whether the name says who wrote something, as a mention or an editor's name does not.
+fn is_signed_by(page: &ParsedHtml, block: &HtmlBlock, name: Extent, is_line: bool) -> bool {
+    let is_mention =
+        name.of(&page.text).starts_with('@') || char_before(&page.text, name.start as usize) == Some('@');
+    if name.len() + 2 >= block.text.len() {
+        return !is_mention || page.node(block.node).tag != Tag::Paragraph;
+    }
+    is_line && !is_mention && block.size <= BYLINE_SIZE && {
+        let opening = Extent { start: block.text.start, end: name.start }.of(&page.text).to_lowercase();
+        !OTHER_PEOPLE.iter().any(|words| opening.contains(words))
+    }
+}
+
+/// What may be a name in a block at or near the one that is `dated`.
+fn guess_in(page: &ParsedHtml, index: usize, dated: usize) -> &str {
+    let block = at(&page.blocks, index);
+    let line = page.text_of(&block);
+    if index == dated {
+        let opening = || line.split_once([',', '·', '•', '|', '»']).unwrap_or_default().0.trim_end();
+        return first_links(page, block.text).next().map_or_else(opening, |link| link.of(&page.text));
+    }
+    let stands_out = block.link_size.max(block.bold_size) + 2 >= block.size;
+    let mut small = page.ancestors(block.node).take(4).filter(|(_, node)| node.blocks.len() <= HEAD_BLOCKS);
+    let shares_head =
+        index < dated && !is_sentence(line) && small.any(|(_, node)| node.blocks.contains(dated));
+    if stands_out || shares_head { line } else { "" }
 }
 
 fn trimmed(page: &ParsedHtml, text: Extent) -> Extent {
