@@ -60,7 +60,9 @@ def prices(page: Any) -> list[float]:
     written = list(page.xpath(DECLARED_PRICES))
     for script in page.xpath("//script[@type='application/ld+json']/text()"):
         written += re.findall(r'"(?:price|lowPrice)"\s*:\s*"?\$?([\d.,]+)', script)
-    numbers = [re.search(r"\d+(?:\.\d+)?", re.sub(r",(?=\d{3})", "", text).replace(",", ".")) for text in written]
+    numbers = [
+        re.search(r"\d+(?:\.\d+)?", re.sub(r",(?=\d{3})", "", text).replace(",", ".")) for text in written
+    ]
     return sorted({float(number[0]) for number in numbers if number} - {0})
 
 

@@ -6,9 +6,9 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 
 const [folder, ...files] = process.argv.slice(2);
-const require = createRequire(join(folder, "index.js"));
-const { Defuddle } = require(join(folder, "node_modules/defuddle/dist/node.js"));
-const { parseHTML } = require("linkedom");
+const load = createRequire(join(folder, "index.js"));
+const { Defuddle } = load(join(folder, "node_modules/defuddle/dist/node.js"));
+const { parseHTML } = load("linkedom");
 
 for (const file of files) {
   const { document } = parseHTML(readFileSync(file, "utf8"));
