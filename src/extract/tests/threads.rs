@@ -144,6 +144,20 @@ fn short_nested_replies_to_a_question_stay() {
 }
 
 #[test]
+fn replies_inside_a_post_have_their_own_authors() {
+    let reply = "<div class=reply-item><div><a class=username>{name}</a></div><div class=content>{words}</div>\
+        <div><time datetime=2024-03-0{day}>Friday</time></div></div>";
+    let replies =
+        filled(reply, ("dora", 8, "Unplug it first.")) + &filled(reply, ("egor", 9, "And let it cool."));
+    let post = POST.replace("{more}</div>", "</div><div>{more}</div>");
+    let posts =
+        POSTS.map(|it| filled(&post, it).replace("{more}", if it.0 == "boris" { &replies } else { "" }));
+    let wanted =
+        ["## boris · 2024-03-05\n\nMeasure", "### egor · 2024-03-09 · reply to boris\n\nAnd let it cool."];
+    assert_has(&text(&format!("{TOP}<div>{}</div>", posts.concat())), &wanted, &[]);
+}
+
+#[test]
 fn a_thread_shown_in_part_says_so() {
     let posts = thread(POST).replace("{more}", "");
     let notices = |ending| page(&format!("{TOP}<div>{posts}</div>{ending}")).unwrap().notices.concat();

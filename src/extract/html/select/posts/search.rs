@@ -12,7 +12,7 @@ use super::bounds::{Post, Posts, Sort};
 use super::signs::Signs;
 use crate::extract::html::field::Roles;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{HtmlBlock, ParsedHtml};
+use crate::extract::html::page::{HtmlBlock, Node, ParsedHtml};
 use crate::extract::html::primitives::{Extent, at, mix, update};
 use crate::extract::html::select::layout::{Classes, Layout, Totals, index_of_largest};
 use crate::extract::html::tag::Tag;
@@ -22,6 +22,7 @@ const SORTS: usize = 3;
 const WRAPPER_BLOCKS: u32 = 6;
 const EXCERPT_BYTES: usize = 24;
 const EXCERPT_REACH: usize = 32 << 10;
+const REPLY_BLOCKS: u32 = 30;
 const SINGLE_POSTS: usize = 4;
 /// How many blocks from its words a single post's name may stand.
 const NAME_REACH: u32 = 16;
@@ -59,6 +60,8 @@ struct Search<'a> {
     /// For each block that no post has taken yet, the size of its words, and whether it has a name.
     spoken: Vec<u32>,
     named: Vec<bool>,
+    /// Whether it lies in a post, but in what may be a reply to it.
+    left_in_post: Vec<bool>,
     whole: u32,
     sorts: Classes,
     are_marked: bool,
@@ -83,12 +86,19 @@ impl<'a> Search<'a> {
             signs,
             spoken: spoken.to_vec(),
             named,
+            left_in_post: vec![false; spoken.len()],
             whole,
             sorts,
             are_marked: false,
             comment_sorts: Vec::new(),
             found: Vec::new(),
         }
+    }
+
+    fn is_reply(&self, node: &Node) -> bool {
+        node.hints.contains(Hints::THREAD)
+            && node.blocks.len() <= REPLY_BLOCKS
+            && self.signs.has_date(node.blocks)
     }
 
     fn names(&self) -> Vec<usize> {
@@ -111,8 +121,9 @@ impl<'a> Search<'a> {
         for (&(sort, _), &node) in &innermost {
             let node = page.node(node as u32);
             let is_named = node.tag == Tag::Item || node.hints.intersects(Hints::COMMENT | POSTS);
-            let is_comment =
-                node.hints.contains(Hints::COMMENT) && !node.hints.intersects(Hints::AUTHOR | Hints::ASIDE);
+            let is_in_post = at(&self.left_in_post, node.blocks.start as usize);
+            let is_comment = (node.hints.contains(Hints::COMMENT) || (is_in_post && self.is_reply(&node)))
+                && !node.hints.intersects(Hints::AUTHOR | Hints::ASIDE);
             update(&mut tallies, sort, |tally| {
                 tally.members += 1;
                 tally.named += u32::from(is_named);
@@ -191,7 +202,9 @@ impl<'a> Search<'a> {
         }
         // Comments on a post are left for a later sort.
         let comments = page.inherit(|index, node, outer| {
-            if node.hints.contains(Hints::COMMENT) && self.sorts.of(index as usize) != sort {
+            if (node.hints.contains(Hints::COMMENT) || self.is_reply(node))
+                && self.sorts.of(index as usize) != sort
+            {
                 node.blocks.start
             } else {
                 outer
@@ -209,6 +222,8 @@ impl<'a> Search<'a> {
                 let is_comment = !body.is_empty() && at(&comments, node) >= body.end;
                 if !is_comment || page.node(post_of(node) as u32).blocks != blocks {
                     self.take(block);
+                } else {
+                    update(&mut self.left_in_post, block, |it| *it = true);
                 }
             }
             taken = taken.max(blocks.end as usize);
