@@ -41,7 +41,7 @@ const FRESH: Parameter =
 pub const TOOL: Tool = Tool {
     name: "read_url",
     title: "Read a URL",
-    description: "Read the main content of a web page, PDF or text file as Markdown, or see an image. For a long one, pass query and terms, or page with offset.",
+    description: "Read the main content of a web page, PDF, Office or text file as Markdown, or see an image. For a long one, pass query and terms, or page with offset.",
     effect: Effect::ReadsTheWeb,
     parameters: &[&URL, &MAX_LENGTH, &OFFSET, &VERSION, &QUERY, &TERMS, &VIEW, &FRESH, &FORMAT],
     run: |call, arguments| Box::pin(run(call, arguments)),

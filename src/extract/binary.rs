@@ -34,7 +34,7 @@ fn is_binary(file: &Inspected) -> bool {
     (controls > 2 && controls > head.len() / 32) || ((controls > 0 || says_media) && has_signature())
 }
 
-fn describe_binary(bytes: &[u8]) -> String {
+pub fn describe_binary(bytes: &[u8]) -> String {
     let Some(kind) = infer::get(bytes) else { return "binary data".into() };
     let noun = match kind.matcher_type() {
         MatcherType::Image => "image",

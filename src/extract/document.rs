@@ -49,7 +49,7 @@ pub struct Document {
     pub notices: Vec<String>,
     /// The pages of a PDF that `text` holds. The address's `#page=N` names the first.
     pub pages: Option<PageRange>,
-    /// The character of `text` at which each of those pages begins.
+    /// The character of `text` at which each of those pages begins, and last the length of `text`.
     pub page_starts: Vec<usize>,
 }
 
@@ -57,7 +57,7 @@ impl Document {
     /// The number of the PDF's page that holds this character of the text.
     pub fn page_at(&self, offset: usize) -> Option<u32> {
         let earlier = self.page_starts.partition_point(|&start| start <= offset).checked_sub(1)?;
-        Some(self.pages?.first + u32::try_from(earlier).ok()?)
+        self.pages.map(|pages| pages.last.min(pages.first + earlier as u32))
     }
 }
 
@@ -101,6 +101,8 @@ pub enum Unreadable {
     ScannedPdf,
     #[error("the PDF needs a password")]
     LockedPdf,
+    #[error("the file needs a password")]
+    Locked,
     #[error("the PDF has no page {page}; its last page is {count}")]
     NoSuchPage { page: u32, count: u32 },
     #[error("the file is damaged: {0}")]

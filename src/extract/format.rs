@@ -13,6 +13,8 @@ use super::view;
 pub const SNIFFED_BYTES: usize = 1024;
 /// The largest body that is read, in bytes, unless its format allows more.
 pub const TEXT_LIMIT: usize = 10 << 20;
+/// For formats whose bytes are mostly pictures.
+pub const FILE_LIMIT: usize = 20 << 20;
 
 pub trait Format {
     /// Why the file is of this format, if it is.

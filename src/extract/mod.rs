@@ -6,6 +6,8 @@ mod delimited;
 mod document;
 mod format;
 mod html;
+mod notebook;
+mod office;
 mod pdf;
 mod plain;
 #[cfg(test)]
@@ -26,7 +28,9 @@ pub use html::refit;
 /// The one with the strongest grounds reads a file; of equals, the first.
 const FORMATS: &[&dyn Format] = &[
     &pdf::Pdf,
+    &office::Office,
     &binary::Binary,
+    &notebook::Notebook,
     &plain::MarkdownFile,
     &delimited::Delimited,
     &xml::Xml,

@@ -66,7 +66,7 @@ pub fn verbatim(text: Cow<str>) -> Document {
     Document { text: String::from_utf8(bytes).unwrap_or_default(), ..Document::default() }
 }
 
-fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
+pub fn markdown(text: Cow<str>, url: Option<&Url>) -> Document {
     let mut document = verbatim(text);
     if let Some(url) = url {
         let is_complete;

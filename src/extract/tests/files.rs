@@ -4,8 +4,8 @@ use encoding_rs::{GBK, KOI8_R, WINDOWS_1251};
 
 use super::{assert_text, read};
 use crate::extract::document::Unreadable;
+use crate::extract::format::FILE_LIMIT;
 use crate::extract::format::TEXT_LIMIT;
-use crate::extract::pdf::PDF_LIMIT;
 use crate::extract::size_limit;
 
 const RUSSIAN: &str = "Семья переживает холода, собираясь в клуб вокруг матки, и расходует запасы мёда.";
@@ -108,8 +108,8 @@ fn binary_files_are_named() {
 
 #[test]
 fn a_pdf_may_be_larger_than_text() {
-    assert_eq!(size_limit("application/octet-stream", b"%PDF-1.7"), PDF_LIMIT);
-    assert_eq!(size_limit("application/pdf", b""), PDF_LIMIT);
+    assert_eq!(size_limit("application/octet-stream", b"%PDF-1.7"), FILE_LIMIT);
+    assert_eq!(size_limit("application/pdf", b""), FILE_LIMIT);
     assert_eq!(size_limit("text/html", b"<p>%PDF-1.7"), TEXT_LIMIT);
     assert_eq!(read("text/plain", vec![b'a'; TEXT_LIMIT + 1]), Err(Unreadable::TooLarge("10 MiB".into())));
 }

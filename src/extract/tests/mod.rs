@@ -6,6 +6,8 @@ mod files;
 mod limits;
 mod markdown;
 mod markup;
+mod notebook;
+mod office;
 mod pdf;
 mod pdf_work;
 mod portals;

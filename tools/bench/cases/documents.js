@@ -1,7 +1,8 @@
-// Legacy encodings and PDFs.
+// Legacy encodings, PDFs and Office files.
 
 import { cost } from "../process-time.js";
 import { mapLimited } from "../stats.js";
+import { docxOf, xlsxOf } from "../worlds/office.js";
 
 /** @type {Record<string, RegExp>} */
 const REFUSALS = { no_text: /scan/i, needs_password: /password/i };
@@ -47,6 +48,23 @@ export const documents = async (bench) => {
     const found = `${countFound(value.text, phrases, true)} of ${phrases.length} phrases in order`;
     return [id, body.length / 1000, expect === "text" ? found : refusal, cpu];
   });
+  const generated = Object.entries({
+    "DOCX, 200 paragraphs": docxOf(200),
+    "DOCX, 2,000 paragraphs": docxOf(2000),
+    "XLSX, 3,000 rows of 10": xlsxOf(3000),
+    "XLSX, 30,000 rows of 10": xlsxOf(30_000),
+  });
+  const office = await mapLimited(generated, async ([name, page]) => {
+    const open = () => ibid.call("read_url", { url: web.page("/file", page) });
+    await open();
+    const { cpu, value } = await cost(ibid, open);
+    return [
+      name,
+      page.body.length / 1000,
+      value.failed || /too large/.test(value.text) ? "**not whole**" : "whole",
+      cpu,
+    ];
+  });
   const wrong = lacking.flat();
   return {
     tables: [
@@ -56,6 +74,11 @@ export const documents = async (bench) => {
         rows: [[encodings.length, encodings.length - wrong.length, wrong.join(", ") || "none"]],
       },
       { caption: "PDFs, each timed on its second read.", head: ["File", "KB", "Outcome", "CPU, ms"], rows: pdfs },
+      {
+        caption: "Generated Office files, each timed on its second read.",
+        head: ["File", "KB", "Outcome", "CPU, ms"],
+        rows: office,
+      },
     ],
   };
 };
