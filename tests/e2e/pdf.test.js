@@ -37,6 +37,7 @@ test("#page=N starts there, whatever is cached", async () => {
     const { content } = await ibid.json("read_url", { url: page === 1 ? url : `${url}#page=${page}` });
     assert.ok(content.startsWith(markOf(page)), content.slice(0, 80));
   }
+  assertWarns(await ibid.json("read_url", { url: `${url}#page=4`, query: "word" }), /earlier pages, leave out #page/);
   assertHas(await ibid.error("read_url", { url: `${url}#page=6` }), "5");
 });
 

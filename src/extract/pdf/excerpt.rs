@@ -9,6 +9,7 @@ use super::allowance::Cost;
 use super::file::{File, entry, is_name, items, weight};
 use super::font::Fonts;
 use super::operations::{DrawingState, Operation, scan};
+use super::rules::{Rules, Tracer};
 use super::syntax::{self, Token};
 use super::tree;
 
@@ -21,6 +22,8 @@ const TEXT_BYTE: Cost = Cost::new(300, 6, 0);
 const RUN: Cost = Cost::new(2500, 200, 400);
 /// The library compares each run of a page with every other.
 const PAIR_OF_RUNS: Cost = Cost::time(15);
+/// Each run is tried against the lines of its page, and the tables that they make.
+const RUN_AND_RULE: Cost = Cost::time(15);
 const RULE: Cost = Cost::new(10_000, 100, 0);
 const RESOURCE: Cost = Cost::new(5000, 400, 400);
 const FORM: Cost = Cost::new(20_000, 0, 0);
@@ -63,24 +66,33 @@ pub struct PdfExcerpt {
 
 impl PdfExcerpt {
     /// Copies as much of a page as the allowance gives.
-    pub fn add_page(&mut self, file: &mut File, number: u32, has_fields: bool) -> Contents {
+    pub fn add_page(&mut self, file: &mut File, number: u32, has_fields: bool) -> (Contents, Rules) {
         let allowance = file.allowance;
         allowance.spend(PAGE);
         self.page_runs = 0;
         let page = file.load(number);
         let is_missing = page.is_null() && !allowance.is_spent();
         let mut copy = dictionary! { "Type" => "Page" };
+        let mut origin = [f32::MIN; 2];
         for key in [b"MediaBox".as_slice(), b"CropBox"] {
             let edges = tree::inherited(file, &page, key);
             let edges = items(&edges).iter().take(4).filter_map(|edge| file.resolve(edge).as_float().ok());
-            copy.set(key, edges.map(Object::Real).collect::<Vec<_>>());
+            let edges: Vec<f32> = edges.collect();
+            if let ([left, bottom, right, top], [x, y]) = (edges.as_slice(), origin) {
+                origin = [x.max(left.min(*right)), y.max(bottom.min(*top))];
+            }
+            copy.set(key, edges.into_iter().map(Object::Real).collect::<Vec<_>>());
         }
         let streams = match (entry(&page, b"Contents"), file.get(&page, b"Contents").as_ref()) {
             (_, Object::Array(streams)) => streams.clone(),
             (stream, _) => stream.into_iter().cloned().collect(),
         };
         let source = tree::inherited(file, &page, b"Resources");
-        let (text, resources, contents) = allowance.scoped(|| Sheet::copy(self, file, &source, &streams));
+        let mut tracer = Tracer::new(origin.map(|it| if it == f32::MIN { 0.0 } else { it }));
+        let (text, resources, contents) =
+            allowance.scoped(|| Sheet::copy(self, file, &source, &streams, Some(&mut tracer)));
+        let rules = tracer.finish(allowance);
+        allowance.spend(RUN_AND_RULE * contents.runs * rules.down.len());
         copy.set("Resources", resources);
         copy.set("Contents", self.document.add_object(Stream::new(Dictionary::new(), text)));
         let id = self.document.add_object(copy);
@@ -92,13 +104,14 @@ impl PdfExcerpt {
                 self.fields.push(self.document.add_object(field).into());
             }
         }
-        Contents { is_damaged: contents.is_damaged || is_missing, ..contents }
+        (Contents { is_damaged: contents.is_damaged || is_missing, ..contents }, rules)
     }
 
     /// Writes a PDF of the first `count` pages.
     pub fn finish(mut self, count: usize) -> Vec<u8> {
         let dropped = self.pages.split_off(count.min(self.pages.len()));
         let document = &mut self.document;
+        self.fonts.cjk.write_maps(document);
         let page_of = |field: &Object| entry(document.dereference(field).ok()?.1, b"P")?.as_reference().ok();
         self.fields.retain(|field| page_of(field).is_some_and(|page| !dropped.contains(&page)));
         let kids: Vec<Object> = self.pages.into_iter().map(Object::from).collect();
@@ -139,7 +152,7 @@ impl PdfExcerpt {
             let matrix = items(&matrix).iter().take(6).filter_map(|it| it.as_float().ok()).map(Object::Real);
             self.open_forms.push(number);
             let (text, resources, contents) =
-                file.allowance.scoped(|| Sheet::copy(self, file, source, &[(number, 0).into()]));
+                file.allowance.scoped(|| Sheet::copy(self, file, source, &[(number, 0).into()], None));
             self.open_forms.pop();
             let matrix: Vec<_> = matrix.collect();
             let form = dictionary! { "Subtype" => "Form", "Resources" => resources, "Matrix" => matrix };
@@ -163,6 +176,10 @@ struct Sheet<'a> {
     contents: Contents,
     /// The most characters that one byte of a string can stand for in the fonts so far.
     expansion: usize,
+    /// The fonts whose strings must be recoded, and whether the current one and each saved one is among them.
+    cjk_fonts: BTreeMap<Vec<u8>, usize>,
+    cjk_font: Option<usize>,
+    saved_cjk_fonts: Vec<Option<usize>>,
     /// For each open span of marked content, whether it was copied.
     marks: Vec<bool>,
     is_invisible: bool,
@@ -178,6 +195,7 @@ impl<'a> Sheet<'a> {
         file: &mut File,
         source: &'a Object,
         streams: &[Object],
+        mut tracer: Option<&mut Tracer>,
     ) -> (Vec<u8>, Dictionary, Contents) {
         let mut sheet = Self {
             excerpt,
@@ -186,6 +204,9 @@ impl<'a> Sheet<'a> {
             text: Vec::new(),
             contents: Contents::default(),
             expansion: 1,
+            cjk_fonts: BTreeMap::new(),
+            cjk_font: None,
+            saved_cjk_fonts: Vec::new(),
             marks: Vec::new(),
             is_invisible: false,
             saved_invisibility: Vec::new(),
@@ -195,7 +216,10 @@ impl<'a> Sheet<'a> {
         let mut settings = DrawingState::new(!sheet.excerpt.open_forms.is_empty());
         let mut unread = Vec::new();
         for (number, _) in streams.iter().filter_map(|stream| stream.as_reference().ok()) {
-            let visit = |file: &mut File, operation: Operation| sheet.visit(file, operation, &mut settings);
+            let visit = |file: &mut File, operation: Operation| {
+                tracer.iter_mut().for_each(|it| it.trace(operation, file.allowance));
+                sheet.visit(file, operation, &mut settings);
+            };
             match file.reader(number) {
                 Some(reader) => scan(&mut unread, file, reader, visit),
                 None => sheet.contents.is_damaged |= !file.allowance.is_spent(),
@@ -255,6 +279,8 @@ impl<'a> Sheet<'a> {
             _ => None,
         };
         let runs = operation.runs();
+        let recoded = self.recode(file, operation);
+        let operation = Operation { written: recoded.as_deref().unwrap_or(operation.written), ..operation };
         let is_rule = matches!(operation.operator, b"re" | b"l");
         let cost = OPERATION
             + RULE * usize::from(is_rule)
@@ -280,6 +306,22 @@ impl<'a> Sheet<'a> {
         self.text.push(b'\n');
     }
 
+    /// Follows the current font, and gives the operation anew if that font needs it.
+    fn recode(&mut self, file: &File, operation: Operation) -> Option<Vec<u8>> {
+        match operation.operator {
+            b"q" => self.saved_cjk_fonts.push(self.cjk_font),
+            b"Q" => self.cjk_font = self.saved_cjk_fonts.pop()?,
+            b"Tf" if !self.cjk_fonts.is_empty() => {
+                self.cjk_font = self.cjk_fonts.get(&syntax::name(operation.name()?)).copied();
+            }
+            b"Tj" | b"TJ" | b"'" | b"\"" => {
+                return self.excerpt.fonts.cjk.recode(self.cjk_font?, operation, file.allowance);
+            }
+            _ => {}
+        }
+        None
+    }
+
     fn resources_of(&mut self, file: &mut File, kind: &'static str) -> &mut (Rc<Object>, Dictionary) {
         self.resources
             .entry(kind)
@@ -295,6 +337,7 @@ impl<'a> Sheet<'a> {
         let (copy, cost) = if kind == "Font" {
             let font = fonts.copy(file, original, document)?;
             self.expansion = self.expansion.max(font.expansion);
+            self.cjk_fonts.extend(font.cjk.map(|it| (name.clone(), it)));
             (font.copy.into(), font.cost)
         } else {
             let copy = fonts.copy_paint(file, original, document);

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use lopdf::{Dictionary, Document, Object, ObjectId, Stream, dictionary};
 
 use super::allowance::Cost;
+use super::cjk::CjkFonts;
 use super::file::{File, weight};
 use super::font_program;
 use super::syntax::{Lexer, Token, big_endian, hex};
@@ -37,6 +38,8 @@ pub struct Font {
     pub cost: Cost,
     /// The most characters that one byte of a string can stand for, in multiples of an ordinary font's.
     pub expansion: usize,
+    /// Its number among [`Fonts::cjk`], if its strings must be recoded.
+    pub cjk: Option<usize>,
 }
 
 /// What an object holds, with those that it refers to.
@@ -72,6 +75,7 @@ pub struct Fonts {
     fonts: BTreeMap<u32, Font>,
     parts: BTreeMap<u32, (ObjectId, FontTally)>,
     profiles: BTreeMap<u32, ObjectId>,
+    pub cjk: CjkFonts,
 }
 
 impl Fonts {
@@ -81,8 +85,10 @@ impl Fonts {
             return Some(font);
         }
         let loaded = number.map(|number| file.load(number));
+        let original = loaded.as_ref().unwrap_or(original);
+        let (cjk, stand_in) = self.cjk.adopt(file, original, document).unzip();
         let mut copier = Copier { file, document, parts: &mut self.parts, tally: FontTally::default() };
-        let Object::Dictionary(mut copy) = copier.copy(loaded.as_ref().unwrap_or(original), b"", 0) else {
+        let Object::Dictionary(mut copy) = copier.copy(stand_in.as_ref().unwrap_or(original), b"", 0) else {
             return None;
         };
         let tally = copier.tally;
@@ -99,7 +105,11 @@ impl Fonts {
             cost.time += tally.program.time;
         }
         file.allowance.spend(once).then_some(())?;
-        let font = Font { copy: document.add_object(copy), cost, expansion: tally.longest_character / 8 + 1 };
+        if let Some(map) = cjk.and_then(|it| self.cjk.map_of(it)) {
+            copy.set("ToUnicode", map);
+        }
+        let font =
+            Font { copy: document.add_object(copy), cost, expansion: tally.longest_character / 8 + 1, cjk };
         self.fonts.extend(number.map(|number| (number, font)));
         Some(font)
     }

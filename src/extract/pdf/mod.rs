@@ -4,26 +4,32 @@
 //! excerpt whose cost has been counted. Reading order is worked out here, because its own Markdown takes columns and
 //! justified paragraphs for tables.
 
+mod aligned;
 mod allowance;
+mod cjk;
 mod columns;
 mod excerpt;
 mod file;
 mod font;
 mod font_program;
+mod grid;
 mod line;
 mod operations;
 mod prose;
+mod rules;
 mod syntax;
 mod table;
 mod tree;
 
+use std::mem::take;
+
 use lopdf::Object;
 use memchr::memmem;
-use pdf_inspector::extract_text_with_positions_mem;
+use pdf_inspector::{PageRotation, extract_text_with_positions_and_rotations_mem};
 use url::Url;
 
 use super::document::{Document, PageRange, Unreadable};
-use super::format::{Format, Grounds, Inspected, SNIFFED_BYTES, TEXT_LIMIT};
+use super::format::{FILE_LIMIT, Format, Grounds, Inspected, SNIFFED_BYTES, TEXT_LIMIT};
 use super::plain::first_heading;
 use crate::base::date;
 use crate::markdown::title_line;
@@ -31,12 +37,10 @@ use allowance::Allowance;
 use excerpt::{Contents, PdfExcerpt};
 use file::{File, items};
 use line::Phrase;
+use rules::Rules;
 
 /// A notice names this many runs of pages, and counts the rest.
 const NAMED_RUNS: usize = 12;
-
-/// The largest PDF that is read, in bytes.
-pub const PDF_LIMIT: usize = 20 << 20;
 
 pub struct Pdf;
 
@@ -54,7 +58,7 @@ impl Format for Pdf {
     fn size_limit(&self, file: &Inspected) -> usize {
         // Too little may have arrived to contradict the content type.
         let is_declared = file.media_type.ends_with("pdf") && file.download.bytes.len() < SNIFFED_BYTES;
-        if is_declared || self.claim(file).is_some() { PDF_LIMIT } else { TEXT_LIMIT }
+        if is_declared || self.claim(file).is_some() { FILE_LIMIT } else { TEXT_LIMIT }
     }
 }
 
@@ -79,8 +83,10 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
     let form = file.get(&catalog, b"AcroForm");
     let has_fields = !items(&file.get(&form, b"Fields")).is_empty();
     let (mut excerpt, mut contents, mut is_cut) = (PdfExcerpt::default(), Vec::new(), false);
+    let mut rules = Vec::new();
     for &number in numbers.iter().skip(first as usize - 1) {
-        let page = excerpt.add_page(&mut file, number, has_fields);
+        let (page, own_rules) = excerpt.add_page(&mut file, number, has_fields);
+        rules.push(own_rules);
         // A later page that does not fit opens the next range, with a whole allowance.
         is_cut = allowance.is_spent() && contents.is_empty();
         contents.extend((is_cut || !allowance.is_spent()).then_some(page));
@@ -89,10 +95,11 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
         }
     }
     drop(file);
-    let pages = phrases(excerpt.finish(contents.len()), contents.len())?;
+    rules.truncate(contents.len());
+    let pages = phrases(excerpt.finish(contents.len()), &mut rules)?;
     let range = PageRange { first, last: first + contents.len() as u32 - 1, count };
     let notices = notices(first, &pages, &contents, is_cut);
-    let text = prose::write(pages, first as usize);
+    let (text, page_starts) = prose::write(pages, &rules, first as usize);
     if text.is_empty() && range.is_whole() {
         return Err(match contents.iter().any(|it| it.is_damaged) {
             _ if is_cut => over_limit("the work that one page of a PDF may take"),
@@ -109,6 +116,7 @@ fn read(bytes: &[u8], url: Option<&Url>) -> Result<Document, Unreadable> {
         text,
         notices,
         pages: Some(range),
+        page_starts,
         ..Document::default()
     })
 }
@@ -121,17 +129,20 @@ fn first_page(url: Option<&Url>) -> u32 {
     if is_number { digits.parse().unwrap_or(u32::MAX).max(1) } else { 1 }
 }
 
-/// The phrases of each page of an excerpt.
-fn phrases(excerpt: Vec<u8>, count: usize) -> Result<Vec<Vec<Phrase>>, Unreadable> {
-    let items = extract_text_with_positions_mem(&excerpt);
+/// The phrases of each page of an excerpt. Where the library turns a page, its rules are turned too.
+fn phrases(excerpt: Vec<u8>, rules: &mut [Rules]) -> Result<Vec<Vec<Phrase>>, Unreadable> {
+    let items = extract_text_with_positions_and_rotations_mem(&excerpt);
     drop(excerpt);
-    let mut items = items.map_err(|error| Unreadable::Damaged(title_line(&error.to_string())))?;
+    let (mut items, turns) = items.map_err(|error| Unreadable::Damaged(title_line(&error.to_string())))?;
     items.sort_by_key(|item| item.page);
-    let on_page = |page: u32| {
+    let on_page = |(page, rules): (u32, &mut Rules)| {
+        if let Some(&turn) = turns.get(&page) {
+            *rules = take(rules).turned(turn == PageRotation::Ccw);
+        }
         let [start, end] = [page, page + 1].map(|page| items.partition_point(|item| item.page < page));
-        line::phrases(items.get(start..end).unwrap_or_default())
+        line::phrases(items.get(start..end).unwrap_or_default(), rules)
     };
-    Ok((1..=count as u32).map(on_page).collect())
+    Ok((1..).zip(rules).map(on_page).collect())
 }
 
 fn notices(first: u32, pages: &[Vec<Phrase>], contents: &[Contents], is_cut: bool) -> Vec<String> {

@@ -4,24 +4,43 @@ use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 
 use super::columns::regions;
-use super::line::{BULLETS, Phrase, TextLine, append_line, is_list_marker};
-use super::table;
-use crate::markdown::{begin_block, block_escape};
+use super::line::{BULLETS, LEADER, Phrase, TextLine, append_line, is_list_marker};
+use super::rules::Rules;
+use super::table::{COLUMN_LIMIT, Table, TableWriter, is_figure};
+use super::{aligned, grid};
+use crate::markdown::{begin_block, block_escape, fence_for};
 
 const HEADING_CHARACTERS: usize = 120;
 /// A line at the top or bottom of this many pages is a running header or footer.
 const RUNNING_PAGES: usize = 3;
+const LISTING_LINES: usize = 200;
+const LISTING_SPACES: usize = 40;
 const SENTENCE_ENDS: [char; 9] = ['.', '!', '?', ':', '。', '！', '？', '：', '；'];
 
-/// `first` is the number of the first page in its file.
-pub fn write(mut pages: Vec<Vec<Phrase>>, first: usize) -> String {
+/// `first` is the number of the first page in its file. Also returns the character at which each page begins, and
+/// then the text's length.
+pub fn write(mut pages: Vec<Vec<Phrase>>, rules: &[Rules], first: usize) -> (String, Vec<usize>) {
     remove_running_text(&mut pages, first);
-    let mut writer = ProseWriter { body_size: body_size(&pages), ..ProseWriter::default() };
-    for region in pages.into_iter().flat_map(regions) {
-        writer.region(&region);
+    let amount = |is_wanted: bool| -> usize {
+        pages.iter().flatten().filter(|it| it.is_monospaced == is_wanted).map(|it| it.text.len()).sum()
+    };
+    // In a typewritten document, the font does not tell code from prose.
+    let has_listings = amount(true) < 3 * amount(false);
+    let mut writer = ProseWriter { body_size: body_size(&pages), has_listings, ..ProseWriter::default() };
+    for (page, rules) in pages.into_iter().zip(rules) {
+        writer.page += 1;
+        for region in regions(grid::gather(page, rules)) {
+            writer.region(&region);
+        }
     }
     writer.end_paragraph();
-    writer.out
+    writer.starts.resize(writer.page + 1, writer.out.len());
+    let (mut counted, mut characters) = (0, 0);
+    for start in &mut writer.starts {
+        characters += writer.out.get(counted..*start).map_or(0, |it| it.chars().count());
+        (counted, *start) = (*start, characters);
+    }
+    (writer.out, writer.starts)
 }
 
 /// The font size that most of the text has.
@@ -37,7 +56,12 @@ fn body_size(pages: &[Vec<Phrase>]) -> f32 {
 fn remove_running_text(pages: &mut [Vec<Phrase>], first: usize) {
     let mut seen: HashMap<(String, i32), Vec<(usize, usize)>> = HashMap::new();
     for (number, page) in pages.iter().enumerate() {
-        for (index, phrase) in at_edges(page) {
+        let edges: Vec<(usize, &Phrase)> = at_edges(page).collect();
+        let is_in_row_of_figures = |phrase: &Phrase| {
+            let beside = edges.iter().take(COLUMN_LIMIT).filter(|(_, it)| (it.y - phrase.y).abs() <= 2.0);
+            beside.filter(|(_, it)| is_figure(&it.text)).count() > 1
+        };
+        for &(index, phrase) in edges.iter().filter(|(_, it)| !is_in_row_of_figures(it)) {
             // A header differs between pages in its page number alone, if at all.
             let is_number = |word: &&str| {
                 word.parse::<usize>().is_ok_and(|it| it == first + number || phrase.text.len() < 6)
@@ -46,7 +70,8 @@ fn remove_running_text(pages: &mut [Vec<Phrase>], first: usize) {
             seen.entry((words, phrase.y as i32)).or_default().push((number, index));
         }
     }
-    for ((words, _), places) in seen.into_iter().filter(|(_, places)| places.len() >= RUNNING_PAGES) {
+    seen.retain(|_, places| places.chunk_by(|a, b| a.0 == b.0).count() >= RUNNING_PAGES);
+    for ((words, _), places) in seen {
         for &(number, index) in places.iter().skip(usize::from(!words.is_empty())) {
             if let Some(phrase) = pages.get_mut(number).and_then(|page| page.get_mut(index)) {
                 phrase.text.clear();
@@ -74,10 +99,17 @@ fn at_edges(page: &[Phrase]) -> impl Iterator<Item = (usize, &Phrase)> {
 struct ProseWriter {
     out: String,
     body_size: f32,
+    has_listings: bool,
     spacing: f32,
     paragraph: String,
     font_size: f32,
     is_bold: bool,
+    tables: TableWriter,
+    /// The page that is being written, from 1.
+    page: usize,
+    /// The byte at which each page begins: in `out`, and for the latest ones in `paragraph`.
+    starts: Vec<usize>,
+    open_starts: Vec<usize>,
 }
 
 impl ProseWriter {
@@ -86,9 +118,27 @@ impl ProseWriter {
         self.spacing = line_spacing(lines);
         let (mut rest, mut above) = (lines, None);
         while let Some((line, after)) = rest.split_first() {
-            if let Some((rows @ [_, ..], after)) = rest.split_at_checked(table::length(rest)) {
+            if line.has_table() {
+                for phrase in &line.phrases {
+                    self.end_paragraph();
+                    match &phrase.table {
+                        Some(table) => self.table(table),
+                        None => self.append(&phrase.text),
+                    }
+                }
+                (rest, above) = (after, None);
+                continue;
+            } else if let Some((code @ [_, _, ..], after)) = rest.split_at_checked(self.listing_length(rest))
+                // A line that opens with a word of code has that word's font.
+                && (self.paragraph.ends_with(SENTENCE_ENDS) || !self.continues(above, line, &line.text(), right))
+            {
                 self.end_paragraph();
-                table::write(rows, &mut self.out);
+                self.listing(code);
+                (rest, above) = (after, None);
+                continue;
+            } else if let Some((rows @ [_, ..], after)) = rest.split_at_checked(aligned::length(rest)) {
+                self.end_paragraph();
+                self.table(&aligned::table(rows));
                 (rest, above) = (after, None);
                 continue;
             }
@@ -98,9 +148,51 @@ impl ProseWriter {
                 (self.font_size, self.is_bold) = (line.font_size, true);
             }
             self.is_bold &= line.is_bold();
-            append_line(&mut self.paragraph, &text);
+            self.append(&text);
             (rest, above) = (after, Some(line));
         }
+    }
+
+    fn listing_length(&self, lines: &[TextLine]) -> usize {
+        let is_code = |line: &&TextLine| self.has_listings && line.phrases.iter().all(|it| it.is_monospaced);
+        lines.iter().take(LISTING_LINES).take_while(is_code).count()
+    }
+
+    /// Keeps the lines apart and their text in its columns, since both carry meaning in code.
+    fn listing(&mut self, lines: &[TextLine]) {
+        let margin = lines.iter().map(TextLine::left).fold(f32::MAX, f32::min);
+        let mut code = String::new();
+        for (index, line) in lines.iter().enumerate() {
+            let above = lines.get(index.wrapping_sub(1));
+            code.extend(above.is_some_and(|it| it.y - line.y > line.font_size * 1.9).then_some('\n'));
+            let mut column = 0;
+            for phrase in &line.phrases {
+                let length = phrase.text.chars().count();
+                let pitch =
+                    (phrase.width() / length as f32).clamp(phrase.font_size * 0.5, phrase.font_size * 0.6);
+                let place = ((phrase.left - margin) / pitch).round() as usize;
+                let spaces = place.saturating_sub(column).clamp(usize::from(column > 0), LISTING_SPACES);
+                code.extend([" ".repeat(spaces).as_str(), &phrase.text]);
+                column += spaces + length;
+            }
+            code.push('\n');
+        }
+        begin_block(&mut self.out);
+        self.starts.resize(self.page, self.out.len());
+        let fence = fence_for(&code);
+        self.out.extend([&fence, "\n", &code, &fence]);
+    }
+
+    fn table(&mut self, table: &Table) {
+        let before = self.out.len();
+        self.tables.write(table, self.page, &mut self.out);
+        let written = self.out.get(before..).unwrap_or_default().trim_start();
+        self.starts.resize(self.page, self.out.len() - written.len());
+    }
+
+    fn append(&mut self, line: &str) {
+        append_line(&mut self.paragraph, line);
+        self.open_starts.resize(self.page - self.starts.len(), self.paragraph.len() - line.len());
     }
 
     fn continues(&self, above: Option<&TextLine>, line: &TextLine, text: &str, right: f32) -> bool {
@@ -108,7 +200,10 @@ impl ProseWriter {
         let first_word = text.split(' ').next().unwrap_or_default();
         let after_sentence = self.paragraph.ends_with(SENTENCE_ENDS);
         let is_item = text.starts_with(BULLETS) || (is_list_marker(first_word) && after_sentence);
-        if (self.font_size - em).abs() > em * 0.1 || is_item {
+        let ends_entry = above.and_then(|it| it.phrases.last()).is_some_and(|it| {
+            it.text.rsplit_once(LEADER.trim()).is_some_and(|(_, page)| (2..6).contains(&page.len()))
+        });
+        if self.paragraph.is_empty() || ends_entry || (self.font_size - em).abs() > em * 0.1 || is_item {
             return false;
         }
         let is_mid_sentence = !after_sentence && text.starts_with(char::is_lowercase);
@@ -131,6 +226,7 @@ impl ProseWriter {
     fn end_paragraph(&mut self) {
         let text = take(&mut self.paragraph);
         if text.is_empty() {
+            self.open_starts.clear();
             return;
         }
         let is_heading = text.chars().count() <= HEADING_CHARACTERS
@@ -145,7 +241,14 @@ impl ProseWriter {
             _ => block_escape(&text),
         };
         begin_block(&mut self.out);
+        let start = self.out.len();
         self.out.extend([marker, text.trim_start_matches(BULLETS).trim_start()]);
+        let in_text =
+            |at| if at == 0 { start } else { self.out.len().saturating_sub(text.len() - at).max(start) };
+        self.starts.extend(self.open_starts.drain(..).map(in_text));
+        if marker.starts_with('#') {
+            self.tables.forget();
+        }
     }
 }
 

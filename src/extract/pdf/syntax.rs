@@ -192,7 +192,7 @@ pub fn hex(digits: &[u8]) -> Vec<u8> {
     from_fn(|| Some((digits.next()? * 16 + digits.next().unwrap_or(0)) as u8)).collect()
 }
 
-fn literal(written: &[u8]) -> Vec<u8> {
+pub fn literal(written: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(written.len());
     let mut bytes = written.iter().copied().peekable();
     while let Some(byte) = bytes.next() {
