@@ -2,6 +2,7 @@
 
 import { Command } from "commander";
 import packageJson from "../package.json" with { type: "json" };
+import { fileNamedBy, openLocalFile } from "./local-file.js";
 import { readManifest } from "./manifest.js";
 import { defaultDataFolder, defaultEnvFile, openUserRuntime } from "./user-runtime.js";
 
@@ -15,8 +16,23 @@ async function runAndExit(defaults, work) {
   const session = openUserRuntime(program.opts(), defaults);
   const [status] = await Promise.all([work(session), session.runtimes.own.address()]);
   await session.runtimes.stop();
-  // Exiting with output still queued for a pipe would cut it short.
+  exitWith(status);
+}
+
+/** Exiting with output still queued for a pipe would cut it short. @param {number} status */
+function exitWith(status) {
   process.stdout.write("", () => process.exit(status));
+}
+
+/**
+ * @param {URL} address
+ * @param {Record<string, unknown>} options
+ */
+async function readFileAndExit(address, options) {
+  const file = openLocalFile(address);
+  const reading = import("./terminal.js").then(({ readFile }) => readFile(file, options));
+  const [status] = await Promise.all([reading, file.runtime.address()]).finally(file.stop);
+  exitWith(status);
 }
 
 // The two modules below are loaded late, so that the runtime boots while the SDK loads.
@@ -36,6 +52,8 @@ function terminalCommand(name) {
   return function action() {
     // A reader such as `head` may stop early.
     process.stdout.on("error", () => process.exit());
+    const file = name === "read" && fileNamedBy(this.args.join(" "));
+    if (file) return readFileAndExit(file, this.opts());
     return runAndExit({ LOG_LEVEL: "error" }, async (session) =>
       (await import("./terminal.js"))[name](session, this.args.join(" "), this.opts()),
     );
@@ -82,8 +100,8 @@ toolCommand("search <query...>", "web_search")
   .option("--quick", "Titles and snippets only")
   .action(terminalCommand("search"));
 
-toolCommand("read <url>", "read_url", ["version"])
-  .description("print a page, PDF or text file as Markdown, by default the whole of it")
+toolCommand("read <url-or-file>", "read_url", ["version"])
+  .description("print a web page or a local file as Markdown, by default the whole of it")
   .action(terminalCommand("read"));
 
 toolCommand("research <topic...>", "research", ["wait"])

@@ -8,7 +8,7 @@ import { Failure, messageOf } from "./failure.js";
  * @typedef {import("@modelcontextprotocol/client").JSONRPCNotification} Notification
  * @typedef {import("@modelcontextprotocol/client").JSONRPCResponse} Response
  * @typedef {import("./shared-runtime.js").Address} Address
- * @typedef {import("./shared-runtime.js").SharedRuntime} SharedRuntime
+ * @typedef {{address: () => Promise<Address>}} Runtime
  * @typedef {object} RequestOptions
  * @property {string} [protocolVersion] For the revisions whose requests do not carry it themselves.
  * @property {AbortSignal} [signal]
@@ -88,7 +88,7 @@ function withRisingProgress(onNotification) {
  * Repeats a request that lost its runtime. That is safe: tools only read, and repeated research joins its job.
  *
  * @template T
- * @param {SharedRuntime} runtime
+ * @param {Runtime} runtime
  * @param {(address: Address) => Promise<T>} send
  * @param {AbortSignal} [signal]
  */
@@ -106,7 +106,7 @@ async function withRetries(runtime, send, signal) {
 }
 
 /**
- * @param {SharedRuntime} runtime
+ * @param {Runtime} runtime
  * @param {Request} request
  * @param {RequestOptions} options
  */
@@ -118,7 +118,7 @@ export async function sendRequest(runtime, request, options) {
 
 /**
  * For the Worker's routes other than MCP.
- * @param {SharedRuntime} runtime
+ * @param {Runtime} runtime
  * @param {string} path
  * @param {{method?: string, headers?: Record<string, string>}} init
  */

@@ -5,6 +5,8 @@ import { fork } from "node:child_process";
 import { join } from "node:path";
 import { Failure } from "./failure.js";
 
+/** @typedef {{url: string, path: string}} OnlyFile A file that stands in for the whole web, at one address. */
+
 const hasProcessGroups = process.platform !== "win32";
 
 /** A host that was killed outright leaves workerd running in its group. @param {number} leader */
@@ -17,7 +19,7 @@ function endGroup(leader) {
 }
 
 /**
- * @param {{settings: import("./settings.js").Settings, dataFolder: string, secret: string}} options
+ * @param {{settings: import("./settings.js").Settings, secret: string, dataFolder?: string, onlyFile?: OnlyFile}} options
  * @returns {{url: Promise<string>, ended: Promise<void>, stop: () => void}}
  */
 export function startHost(options) {
@@ -26,7 +28,7 @@ export function startHost(options) {
     stdio: ["ignore", 2, 2, "ipc"],
     detached: hasProcessGroups,
     execArgv: [],
-    env: { NODE_COMPILE_CACHE: join(options.dataFolder, "compile-cache"), ...process.env },
+    env: { NODE_COMPILE_CACHE: options.dataFolder && join(options.dataFolder, "compile-cache"), ...process.env },
   });
   /** @type {Promise<void>} */
   const ended = new Promise((resolve) => {

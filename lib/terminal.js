@@ -1,6 +1,6 @@
 // The commands for people at a terminal. Each resolves to the exit status.
 
-import { fetchFrom } from "./connection.js";
+import { fetchFrom, sendRequest } from "./connection.js";
 import { dispatch } from "./dispatch.js";
 import { Failure, say } from "./failure.js";
 import { clearProgress, printable, showProgress } from "./progress-line.js";
@@ -17,13 +17,12 @@ const WHOLE_TEXT = 1_000_000;
 const INTERRUPTED = 130;
 
 /**
- * @param {Session} session
+ * @param {(...call: [Parameters<typeof dispatch>[1], Parameters<typeof dispatch>[2]]) => ReturnType<typeof dispatch>} send
  * @param {string} name
  * @param {Arguments} args
  */
-async function callTool({ runtimes }, name, args) {
-  const response = await dispatch(
-    runtimes,
+async function callWith(send, name, args) {
+  const response = await send(
     { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args, _meta: { progressToken: 1 } } },
     {
       protocolVersion: "2025-11-25",
@@ -35,16 +34,27 @@ async function callTool({ runtimes }, name, args) {
   return /** @type {ToolResult} */ (response.result);
 }
 
+/** @type {(session: Session, name: string, args: Arguments) => Promise<ToolResult>} */
+const callTool = ({ runtimes }, name, args) => callWith((...call) => dispatch(runtimes, ...call), name, args);
+
 /**
  * @param {Session} session
  * @param {ToolResult} result
  */
 async function print(session, result) {
   await attachReportFiles(session, result);
+  return show(result);
+}
+
+/**
+ * @param {ToolResult} result
+ * @param {(text: string) => string} edit
+ */
+function show(result, edit = (text) => text) {
   if (result.content.some(({ type }) => type === "image"))
     say("a terminal cannot show the image; an MCP client gets it");
   const text = printable(result.content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n"));
-  (result.isError ? console.error : console.log)(text);
+  (result.isError ? console.error : console.log)(edit(text));
   return result.isError || jobOf(result)?.status === "failed" ? 1 : 0;
 }
 
@@ -63,9 +73,22 @@ export async function search(session, query, { quick, ...options }) {
  * @param {Arguments} options
  */
 export async function read(session, url, options) {
-  const length = options.query ? {} : { maxLength: WHOLE_TEXT };
-  return print(session, await callTool(session, "read_url", { url, ...length, ...options }));
+  return print(session, await callTool(session, "read_url", readArguments(url, options)));
 }
+
+/**
+ * @param {ReturnType<typeof import("./local-file.js").openLocalFile>} file
+ * @param {Arguments} options
+ */
+export async function readFile({ runtime, url, restore }, options) {
+  return show(
+    await callWith((...call) => sendRequest(runtime, ...call), "read_url", readArguments(url, options)),
+    restore,
+  );
+}
+
+/** @type {(url: string, options: Arguments) => Arguments} */
+const readArguments = (url, options) => ({ url, ...(!options.query && { maxLength: WHOLE_TEXT }), ...options });
 
 /**
  * Waits for a job and prints its result, or with no id lists the jobs.
