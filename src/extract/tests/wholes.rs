@@ -121,6 +121,12 @@ fn a_shop_category_keeps_each_name_price_and_link() {
 }
 
 #[test]
+fn the_next_cards_review_count_does_not_strike_out_a_price() {
+    let card = "<div><div>97</div><a href=/tree>Apple tree</a><div class='price price--strike-highlight'>£155</div></div>";
+    assert_has(&text(&card.repeat(3)), &["£155"], &["~~"]);
+}
+
+#[test]
 fn a_product_keeps_its_own_price_alone() {
     let others: String = (1..=4)
         .map(|n| format!("<div class=card><a href=/{n}>Pear tree {n}</a><div>£1{n}.00</div></div>"))

@@ -59,11 +59,16 @@ impl Strike {
 pub fn confirmed(struck: &[Struck], text: &[u8]) -> Vec<Extent> {
     let is_old_price = |range: Extent| {
         let (start, end) = (range.start as usize, range.end as usize);
-        let mut own = figures(text.get(start..end).filter(|it| it.len() <= PRICE_BYTES)?);
+        let written = text.get(start..end).filter(|it| it.len() <= PRICE_BYTES)?;
+        let mut own = figures(written);
         let old = own.next().filter(|&old| own.all(|other| other == old))?;
-        let before = figures(text.get(start.saturating_sub(PRICE_BYTES)..start)?);
-        let after = figures(text.get(end..text.len().min(end + PRICE_BYTES))?);
-        before.chain(after).find(|&price| price < old && price > old / 10)
+        let before = text.get(start.saturating_sub(PRICE_BYTES)..start)?;
+        let after = text.get(end..text.len().min(end + PRICE_BYTES))?;
+        // The next item's count of reviews is no price: it lacks the currency's sign.
+        let sign = written.iter().rfind(|&&byte| byte == b'$' || !byte.is_ascii());
+        let lines = [before, after].into_iter().flat_map(|text| text.split(|&byte| byte == b'\n'));
+        let priced = lines.filter(|line| sign.is_none_or(|sign| line.contains(sign)));
+        priced.flat_map(figures).find(|&price| price < old && price > old / 10)
     };
     struck.iter().filter(|it| !it.is_guess || is_old_price(it.text).is_some()).map(|it| it.text).collect()
 }

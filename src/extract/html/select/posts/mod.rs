@@ -84,7 +84,12 @@ pub fn complete(layout: &Layout, genres: Genres, keep: &mut [bool]) -> Thread {
     // Books in a list have authors too, and what stands around their descriptions is no mere label.
     let lost = kept_size(page, keep, |block| !signs.is_byline(block) && !at(&in_bodies, block));
     let is_listing = lost * 6 > kept_size(page, keep, |block| posts.owner(block).is_some());
-    let reads_as_thread = names.len() >= 2 && !is_listing && (posts.are_marked || are_most(&dates));
+    let reads_as_thread = names.len() >= 2
+        && match (posts.are_marked, are_most(&dates)) {
+            (true, true) => true,
+            (false, false) => false,
+            _ => !is_listing,
+        };
     if speakers.len() < 2 || !are_most(&authors) || !(is_discussion || reads_as_thread) {
         return Thread::default();
     }
@@ -149,7 +154,8 @@ fn has_reply_buttons(layout: &Layout) -> bool {
 /// For each block, its size if it may be what someone wrote, and else zero.
 fn spoken(layout: &Layout, signs: &Signs, is_discussion: bool, keep: &[bool]) -> Vec<u32> {
     let page = layout.page;
-    let furniture = repair::marked(page, repair::FURNITURE - Hints::COMMENT);
+    // A reply may be called a "follow-up", which is no call to follow the site.
+    let furniture = repair::marked(page, repair::FURNITURE - Hints::COMMENT - Hints::SHARE);
     let in_reply = page.inherit(|_, node, outer: bool| {
         let is_part = node.blocks.len() as usize * 4 < page.blocks.len() * 3;
         outer || (is_part && node.hints.intersects(Hints::COMMENT | Hints::THREAD | Hints::POST))

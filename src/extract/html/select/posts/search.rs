@@ -228,7 +228,11 @@ impl<'a> Search<'a> {
             }
             taken = taken.max(blocks.end as usize);
             // The date may stand in a wrapper that holds nothing else.
-            let has_date = self.signs.has_date(blocks);
+            let beside_body = [
+                Extent { end: body.start, ..blocks },
+                Extent { start: body.end.max(blocks.start), ..blocks },
+            ];
+            let has_date = beside_body.into_iter().any(|part| self.signs.has_date(part));
             let is_wrapper = |outer: &Extent| {
                 !has_date
                     && spoken.within(*outer) == spoken.within(blocks)
@@ -300,7 +304,13 @@ impl<'a> Search<'a> {
             let is_signed = self.signs.names_in(near).any(|name| name.is_certain);
             let is_said = near.range().any(|block| at(keep, block) && at(&self.spoken, block) > 0);
             let is_accepted = self.signs.fields(Roles::ACCEPTED).any(|(block, _)| blocks.contains(block));
-            if is_signed && (is_said || is_accepted) {
+            // The thread's header names its starter, and the site's own notices may stand beside that.
+            let first_post = self.found.iter().map(|post| post.blocks).min_by_key(|blocks| blocks.start);
+            let is_header = first_post.filter(|post| near.end <= post.start).is_some_and(|post| {
+                let starter = self.signs.names_in(post).find(|name| name.is_certain).map(|name| name.text);
+                self.signs.names_in(near).find(|name| name.is_certain).map(|name| name.text) == starter
+            });
+            if is_signed && !is_header && (is_said || is_accepted) {
                 self.add_single(near);
             }
             blocks.range().for_each(|block| self.take(block));
