@@ -46,7 +46,7 @@ function serve() {
   });
 }
 
-/** @param {"search" | "read" | "research" | "result" | "doctor"} name */
+/** @param {"search" | "read" | "check" | "research" | "result" | "doctor"} name */
 function terminalCommand(name) {
   /** @this {Command} */
   return function action() {
@@ -103,6 +103,10 @@ toolCommand("search <query...>", "web_search")
 toolCommand("read <url-or-file>", "read_url", ["version"])
   .description("print a web page or a local file as Markdown, by default the whole of it")
   .action(terminalCommand("read"));
+
+toolCommand("check [file]", "check_claims")
+  .description("check the sentences of a file, or of standard input, against their sources")
+  .action(terminalCommand("check"));
 
 toolCommand("research <topic...>", "research", ["wait"])
   .description("research a topic and print a cited report")

@@ -1,5 +1,7 @@
 // The commands for people at a terminal. Each resolves to the exit status.
 
+import { createReadStream } from "node:fs";
+import { text as readAll } from "node:stream/consumers";
 import { fetchFrom, sendRequest } from "./connection.js";
 import { dispatch } from "./dispatch.js";
 import { Failure, say } from "./failure.js";
@@ -89,6 +91,18 @@ export async function readFile({ runtime, url, restore }, options) {
 
 /** @type {(url: string, options: Arguments) => Arguments} */
 const readArguments = (url, options) => ({ url, ...(!options.query && { maxLength: WHOLE_TEXT }), ...options });
+
+/**
+ * @param {Session} session
+ * @param {string} file Empty or `-` for standard input.
+ * @param {Arguments} options
+ */
+export async function check(session, file, options) {
+  const text = await readAll(["", "-"].includes(file) ? process.stdin : createReadStream(file)).catch((error) => {
+    throw new Failure(`The text could not be read: ${error.message}`);
+  });
+  return print(session, await callTool(session, "check_claims", { text, ...options }));
+}
 
 /**
  * Waits for a job and prints its result, or with no id lists the jobs.

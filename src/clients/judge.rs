@@ -11,12 +11,13 @@ use serde::Deserialize;
 use super::chat::{self, Answer, ChatRequest};
 use super::loose_json::{self, Numbers};
 use super::prompts::{self, Draft, Line};
-use crate::base::{Failure, failure, one_line};
+use crate::base::{Failure, Language, failure, one_line};
 use crate::runtime::Context;
 use crate::settings::Model;
-use crate::verify::{Case, Ruling, Verdict, plain, without_footnotes};
+use crate::verify::{Case, Ruling, Verdict, for_prompt, plain};
 
 const DEADLINE: Duration = Duration::from_secs(25);
+const WORDS_DEADLINE: Duration = Duration::from_secs(12);
 const CONTROLS: &str = "[0] The footbridge is closed to bicycles.\n\
     S1. Cyclists may not ride over the footbridge [0].\n\
     S2. A famous painter designed the footbridge [0].\n";
@@ -55,6 +56,7 @@ pub async fn judge(
     };
     let draft = Draft {
         template: prompts::JUDGE,
+        now: cx.clock.now(),
         request,
         values: &[("reply", reply.trim())],
         lists: &[("cases", &lines(cases))],
@@ -73,6 +75,37 @@ pub async fn judge(
     })
 }
 
+/// For each claim, some words by which to find it in a page that is in `language`.
+pub async fn search_words(
+    cx: &Context,
+    model: &Model,
+    claims: &[&str],
+    language: Language,
+) -> Result<Vec<String>, Failure> {
+    #[derive(Deserialize)]
+    struct Worded {
+        number: usize,
+        words: String,
+    }
+    let lines: Vec<_> =
+        (1..).zip(claims).map(|(number, claim)| Line::new(number, format!("[{number}] {claim}\n"))).collect();
+    let name = format!("{language:?}");
+    let values = [("page_language", name.as_str())];
+    let draft = Draft {
+        template: prompts::SEARCH_WORDS,
+        values: &values,
+        lists: &[("sentences", &lines)],
+        ..Draft::default()
+    };
+    let output_tokens = 100 + 40 * claims.len() as u64;
+    let question =
+        ChatRequest { draft, output_tokens, wants_json: true, streamed: true, limit: WORDS_DEADLINE };
+    let worded: Vec<Worded> = loose_json::items(&chat::ask(cx, model, &question).await?.text);
+    let words =
+        |number| worded.iter().find(|it| it.number == number).map(|it| one_line(&it.words, LONGEST_REASON));
+    Ok((1..=claims.len()).map(|number| words(number).unwrap_or_default()).collect())
+}
+
 /// Each quote stands before the first sentence that cites it, so a prompt that is cut short still makes sense.
 fn lines(cases: &[Case]) -> Vec<Line> {
     let mut shown = HashSet::new();
@@ -81,12 +114,7 @@ fn lines(cases: &[Case]) -> Vec<Line> {
         let mut line = String::new();
         for (number, quote) in quotes.iter().filter(|(number, _)| shown.insert(*number)) {
             let context = one_line(&quote.context.trim().replace('\n', " / "), LONGEST_CONTEXT);
-            // Only code has several lines, and its brackets are its own.
-            let words = if quote.text.contains('\n') {
-                quote.text.replace('\n', "\n  ")
-            } else {
-                without_footnotes(&quote.text)
-            };
+            let words = for_prompt(&quote.text);
             line += &format!("[{number}] {words} (under: {context})\n").replace(" (under: )", "");
         }
         let fault = problem.map(|problem| format!(" (code: {})", problem.reason)).unwrap_or_default();

@@ -20,6 +20,7 @@ pub const JUDGE: &str = include_str!("../../prompts/judge/frame.md");
 /// These two go into the judge's `{{reply}}`.
 pub const JUDGE_REWRITE: &str = include_str!("../../prompts/judge/rewrite.md");
 pub const JUDGE_POINT: &str = include_str!("../../prompts/judge/point.md");
+pub const SEARCH_WORDS: &str = include_str!("../../prompts/judge/words.md");
 
 const MESSAGE_OVERHEAD: u64 = 16;
 

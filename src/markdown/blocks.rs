@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::boundary::{pieces, sentences};
 use super::dialect::heading;
-use super::fence::{Fence, after_list_marker, unquoted};
+use super::fence::{Fence, after_list_marker, after_markers, unquoted};
 use super::inline::{visible, without_targets};
-use crate::base::{CharOffsets, bytes_of, slice, trimmed};
+use crate::base::{CharOffsets, bytes_of, line_start, slice, trimmed};
 
 /// Longer blocks come in pieces, which bounds all later work on one block.
 const LONGEST_BLOCK_BYTES: usize = 4000;
@@ -41,6 +41,17 @@ pub struct Block {
 }
 
 impl Block {
+    /// The code in `part` of a code block, without its fences and the margin of the quotes and lists that it is in.
+    pub fn code(&self, document: &str, part: Range<usize>) -> String {
+        let opening = slice(document, line_start(document, self.header.start)..self.header.end);
+        let (fence, margin) = (Fence::opened_by(opening), opening.len() - after_markers(opening).len());
+        let lines = slice(document, part.clone()).lines().skip(usize::from(part.start == self.header.start));
+        let lines = lines.filter(|line| !fence.is_some_and(|fence| fence.is_closed_by(line)));
+        let code: Vec<_> =
+            lines.map(|line| slice(line, margin.min(line.len() - unquoted(line).len())..)).collect();
+        code.join("\n").trim_end().to_owned()
+    }
+
     /// The ranges that can be quoted by themselves: sentences, or the row or code, cut if long.
     pub fn units(&self, document: &str) -> Vec<Range<usize>> {
         self.units_in(slice(document, self.range.clone()))
@@ -212,6 +223,13 @@ pub fn code_block_around(text: &str, at: usize) -> Option<Range<usize>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn code_loses_the_margin_of_its_quote_and_keeps_its_own() {
+        let text = "> ```py\n> >>> if a:\n>     b()\n> ```";
+        let block = blocks(text).next().unwrap();
+        assert_eq!(block.code(text, block.range.clone()), ">>> if a:\n    b()");
+    }
 
     #[test]
     fn the_outline_skips_code_and_counts_characters() {

@@ -11,6 +11,7 @@ use crate::extract::{self, Document, Download, Unreadable, View};
 use crate::markdown::{Heading, outline};
 use crate::rank::{Budget, Coverage, Query, Question, Shortlist, best_sentences, choose, condensed};
 use crate::sites;
+use crate::verify::likeliest_quotes;
 
 /// Characters between two bookmarks.
 pub const STRIDE: usize = 1 << 14;
@@ -40,6 +41,8 @@ pub enum Task<'a> {
     Shortlist { question: Cow<'a, Question>, most: Budget },
     /// Answers with the sentences of a text, as passages.
     Sentences { queries: Vec<String>, budget: Budget },
+    /// Answers with the quotes of a text that bear on each claim, `most` at most.
+    Quotes { title: Cow<'a, str>, claims: Vec<String>, most: usize },
     /// Answers with the offset of a `#fragment`, given a text of `text_bytes` and its anchors.
     Section { name: Cow<'a, str>, text_bytes: usize },
 }
@@ -86,6 +89,7 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
             let sentences = best_sentences(&[text()?], &queries, budget);
             answer(sentences.into_iter().map(|sentence| sentence.passage).collect::<Vec<_>>())
         }
+        Task::Quotes { title, claims, most } => answer(likeliest_quotes(text()?, &title, &claims, most)),
         Task::Section { name, text_bytes } => {
             let (text, anchors) = text()?.split_at_checked(text_bytes)?;
             answer(section(text, &read_anchors(anchors), &name))

@@ -25,10 +25,6 @@ fn is_negation(word: &str) -> bool {
         | "不" | "没" | "沒" | "无" | "無" | "非" | "未" | "别" | "勿" | "否")
 }
 
-pub fn is_negated(text: &str) -> bool {
-    words(text).any(|word| is_negation(&folded(word.text).collect::<String>()))
-}
-
 fn is_filler(word: &str) -> bool {
     matches!(word, "a" | "an" | "the" | "also" | "that" | "же" | "также" | "的" | "了" | "也")
 }

@@ -28,14 +28,14 @@ mod weights;
 pub use budget::{Budget, prefix};
 pub use choose::{choose, condensed};
 pub use coverage::Coverage;
-pub use duplicate::{is_negated, near_duplicate};
+pub use duplicate::near_duplicate;
 pub use passage::{GAP, Passage, is_like_a_head, render};
 pub use query::{Query, Question};
 pub use quotable::{Quotable, best_sentences};
 pub use shortlist::Shortlist;
 pub use terms::{
-    content_terms, continues_word, fold, folded, is_particle, is_stop_word, leans_on_previous, narrow,
-    overlap, stem, words,
+    Word, continues_word, fold, folded, is_particle, is_stop_word, leans_on_previous, narrow, overlap, stem,
+    words,
 };
 #[cfg(test)]
 pub use tests::best_passages;

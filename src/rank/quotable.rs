@@ -16,7 +16,7 @@ use super::structure::{Placed, headings, placed_blocks};
 use super::taken::MOST_HELD;
 use super::terms::leans_on_previous;
 use crate::base::{CharOffsets, slice};
-use crate::markdown::{Fence, Kind, Visible, code_span, visible};
+use crate::markdown::{Kind, Visible, code_span, visible};
 
 /// A query stops drawing once this many of its units have not fitted.
 const MOST_MISFITS: usize = 10;
@@ -186,13 +186,8 @@ impl<'a> Quotes<'a> {
 
     fn words_of(&mut self, unit: &Unit, show_code: fn(&str) -> String) -> String {
         let (document, block) = (self.text(unit.document), &unit.placed.block);
-        let source = slice(document, unit.range.clone());
         if block.kind == Kind::Code {
-            let fence = Fence::opened_by(slice(document, block.header.clone()));
-            let skipped = usize::from(unit.range.start == block.header.start);
-            let code =
-                source.lines().skip(skipped).filter(|line| !fence.is_some_and(|f| f.is_closed_by(line)));
-            return show_code(code.collect::<Vec<_>>().join("\n").trim_end());
+            return show_code(&block.code(document, unit.range.clone()));
         }
         let Range { start, end } = block.range;
         let place = (unit.document, start);

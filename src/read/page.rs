@@ -15,6 +15,7 @@ use crate::ports::{STRIDE, Task, TextIndex, task};
 use crate::rank::{Budget, Coverage, Passage, Question, Shortlist};
 use crate::runtime::Spool;
 use crate::sites;
+use crate::verify::Quote;
 
 /// Nine pages in ten are within this many bytes, and twenty such fit one read of the cache.
 const SHORT: usize = 64 << 10;
@@ -178,6 +179,11 @@ impl Page {
 
     pub fn sentences(&self, queries: Vec<String>, budget: Budget) -> Result<Vec<Passage>, Failure> {
         self.ask(&Task::Sentences { queries, budget }, self.text_bytes)
+    }
+
+    /// For each claim, at most `most` quotes that may state or contradict it. They stand under `title`.
+    pub fn quotes(&self, title: &str, claims: Vec<String>, most: usize) -> Result<Vec<Vec<Quote>>, Failure> {
+        self.ask(&Task::Quotes { title: title.into(), claims, most }, self.text_bytes)
     }
 
     /// The offset of the section that a `#fragment` names.

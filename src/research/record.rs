@@ -150,6 +150,10 @@ pub struct Section {
 }
 
 impl Section {
+    pub fn is_done(&self) -> bool {
+        self.text.is_some() && self.unjudged.is_none()
+    }
+
     pub fn unwritten(kind: SectionKind, heading: String, notes: Vec<usize>, words: usize) -> Self {
         Self { heading, notes, words, text: None, kind, unjudged: None, tally: None }
     }
@@ -313,7 +317,7 @@ impl JobRecord for Record {
             (Status::Running, Phase::Review) => format!("turn {turn}: deciding what is missing, {notes}"),
             (Status::Running, Phase::Outline) => format!("outlining the report, {notes}"),
             (Status::Running, Phase::Write) => {
-                let written = state.sections.iter().filter(|section| section.text.is_some()).count();
+                let written = state.sections.iter().filter(|section| section.is_done()).count();
                 format!("writing: {written} of {} done, {notes}", counted(state.sections.len(), "section"))
             }
             (status, _) => format!("{}, {notes}", status.name()),

@@ -5,15 +5,13 @@ use std::collections::HashSet;
 use super::claim::{Background, Claim, Quote, Verdict};
 use super::figure::Figure;
 use super::phrases::word_start;
-use super::polarity::{is_polar, negations};
+use super::polarity::{negations, plain_words};
 use super::wording::{Wording, share, term};
 use crate::base::{Language, slice};
-use crate::rank::words;
 
 /// The share of one finding's words that must be in the other for both to state one fact.
 const SAME_CLAIM: f32 = 0.75;
 const FEWEST_WORDS: usize = 2;
-const CHINESE_POLAR: &str = "增长加上升涨提高下降减少跌低滑已不未没";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Agreement {
@@ -35,7 +33,8 @@ impl Statement {
 
     fn verdict_from(&self, other: &Self) -> Option<Verdict> {
         let known = other.as_quote.searchable();
-        let background = Background { question: &Wording::of(""), known: &known, results: &[] };
+        let background =
+            Background { question: &Wording::of(""), known: &known, results: &[], is_pointed_at: false };
         self.claim.problem(&[&other.as_quote], &background).map(|problem| problem.verdict)
     }
 
@@ -103,11 +102,7 @@ impl Statement {
 
 /// The words of `prose` apart from negations and directions.
 fn plain_terms(prose: &str) -> Vec<String> {
-    words(prose)
-        .map(|word| word.text)
-        .filter(|word| !is_polar(word) && !CHINESE_POLAR.contains(word))
-        .filter_map(term)
-        .collect()
+    plain_words(prose).filter_map(|word| term(word.text)).collect()
 }
 
 /// Whether two texts in different languages give the same figures and no others, as a translation does.

@@ -142,6 +142,17 @@ pub fn replace_citations(markdown: &str, mut replace: impl FnMut(usize) -> Strin
     edited(markdown, prose_markers(markdown).into_iter().filter_map(edit).collect())
 }
 
+/// Gives each citation another number, and drops the repeats that come of that.
+pub fn renumbered(markdown: &str, new: impl Fn(usize) -> usize) -> String {
+    normalised(&replace_citations(markdown, |number| format!("[{}]", new(number))), |_| true)
+}
+
+/// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
+pub fn for_prompt(quote: &str) -> String {
+    // Only code has several lines, and its brackets are its own.
+    if quote.contains('\n') { quote.replace('\n', "\n  ") } else { without_footnotes(quote) }
+}
+
 /// Text from a model or a page as one inert line, with nothing that reads as a citation.
 pub fn plain(text: &str, limit: usize) -> String {
     let uncited = without_footnotes(&strip_links(&one_line(text, limit * 4)));

@@ -11,12 +11,13 @@ use super::arithmetic::{Sum, follows, is_constant, sums};
 use super::citations::without_markers;
 use super::code::{occurs, unknown_part};
 use super::figure::{Figure, SMALL};
+use super::figures::implied;
 use super::phrases::{Phrases, phrases, word_start};
 use super::polarity::{is_downward, negations, opposed};
 use super::quotations::{SPEECH, quotations, says};
 use super::units::periods;
 use super::wording::{Wording, term, with_units};
-use crate::base::{Language, is_cyrillic, one_line, single_spaced, slice};
+use crate::base::{Language, one_line, single_spaced, slice};
 use crate::markdown::parse;
 
 /// Far more than a sentence or a quoted unit has. It bounds the work on one pair.
@@ -93,10 +94,9 @@ impl Quote {
             };
             let text = without_markers(&standing).replace("**", "").replace('\\', "");
             let header = self.context.lines().rfind(|line| line.contains('|')).filter(|_| text.contains('|'));
-            [
-                read(&header.map_or_else(|| text.clone(), |header| with_units(&text, header))),
-                read(&self.context),
-            ]
+            let mut own = read(&header.map_or_else(|| text.clone(), |header| with_units(&text, header)));
+            own.figures.extend(implied(&own.lower, &own.figures));
+            [own, read(&self.context)]
         })
     }
 
@@ -127,6 +127,8 @@ pub struct Background<'a> {
     pub known: &'a str,
     /// What the same text has rightly calculated.
     pub results: &'a [Figure],
+    /// The writer chose these very quotes, and not just their pages.
+    pub is_pointed_at: bool,
 }
 
 /// One sentence, row or heading.
@@ -220,7 +222,7 @@ impl Claim {
             .or_else(|| self.wrong_quotation(quotes, background))
             .or_else(|| self.wrong_code(quotes, background))
             .or_else(|| doubtful.into_iter().next())
-            .or_else(|| self.opposite(quotes))
+            .or_else(|| self.opposite(quotes, background))
             .or_else(|| self.figures().find_map(|figure| self.other_subject(figure, quotes)))
             .or_else(|| self.unknown_name(quotes, background))
     }
@@ -240,7 +242,8 @@ impl Claim {
                 .iter()
                 .flat_map(move |wording| wording.figures.iter().map(move |it| (place, wording, it)))
         });
-        let rate = periods(clause_text);
+        let is_operand = self.sums.iter().any(|sum| sum.operands.contains(&index));
+        let rate = if is_operand { Vec::new() } else { periods(clause_text) };
         let has_other_rate = |wording: &Wording, figure: &Figure| {
             let its = periods(slice(&wording.lower, wording.clause_of(figure)));
             !figure.is_identifying() && !its.is_empty() && !its.iter().any(|period| rate.contains(period))
@@ -258,7 +261,6 @@ impl Claim {
         if given.clone().any(|(_, wording, figure)| agrees(wording, figure)) || has(background.results) {
             return None;
         }
-        let is_operand = self.sums.iter().any(|sum| sum.operands.contains(&index));
         let is_denied =
             negations(slice(&self.wording.prose, clause.start..claimed.range.start)).next().is_some();
         let is_the_askers = has(&background.question.figures)
@@ -331,10 +333,10 @@ impl Claim {
         Some(Problem::lacking(format!("The source does not have `{}`.", one_line(&part, SHOWN))))
     }
 
-    fn opposite(&self, quotes: &[&Quote]) -> Option<Problem> {
+    fn opposite(&self, quotes: &[&Quote], background: &Background) -> Option<Problem> {
         let read: Vec<_> =
             quotes.iter().map(|quote| quote.wordings()).map(|[own, context]| (own, context)).collect();
-        let place = opposed(&self.wording, &read)?;
+        let place = opposed(&self.wording, &read, background.is_pointed_at)?;
         Some(Problem {
             is_certain: false,
             ..Problem::contradicted("The source says the opposite.".to_owned(), Some(place))
@@ -383,16 +385,13 @@ impl Claim {
             return None;
         }
         let is_abbreviation = |name: &str| !name.contains(char::is_lowercase);
-        // A stem may end in a letter that the word does not have.
-        let is_known = |term: String| {
-            background.known.contains(term.trim_end_matches('i'))
-                || background.known.contains(&term.replace('е', "ё"))
+        let is_known = |name: &str| {
+            let (lower, stem) = (name.to_lowercase(), term(name));
+            // A stem may end in a letter that the word does not have.
+            background.known.contains(&lower)
+                || stem.is_none_or(|stem| background.known.contains(stem.trim_end_matches(['i', 'e'])))
         };
-        let name = self.wording.names().find(|name| {
-            !is_abbreviation(name)
-                && name.is_ascii() | name.contains(is_cyrillic)
-                && !term(name).is_none_or(is_known)
-        })?;
+        let name = self.wording.names().find(|name| !is_abbreviation(name) && !is_known(name))?;
         Some(Problem::doubt(&format!("The source does not mention {name}.")))
     }
 

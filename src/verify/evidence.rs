@@ -73,7 +73,8 @@ impl Evidence {
         mut quotes: Vec<(usize, &'a Quote)>,
         results: &[Figure],
     ) -> Finding<'a> {
-        let background = Background { question: &self.question, known: self.known(), results };
+        let is_pointed_at = !self.is_wide(&quotes.iter().map(|(number, _)| *number).collect::<Vec<_>>());
+        let background = Background { question: &self.question, known: self.known(), results, is_pointed_at };
         let problem = claim.problem(&bare(&quotes), &background);
         if let Some(up_to_it) = problem.as_ref().and_then(|problem| quotes.get_mut(..=problem.quote?)) {
             up_to_it.rotate_right(1);
@@ -81,13 +82,8 @@ impl Evidence {
         Finding { quotes, problem }
     }
 
-    /// Checks `claim` against those quotes of the `cited` sources that are closest to it.
-    pub(super) fn search(&self, claim: &Claim, cited: &[usize], results: &[Figure]) -> Finding<'_> {
-        self.against(claim, closest(claim, &self.quotes(cited)), results)
-    }
-
     /// Whether any of the `cited` sources is more than a quote.
-    pub(super) fn is_wide(&self, cited: &[usize]) -> bool {
+    fn is_wide(&self, cited: &[usize]) -> bool {
         cited.iter().filter_map(|number| self.sources.get(number)).any(|quotes| quotes.len() > 1)
     }
 
@@ -102,7 +98,7 @@ impl Evidence {
         };
         let all = self.quotes(&self.numbers());
         let mut close = all.into_iter().filter(|it| terms.len() > 1 && is_close(it)).take(MOST_QUOTES);
-        let own = self.search(claim, cited, results).quotes;
+        let own = self.quotes(cited);
         close
             .find(|other| {
                 self.against(claim, [own.as_slice(), &[*other]].concat(), results).problem.is_none()
@@ -122,9 +118,20 @@ impl Evidence {
             .is_none_or(|problem| !problem.is_certain)
     }
 
+    /// The quotes of a finding, and then the next likeliest of each source in turn, up to `count`.
+    pub fn with_runners_up<'a>(&'a self, finding: &Finding<'a>, count: usize) -> Vec<(usize, &'a Quote)> {
+        let nth =
+            |rank| self.sources.iter().filter_map(move |(number, quotes)| Some((*number, quotes.get(rank)?)));
+        let others = (0..count)
+            .flat_map(nth)
+            .filter(|(_, quote): &(usize, &Quote)| !finding.quotes.iter().any(|it| ptr::eq(it.1, *quote)));
+        finding.quotes.iter().copied().chain(others).take(count.max(finding.quotes.len())).collect()
+    }
+
     /// Checks a claim against whole pages, of which the sources hold the likeliest sentences.
-    pub fn find(&self, claim: &Claim, results: &[Figure]) -> Finding<'_> {
-        let Finding { quotes, problem } = self.search(claim, &self.numbers(), results);
+    pub(super) fn find(&self, claim: &Claim, results: &[Figure]) -> Finding<'_> {
+        let Finding { quotes, problem } =
+            self.against(claim, closest(claim, &self.quotes(&self.numbers())), results);
         let bare = bare(&quotes);
         let has_figure =
             claim.figures().any(|figure| !figure.is_casual && bare.iter().any(|it| it.has_figure(figure)));
@@ -134,6 +141,7 @@ impl Evidence {
         let is_same_language =
             bare.first().is_some_and(|quote| quote.wording().language == claim.wording.language);
         let is_related = match is_same_language {
+            true if claim.wording.terms().is_empty() => has_figure,
             true if has_figure || is_contradicted => found >= PICKED_OVERLAP_WITH_FIGURE,
             true => found >= PICKED_OVERLAP,
             false => has_figure || is_contradicted && found > 0.0,
@@ -149,7 +157,15 @@ impl Evidence {
             None if !is_related => Some(Problem::doubt(reason)),
             other => other,
         };
-        Finding { quotes, problem }
+        // A judge may see that a sentence which code passed over is the right one.
+        let is_given =
+            |figure: &Figure| self.sources.values().flatten().any(|quote| quote.has_figure(figure));
+        let is_passed_over = claim.figures().all(is_given)
+            && !claim.figures().all(|figure| bare.iter().any(|it| it.has_figure(figure)));
+        Finding {
+            quotes,
+            problem: problem.map(|it| Problem { is_certain: it.is_certain && !is_passed_over, ..it }),
+        }
     }
 }
 
@@ -193,8 +209,20 @@ fn closest<'a>(claim: &Claim, all: &[(usize, &'a Quote)]) -> Vec<(usize, &'a Quo
             break;
         };
         if !chosen.iter().any(|(_, quote)| quote.has_figure(figure)) {
+            let has_rival = nearest.1.wording().figures.iter().any(|other| other.is_like(figure));
+            // Of two settings with a default each, the one that has all the words of the other and more is meant.
+            let is_outdone = |quote: &Quote| {
+                let (its, nearest) = (quote.terms(), nearest.1.terms());
+                let count = |a: &HashSet<&str>, b: &HashSet<&str>| {
+                    wording
+                        .terms_in(clause.clone())
+                        .filter(|term| a.contains(term) && !b.contains(term))
+                        .count()
+                };
+                has_rival && count(&its, &nearest) == 0 && count(&nearest, &its) > 0
+            };
             let is_close = |(own, (_, quote)): &(f32, (usize, &Quote))| {
-                *own >= most * NEARLY_AS_CLOSE || claim.is_foreign_to(&[quote])
+                *own >= most * NEARLY_AS_CLOSE && !is_outdone(quote) || claim.is_foreign_to(&[quote])
             };
             chosen.push(bringer.filter(is_close).map_or(nearest, |(_, it)| it));
         }

@@ -70,6 +70,8 @@ pub struct Figure {
     pub is_ordinal: bool,
     /// It may be a manner of speaking, so it is wrong only if a quote gives another in its place.
     pub is_casual: bool,
+    /// A source does not write it, so it bears a claim out and contradicts none.
+    pub is_implied: bool,
 }
 
 pub fn is_same(a: f64, b: f64) -> bool {
@@ -112,6 +114,7 @@ impl Figure {
             claimed.readings.iter().flat_map(|ours| self.readings.iter().map(move |its| (*ours, *its)));
         pairs.any(|(ours, its)| match (ours.unit, its.unit) {
             (Some(a), Some(b)) if a.dimension != b.dimension => false,
+            (None, _) if self.is_implied => false,
             _ if ours.is_calendar() || its.is_calendar() => ours == its,
             _ if self.is_year && (claimed.is_year || ours.unit.is_some()) => {
                 is_same(ours.number.value, its.number.value)
@@ -123,7 +126,16 @@ impl Figure {
                     && !self.is_casual
                     && is_same(ours.base(), its.base())
             }
+            // Neither "9 gates" nor "gate B9" is 9 km.
+            (Some(_), None)
+                if self.is_identifying() || !self.noun.is_empty() && self.noun != claimed.noun =>
+            {
+                false
+            }
             (None, Some(unit)) if unit.dimension == Dimension::Percent && !claimed.noun.is_empty() => false,
+            (None, Some(_)) if !claimed.noun.is_empty() && claimed.bound == Bound::Exact => {
+                is_same(ours.number.value, its.number.value)
+            }
             _ => claimed.rounds(Reading { unit: None, ..ours }, its.number.value, self.bound, false),
         })
     }
@@ -148,7 +160,7 @@ impl Figure {
         let (value, size) = (reading.base(), reading.unit.map_or(1.0, |unit| unit.size));
         let (gap, coarse) = ((value - exact).abs(), reading.coarse_step() * size);
         // A temperature's zero is arbitrary, so no share of it means anything.
-        let is_temperature = reading.dimension() == Some(Dimension::Temperature);
+        let is_temperature = is_converted && reading.dimension() == Some(Dimension::Temperature);
         let share = if is_temperature { gap / exact.abs().max(20.0) } else { gap / exact.abs() };
         let is_nearest = |step: f64| gap <= step * 0.500_001;
         let is_open = matches!(source, Bound::Over | Bound::Under);
@@ -173,6 +185,7 @@ impl Figure {
             other => other,
         };
         match (kind(self), kind(other)) {
+            _ if self.is_implied => false,
             (None, None) if self.is_year || other.is_year => self.is_year == other.is_year,
             (None, None) if self.label.is_some() && self.label == other.label => true,
             (None, None) => !self.noun.is_empty() && self.noun == other.noun,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::figure::{Bound, Figure, Reading, SMALL};
 use super::numerals::{self, Notation, Number, is_space, next_word, power};
 use super::phrases::{Phrases, phrases, word_end, word_start};
-use super::units::{self, Dimension, Unit};
+use super::units::{self, DAY, Dimension, Unit, YEAR};
 use crate::base::{
     char_at, char_before, han_digit, han_scale, is_cjk, is_cyrillic, month, run_end, run_start, slice,
     word_scale,
@@ -45,8 +45,20 @@ const IDIOMS: [(f64, Dimension, Phrases); 9] = [
     (25.0, Dimension::Percent, phrases!("a quarter of|by a quarter|one quarter|one-quarter|четверть")),
     (75.0, Dimension::Percent, phrases!("three quarters|three-quarters|три четверти")),
 ];
-const NO_NUMBERS: Phrases =
-    phrases!("one of|один из|одна из|одно из|одним из|одной из|十分|一些|一样|一直|一定|一般|一致|一旦|一起");
+#[rustfmt::skip]
+const SPANS: [(f64, Phrases); 7] = [
+    (60.0, phrases!("a minute|минуту")),
+    (3600.0, phrases!("an hour|hourly|час")),
+    (DAY, phrases!("a day|daily|сутки")),
+    (7.0 * DAY, phrases!("a week|weekly|неделю")),
+    (YEAR, phrases!("a year|yearly|annual*|год")),
+    (10.0 * YEAR, phrases!("decade|десятилети*")),
+    (100.0 * YEAR, phrases!("century|столети*")),
+];
+const OUT_OF: Phrases = phrases!("in|out of|of|из");
+const NO_NUMBERS: Phrases = phrases!(
+    "one of|один из|одна из|одно из|одним из|одной из|十分|一些|一样|一直|一定|一般|一致|一旦|一起|一两|两三|三四个|三元组|二元组"
+);
 
 /// `lower` is `text` in lower case, at the same offsets.
 pub fn figures(text: &str, lower: &str) -> Vec<Figure> {
@@ -64,7 +76,11 @@ pub fn figures(text: &str, lower: &str) -> Vec<Figure> {
             && char_at(lower, at + 1).is_some_and(|c| c.is_ascii_digit())
             && char_before(lower, at).is_none_or(|c| " =<>(".contains(c));
         let end = if c.is_ascii_digit() || opens_decimal {
-            reader.date(at).or_else(|| reader.clock(at)).or_else(|| reader.digits(at))
+            reader
+                .date(at)
+                .or_else(|| reader.decade(at))
+                .or_else(|| reader.clock(at))
+                .or_else(|| reader.digits(at))
         } else if c.is_alphabetic() {
             reader.idiom(at).or_else(|| reader.month(at)).or_else(|| reader.spelled(at))
         } else {
@@ -73,6 +89,31 @@ pub fn figures(text: &str, lower: &str) -> Vec<Figure> {
         at = end.unwrap_or_else(|| word_end(lower, at)).max(at + c.len_utf8());
     }
     reader.found
+}
+
+/// Figures that a source gives without writing them: "a week" is 7 days, and "one in four" is 25%.
+pub fn implied(lower: &str, written: &[Figure]) -> Vec<Figure> {
+    let figure = |range, value, dimension| {
+        let readings = vec![Reading { number: Number::whole(value), unit: Some(Unit::of(dimension)) }];
+        Figure {
+            range,
+            readings,
+            bound: Bound::About,
+            is_casual: true,
+            is_implied: true,
+            ..Figure::default()
+        }
+    };
+    let spans = SPANS.iter().filter_map(|(seconds, names)| {
+        Some(figure(names.find(lower).map(|at| at..at)?, *seconds, Dimension::Duration))
+    });
+    let is_share = |[part, whole]: &&[Figure; 2]| {
+        OUT_OF.is(slice(lower, part.range.end..whole.range.start).trim()) && !whole.is_identifying()
+    };
+    let shares = written.array_windows().filter(is_share).map(|[part, whole]| {
+        figure(part.range.start..whole.range.end, 100.0 * part.value() / whole.value(), Dimension::Percent)
+    });
+    spans.chain(shares).collect()
 }
 
 /// Each method reads what starts at an offset, if that is of its kind, and returns where it ends.
@@ -143,6 +184,35 @@ impl<'a> Reader<'a> {
         let readings = vec![Reading { number: Number::whole(year.into()), unit: None }];
         let digits = year.to_string();
         self.found.push(Figure { range: start..end, readings, digits, is_year: true, ..Figure::default() });
+        Some(end)
+    }
+
+    /// 1980s, 80-е or 20世纪80年代.
+    fn decade(&mut self, start: usize) -> Option<usize> {
+        let (first, first_end) = self.integer(start)?;
+        let inside = self
+            .after(self.skip_space(first_end))
+            .strip_prefix("世纪")
+            .map(|rest| self.skip_space(self.lower.len() - rest.len()));
+        let (century, (number, end)) =
+            inside.map_or(Some((20, (first, first_end))), |at| Some((first, self.integer(at)?)))?;
+        let ending = phrases!("s|'s|-е|-х|年代")
+            .opening(self.after(self.skip_space(end)))
+            .filter(|_| number % 10 == 0)?;
+        // "30s" and "300 s" are seconds, unless it is "the 30s".
+        let is_seconds = self.after(self.skip_space(end)).starts_with('s')
+            && (self.skip_space(end) > end || number < 1500 && !self.before(start).ends_with("the"));
+        (!is_seconds).then_some(())?;
+        let year = if number < 100 { century.saturating_sub(1) * 100 + number } else { number };
+        let (end, readings) =
+            (self.skip_space(end) + ending, vec![Reading { number: Number::whole(year.into()), unit: None }]);
+        self.found.push(Figure {
+            range: start..end,
+            readings,
+            digits: year.to_string(),
+            is_year: true,
+            ..Figure::default()
+        });
         Some(end)
     }
 
@@ -306,8 +376,8 @@ impl<'a> Reader<'a> {
     }
 
     fn bound_before(&self, at: usize) -> Option<(Bound, usize)> {
-        let found =
-            BOUNDS_BEFORE.iter().filter_map(|(bound, names)| Some((*bound, names.ending(self.before(at))?)));
+        let before = self.before(at).strip_suffix(" a").unwrap_or(self.before(at));
+        let found = BOUNDS_BEFORE.iter().filter_map(|(bound, names)| Some((*bound, names.ending(before)?)));
         let (bound, start) = found.min_by_key(|(_, start)| *start)?;
         // "Must not be more than 5" and "just over 5" turn or blur what follows.
         let is_turned = phrases!("not be|never|not|just|slightly|чуть|немного|不能|不得|不应|不会")
@@ -401,7 +471,7 @@ impl<'a> Reader<'a> {
                 let at = self.skip_space(end + gap);
                 let (found, length) = units::opening(self.after(at));
                 let names_the_year =
-                    figure.is_year && !has_scale && phrases!("г|год*|年|s").opening(self.after(at)).is_some();
+                    figure.is_year && !has_scale && phrases!("г|год*|年").opening(self.after(at)).is_some();
                 if length > 0 && !figure.is_ordinal {
                     (units, end) = (if names_the_year { Vec::new() } else { found }, at + length);
                     figure.bound = if is_more { Bound::Over } else { figure.bound };
@@ -413,7 +483,15 @@ impl<'a> Reader<'a> {
         }
         let between = |start: usize| slice(self.lower, previous_end..start).trim_matches(is_space);
         let ends_range = !self.found.is_empty() && RANGE.is(between(start));
-        if let Some(sign) = self.minus(start).filter(|_| !ends_range && figure.label.is_none()) {
+        // 氧-18 is a name.
+        let is_hyphen = |sign: usize| {
+            let follows_noun = char_before(self.lower, sign)
+                .is_some_and(|c| is_cjk(c) && c.is_alphabetic() && !"为是至到达了约于".contains(c));
+            follows_noun && self.after(sign).starts_with('-') && units.is_empty()
+        };
+        if let Some(sign) =
+            self.minus(start).filter(|sign| !ends_range && figure.label.is_none() && !is_hyphen(*sign))
+        {
             (numbers, start) = (numbers.iter().map(|number| number.times(-1.0)).collect(), sign);
             figure.is_year = false;
         }

@@ -80,7 +80,10 @@ pub fn values(digits: &str, notation: Notation) -> Vec<Number> {
     let (with_point, with_comma) = (read('.', ','), read(',', '.'));
     match notation {
         Notation::DecimalPoint => with_point.or(with_comma).into_iter().collect(),
-        Notation::DecimalComma if digits.contains(',') => with_comma.or(with_point).into_iter().collect(),
+        // Nobody writes five hundred as 500,000.
+        Notation::DecimalComma if digits.contains(',') && !digits.ends_with(",000") => {
+            with_comma.or(with_point).into_iter().collect()
+        }
         _ => with_point.into_iter().chain(with_comma.filter(|other| Some(*other) != with_point)).collect(),
     }
 }

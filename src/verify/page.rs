@@ -5,9 +5,10 @@ use std::mem;
 use std::ops::Range;
 
 use super::claim::Quote;
+use super::quotations::joined_in_quotations;
 use super::wording::{Wording, term};
 use crate::base::{one_line, slice};
-use crate::markdown::{Block, Fence, Kind, Visible, blocks, visible, without_targets};
+use crate::markdown::{Block, Kind, Visible, blocks, visible, without_targets};
 use crate::rank::{folded, leans_on_previous, words};
 
 const LONGEST_CONTEXT: usize = 300;
@@ -62,7 +63,10 @@ fn places(page: &str) -> impl Iterator<Item = Place> {
             let leans_on = if leans_on_previous(slice(page, range.clone())) { before } else { 0..0 };
             Place { block: block.clone(), range, above: [heading.clone(), introduction.clone()], leans_on }
         };
-        block.units(page).into_iter().map(place).collect::<Vec<_>>()
+        let start = block.range.start;
+        let units = block.units(page).into_iter().map(|unit| unit.start - start..unit.end - start).collect();
+        let units = joined_in_quotations(if block.kind == Kind::Prose { text } else { "" }, units);
+        units.into_iter().map(|unit| start + unit.start..start + unit.end).map(place).collect::<Vec<_>>()
     })
 }
 
@@ -70,9 +74,11 @@ impl Place {
     fn quote(&self, page: &str, title: &str) -> Quote {
         let Range { start, end } = self.block.range;
         let text = if self.block.kind == Kind::Code {
-            let lines =
-                slice(page, self.range.clone()).lines().filter(|line| Fence::opened_by(line).is_none());
-            lines.collect::<Vec<_>>().join("\n")
+            self.block.code(page, self.range.clone())
+        } else if self.block.kind == Kind::TableHeader {
+            visible(slice(page, self.range.clone()).lines().next().unwrap_or_default())
+                .trim_matches(['|', ' '])
+                .to_owned()
         } else {
             let words = Visible::of(slice(page, start..end))
                 .within(self.range.start - start..self.range.end - start, str::to_owned);
@@ -164,8 +170,8 @@ impl<'a> Index<'a> {
     }
 }
 
-/// For each claim, the quotes of the whole `page` that are likeliest to state or contradict it, best first.
-pub fn likeliest_quotes(page: &str, title: &str, claims: &[String]) -> Vec<Vec<Quote>> {
+/// For each claim, the quotes of the whole `page` that are likeliest to state or contradict it, best first and `most` at most.
+pub fn likeliest_quotes(page: &str, title: &str, claims: &[String], most: usize) -> Vec<Vec<Quote>> {
     let keys_of = |claim: &String| -> HashSet<String> {
         let wording = Wording::of(claim);
         let values: Vec<_> =
@@ -202,6 +208,7 @@ pub fn likeliest_quotes(page: &str, title: &str, claims: &[String]) -> Vec<Vec<Q
         index
             .best(keys, listed.len())
             .into_iter()
+            .take(most)
             .filter_map(|place| Some(listed.get(place)?.quote(page, title)))
             .collect()
     };

@@ -6,10 +6,11 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::figure::Figure;
 use super::phrases::{Phrases, phrases};
 use super::wording::{Clause, Wording, share};
-use crate::base::{Language, slice};
-use crate::rank::words;
+use crate::base::{Language, count_words, slice};
+use crate::rank::{Word, words};
 
 /// The share of a clause's words that a sentence needs in order to be about the same thing.
 const SAME_MATTER: f32 = 0.74;
@@ -23,38 +24,40 @@ const NO_NEGATIONS: Phrases = phrases!(
 );
 /// Words that may stand for a negation in a paraphrase.
 const NEGATIVES: Phrases = phrases!(
-    "without|nothing|nobody|non|only|unless|except|instead|rather|hardly|rarely|seldom|few|lack*|fail*|refus*|declin*|den*|reject*|prevent*|avoid*|stop*|block*|prohibit*|forbid*|ban|bans|banned|disabl*|ignor*|skip*|omit*|exclud*|absen*|missing|free|off|false|optional|regardless|impossib*|incompat*|independ*|invalid|ineffect*|insuffic*|illegal|disallow*|un*|без*|бес*|не*|только|лишь|кроме|вместо|отсутств*|запре*|отказ*|отключ*|исключ*|лиш*|非|否|别|仅|只|禁|拒|缺|免|难|停|失|止"
+    "without|nothing|nobody|non|only|unless|except|instead|rather|hardly|rarely|seldom|few|lack*|fail*|refus*|declin*|den*|reject*|prevent*|avoid*|stop*|block*|prohibit*|forbid*|ban|bans|banned|disabl*|ignor*|skip*|remov*|drop*|deprecat*|ended|little|избег*|удал*|прекра*|避|删|除|关|omit*|exclud*|absen*|missing|free|off|false|optional|regardless|impossib*|incompat*|independ*|invalid|ineffect*|insuffic*|illegal|disallow*|un*|без*|бес*|не*|только|лишь|кроме|вместо|отсутств*|запре*|отказ*|отключ*|исключ*|лиш*|非|否|别|仅|只|禁|拒|缺|免|难|停|失|止"
 );
 const CONDITIONS: Phrases = phrases!(
     "if|unless|when|whether|until|once|or|otherwise|если|когда|ли|пока|или|иначе|如果|若|是否|时|否则"
 );
-const CONTRACTED: Phrases = phrases!("t|doesn|don|didn|isn|aren|wasn|weren");
+/// What is left of "n't", and words that only affirm.
+const AUXILIARIES: Phrases = phrases!("t|doesn|don|didn|isn|aren|wasn|weren|можно|可以|已");
 const CONTRAST: Phrases = phrases!("unlike|в отличие");
 const COMPARISON: Phrases = phrases!("than|чем|比");
 const NEGATIVE_PREFIXES: [&str; 8] = ["un", "in", "im", "il", "dis", "non", "a", "не"];
 
 const RISE: Phrases = phrases!(
-    "rose|rise|rises|risen|rising|grew|grow*|increas*|gain*|up|climb*|jump*|surg*|soar*|rais*|boost*|more|higher|larger|bigger|greater|вырос*|выраст*|возрос*|рост|роста|ростом|раст*|прирост*|увелич*|повыс*|повыш*|подня*|подорож*|больше|выше|增长|增加|上升|上涨|提高|提升|增至|升至|涨|更高|更多|更大|高于"
+    "rose|rise|rises|risen|rising|grew|grow*|increas*|gain*|up|climb*|jump*|surg*|soar*|rais*|boost*|widen*|accelerat*|ускор*|加快|扩大|more|higher|larger|bigger|greater|вырос*|выраст*|возрос*|рост|роста|ростом|раст*|прирост*|увелич*|повыс*|повыш*|подня*|подорож*|больше|выше|增长|增加|上升|上涨|提高|提升|增至|升至|涨|更高|更多|更大|高于"
 );
 const FALL: Phrases = phrases!(
-    "fell|fall*|drop*|declin*|decreas*|down|shrank|shrunk|shrink*|reduc*|cut|cuts|plung*|slump*|slid|sank|lower*|less|fewer|smaller|упал*|паден*|пада*|сниз*|сниж*|сократ*|сокращ*|уменьш*|пониз*|пониж*|подешев*|меньше|ниже|下降|减少|下跌|降低|下滑|降至|缩减|跌|更低|更少|更小|低于"
+    "fell|fall*|drop*|declin*|decreas*|down|shrank|shrunk|shrink*|reduc*|cut|cuts|plung*|slump*|slid|narrowed|slowed|замедл*|放缓|收窄|sank|lower*|less|fewer|smaller|упал*|паден*|пада*|сниз*|сниж*|сократ*|сокращ*|уменьш*|пониз*|пониж*|подешев*|меньше|ниже|下降|减少|下跌|降低|下滑|降至|缩减|跌|更低|更少|更小|低于"
 );
 const LOSS: Phrases = phrases!("loss|losses|lost|deficit*|убыт*|дефицит*|亏损|赤字");
 #[rustfmt::skip]
-const OPPOSITES: [(Phrases, Phrases); 13] = [
+const OPPOSITES: [(Phrases, Phrases); 14] = [
     (RISE, FALL),
-    (phrases!("profit|profits|surplus|won|wins|прибыл*|профицит*|盈利|利润|盈余"), LOSS),
+    (phrases!("profit|profits|surplus|won|wins|прибыл*|профицит*|盈利|获利|利润|盈余"), LOSS),
     (phrases!("faster|quicker|быстрее|更快"), phrases!("slower|медленнее|更慢")),
     (phrases!("longer|длиннее|дольше|更长"), phrases!("shorter|короче|更短")),
     (phrases!("better|improv*|лучше|улучш*|更好|改善"), phrases!("worse*|хуже|ухудш*|更差|恶化")),
     (phrases!("before|earlier|раньше|перед|之前"), phrases!("after|since|later|позже|после|之后")),
     (phrases!("enabl*|включен*|启用|开启"), phrases!("disabl*|отключ*|выключ*|禁用|关闭")),
     (phrases!("allow*|permit*|approv*|accept*|разреш*|одобр*|允许|批准"), phrases!("forbid*|prohibit*|banned|bans|reject*|запре*|отклон*|禁止|拒绝|否决")),
+    (phrases!("added|introduced|добав*|新增|添加"), phrases!("removed|удален*|удалил*|移除|删除")),
     (phrases!("includ*|包括|包含"), phrases!("exclud*|排除")),
     (phrases!("maximum|highest|largest|максимальн*|最大|最高"), phrases!("minimum|lowest|smallest|минимальн*|最小|最低")),
     (phrases!("required|mandatory|обязательн*|必须"), phrases!("optional|необязательн*|可选")),
     (phrases!("opened|открыл*|开业"), phrases!("closed|закрыл*|停业")),
-    (phrases!("succeed*|удал*|成功"), phrases!("failed|fails|провал*|失败")),
+    (phrases!("succeed*|удалось|成功"), phrases!("failed|fails|провал*|失败")),
 ];
 
 /// Whether the words in `range` say that something is below zero or going down.
@@ -67,9 +70,15 @@ pub fn has_direction(text: &str) -> bool {
     RISE.occurs_in(text) || FALL.occurs_in(text)
 }
 
-/// Whether a word says only which way a statement goes.
-pub fn is_polar(word: &str) -> bool {
-    NEGATIONS.is(word) || OPPOSITES.iter().any(|(one, other)| one.is(word) || other.is(word))
+/// The words of lower-case `text` but those that say only which way a statement goes.
+pub fn plain_words(text: &str) -> impl Iterator<Item = Word<'_>> {
+    let mut polar_end = 0;
+    words(text).filter(move |word| {
+        let lists = OPPOSITES.iter().flat_map(|(one, other)| [one, other]).chain([&NEGATIONS, &AUXILIARIES]);
+        let length = lists.filter_map(|list| list.opening(slice(text, word.start..))).max();
+        polar_end = polar_end.max(word.start + length.unwrap_or(0));
+        word.start >= polar_end
+    })
 }
 
 /// Where each negation in lower-case `text` ends.
@@ -109,7 +118,7 @@ impl<'a> Part<'a> {
 
     /// Without those that say only which way it goes.
     fn plain_terms(self) -> Vec<&'a str> {
-        let plain = words(self.text()).filter(|word| !is_polar(word.text) && !CONTRACTED.is(word.text));
+        let plain = plain_words(self.text());
         plain
             .map(|word| self.clause.range.start + word.start)
             .flat_map(|at| self.wording.terms_in(at..at + 1))
@@ -147,7 +156,14 @@ impl<'a> Part<'a> {
         let from = self.clause.range.start + ends.next().filter(|_| ends.next().is_none())?;
         let scope: Vec<_> =
             self.wording.terms_in(from..self.clause.range.end).take(SCOPE * self.weight()).collect();
-        (!scope.is_empty()).then_some(scope)
+        // "Замораживать нельзя" denies what comes before it.
+        let ends_with_denial = scope.is_empty() && self.text().contains("нельзя");
+        Some(if ends_with_denial {
+            self.terms().filter(|term| !term.starts_with("нельз")).collect()
+        } else {
+            scope
+        })
+        .filter(|it: &Vec<_>| !it.is_empty())
     }
 
     /// Whether this affirms what `other` denies.
@@ -167,17 +183,18 @@ impl<'a> Part<'a> {
         }
     }
 
+    fn figures(self) -> impl Iterator<Item = &'a Figure> {
+        self.wording
+            .figures
+            .iter()
+            .filter(move |it| self.clause.range.contains(&it.range.start) && !it.is_casual)
+    }
+
     /// Whether the two give the same figure.
     fn shares_a_figure(self, claimed: Self) -> bool {
-        let figures = |part: Self| {
-            part.wording
-                .figures
-                .iter()
-                .filter(move |it| part.clause.range.contains(&it.range.start) && !it.is_casual)
-        };
-        let has_amount = figures(claimed).any(|figure| !figure.is_identifying());
-        let mut wanted = figures(claimed).filter(|figure| figure.is_identifying() != has_amount);
-        wanted.any(|wanted| figures(self).any(|figure| figure.bears_out(wanted)))
+        let has_amount = claimed.figures().any(|figure| !figure.is_identifying());
+        let mut wanted = claimed.figures().filter(|figure| figure.is_identifying() != has_amount);
+        wanted.any(|wanted| self.figures().any(|figure| figure.bears_out(wanted)))
     }
 
     /// "A is faster than B" is "B is slower than A".
@@ -205,14 +222,15 @@ impl<'a> Part<'a> {
 }
 
 /// The quote that says the opposite of a clause of `claim`, if none says the same. Each comes with its context.
-pub fn opposed(claim: &Wording, quotes: &[(&Wording, &Wording)]) -> Option<usize> {
+/// `is_pointed_at` if the writer chose the quotes, which shows them to be about the same thing in any language.
+pub fn opposed(claim: &Wording, quotes: &[(&Wording, &Wording)], is_pointed_at: bool) -> Option<usize> {
     Part::all(claim).filter(|ours| !ours.is_conditional()).find_map(|ours| {
         let (plain, mut stances) = (ours.plain_terms(), Vec::new());
         for (index, (quote, context)) in quotes.iter().enumerate() {
             let context = context.terms();
-            stances.extend(
-                Part::all(quote).filter_map(|its| Some((index, stance(ours, &plain, its, &context)?))),
-            );
+            stances.extend(Part::all(quote).filter_map(|its| {
+                Some((index, stance(ours, &plain, its, &context, is_pointed_at && quotes.len() == 1)?))
+            }));
         }
         // The clause that is most like the claim's decides, and of equals one that agrees.
         let best = stances.into_iter().max_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));
@@ -221,11 +239,22 @@ pub fn opposed(claim: &Wording, quotes: &[(&Wording, &Wording)]) -> Option<usize
 }
 
 /// If `its` is about the same thing as `ours`: how alike they are, and whether they are opposed.
-fn stance(ours: Part, plain: &[&str], its: Part, context: &HashSet<&str>) -> Option<(f32, bool)> {
+fn stance(
+    ours: Part,
+    plain: &[&str],
+    its: Part,
+    context: &HashSet<&str>,
+    is_alone: bool,
+) -> Option<(f32, bool)> {
     let is_foreign = ours.wording.language != its.wording.language;
     let own = share(plain.iter().copied(), &its.terms().collect());
     let shares_a_figure = its.shares_a_figure(ours);
-    if own == 0.0 && !shares_a_figure {
+    // Without a dictionary, only two bare statements can be compared across languages.
+    let lengths = [ours, its].map(|part| count_words(&part.wording.text));
+    let are_bare = [ours, its].iter().all(|part| part.wording.clauses.len() == 1);
+    let is_as_long = lengths.iter().all(|a| lengths.iter().all(|b| *a <= b * 2));
+    let is_translation = is_foreign && are_bare && (shares_a_figure || is_alone && is_as_long);
+    if own == 0.0 && !shares_a_figure && !is_translation {
         return None;
     }
     let around = share(plain.iter().copied(), &its.sentence_terms().union(context).copied().collect());
@@ -237,21 +266,29 @@ fn stance(ours: Part, plain: &[&str], its: Part, context: &HashSet<&str>) -> Opt
             _ => false,
         };
         let by_prefix = || around >= 0.6 && (ours.differs_by_a_prefix(its) || its.differs_by_a_prefix(ours));
-        (is_close || shares_a_figure) && OPPOSITES.iter().any(is_opposite) || plain.len() > 2 && by_prefix()
+        (is_close || shares_a_figure || is_translation) && OPPOSITES.iter().any(is_opposite)
+            || plain.len() > 2 && by_prefix()
     };
     let by_negation = || {
         if is_foreign {
-            // Without a dictionary, only two bare statements of one figure can be compared.
-            let is_bare = |part: Part| part.wording.clauses.len() == 1;
-            shares_a_figure && is_bare(ours) && is_bare(its) && (ours.affirms(its) || its.affirms(ours))
+            is_translation && (ours.affirms(its) || its.affirms(ours))
         } else {
-            is_close && (ours.affirms_denied(its) || its.affirms_denied(ours))
+            // "It did not kill 300" denies only the figure.
+            let denies_a_figure =
+                ours.is_negated() && !shares_a_figure && ours.figures().any(|it| !it.is_identifying());
+            is_close && !denies_a_figure && (ours.affirms_denied(its) || its.affirms_denied(ours))
         }
     };
     let is_opposed = !its.is_conditional() && if is_negated { by_negation() } else { by_direction() };
     // A negated claim is nearer to any negated clause on its matter than to one that only mentions the matter.
     let agrees_in_denial = ours.is_negated() && its.is_negated() && own >= 0.5;
-    let bonus = [(shares_a_figure, 2.0), (agrees_in_denial, 1.0), (is_opposed && !is_negated, 0.1)];
+    let has_predicate = plain.last().is_some_and(|last| its.terms().any(|term| term == *last));
+    let bonus = [
+        (shares_a_figure, 2.0),
+        (agrees_in_denial, 1.0),
+        (is_opposed && !is_negated, 0.1),
+        (has_predicate, 0.05),
+    ];
     let bonus: f32 = bonus.iter().filter(|(applies, _)| *applies).map(|(_, worth)| worth).sum();
     Some((own + around / 2.0 + bonus, is_opposed))
 }

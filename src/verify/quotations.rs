@@ -9,6 +9,8 @@ use crate::rank::{continues_word, fold};
 
 /// Fewer words in quotation marks are as often a name or irony, unless someone is said to have said them.
 const FEWEST_WORDS: usize = 4;
+/// Between marks that are further apart, one of them is a stray.
+const LONGEST_BYTES: usize = 1000;
 const MARKS: [(char, &str); 8] =
     [('"', "\""), ('“', "”"), ('«', "»"), ('„', "“”"), ('「', "」"), ('『', "』"), ('‘', "’"), ('\'', "'")];
 pub const SPEECH: Phrases = phrases!(
@@ -16,7 +18,7 @@ pub const SPEECH: Phrases = phrases!(
 );
 
 /// What stands between quotation marks, the marks included.
-pub fn quoted(text: &str) -> Vec<Range<usize>> {
+fn quoted(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut open: Option<(usize, &str)> = None;
     let mut in_code = false;
@@ -39,6 +41,18 @@ pub fn quoted(text: &str) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+/// The `sentences` of `text`, with those that one quotation spans as one.
+pub fn joined_in_quotations(text: &str, mut sentences: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    let quotations = if sentences.len() > 1 { quoted(text) } else { Vec::new() };
+    sentences.dedup_by(|next, kept| {
+        let is_inside = quotations
+            .iter()
+            .any(|it| it.start < kept.end && it.end > next.start && it.len() < LONGEST_BYTES);
+        is_inside.then(|| kept.end = next.end).is_some()
+    });
+    sentences
 }
 
 /// The quotations in `text` that claim to be someone's very words.

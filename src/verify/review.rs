@@ -133,8 +133,7 @@ impl<'a> Review<'a> {
             let uncited = || (!is_aside).then(|| Problem::doubt("It cites no source."));
             return without_quotes(particulars.or_else(uncited));
         }
-        let check = if evidence.is_wide(&piece.cited) { Evidence::search } else { Evidence::check };
-        let Finding { quotes, problem } = check(evidence, claim, &piece.cited, results);
+        let Finding { quotes, problem } = evidence.check(claim, &piece.cited, results);
         let is_unrelated = || {
             let quotes = bare(&quotes);
             // A sentence with many citations sums them up in words of its own.
@@ -171,11 +170,6 @@ impl<'a> Review<'a> {
         };
         let cases = self.for_judge().map(|it| (case(it), it.1.finding.problem.as_ref()));
         cases.map(|((text, quotes), problem)| Case { text, quotes, problem }).collect()
-    }
-
-    /// The quotes that the text was checked against, by source, with repeats.
-    pub fn quotes(&self) -> impl Iterator<Item = (usize, &'a Quote)> {
-        self.reviewed.iter().flat_map(|it| it.finding.quotes.iter().copied())
     }
 
     /// The text for a reader. `rulings` follow the cases; where there is none, code's verdict stands as a mark.

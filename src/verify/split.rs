@@ -8,7 +8,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use super::citations::{CitationMarker, normalised, prose_markers, without_markers};
 use super::claim::Claim;
 use super::phrases::{Phrases, phrases};
-use super::quotations::quoted;
+use super::quotations::joined_in_quotations;
 use super::wording::with_units;
 use crate::base::{count_words, line_start, run_end, run_start, single_spaced, slice, trimmed};
 use crate::markdown::{is_terminator, parse, sentences};
@@ -116,12 +116,7 @@ fn blocks(markdown: &str) -> Vec<Block> {
 /// The sentences of a paragraph. A quotation of several stays in one piece.
 fn whole_sentences(markdown: &str, paragraph: &Range<usize>) -> Vec<Range<usize>> {
     let text = slice(markdown, paragraph.clone());
-    let quotations = quoted(text);
-    let mut found: Vec<_> = sentences(text).collect();
-    found.dedup_by(|next, kept| {
-        let is_inside = quotations.iter().any(|it| it.start < kept.end && it.end > next.start);
-        is_inside.then(|| kept.end = next.end).is_some()
-    });
+    let found = joined_in_quotations(text, sentences(text).collect());
     found.into_iter().map(|range| paragraph.start + range.start..paragraph.start + range.end).collect()
 }
 

@@ -11,7 +11,15 @@ import { addArticles } from "../support/topics.js";
 import { use } from "../support/web/addresses.js";
 import { delay } from "../support/web/faults.js";
 
-const TOOLS = ["web_search", "quick_search", "read_url", "research", "research_result", "research_cancel"];
+const TOOLS = [
+  "web_search",
+  "quick_search",
+  "read_url",
+  "check_claims",
+  "research",
+  "research_result",
+  "research_cancel",
+];
 
 const { web, serve } = await suite();
 const ibid = await serve({ ...use.searxng, ...use.llm });
@@ -74,6 +82,7 @@ describe("the tool list", () => {
       read_url: "url maxLength offset version query fresh format",
       research: `topic maxTurns format words ${filters} continueFrom wait`,
       research_result: "id format wait offset maxLength",
+      check_claims: "text urls format",
       research_cancel: "id format",
     };
     for (const { name, inputSchema } of await listTools()) {

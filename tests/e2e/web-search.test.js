@@ -12,6 +12,7 @@ import { addArticles, addTopic, paragraphs } from "../support/topics.js";
 import { until } from "../support/until.js";
 import { use } from "../support/web/addresses.js";
 import { answer, delay, faults, gate } from "../support/web/faults.js";
+import { numbered } from "../support/web/prompts.js";
 
 const { web, serve } = await suite();
 const ibid = await serve({ ...use.searxng, ...use.llm });
@@ -252,6 +253,18 @@ describe("the summary is checked", () => {
       assert.equal(summary.match(/unverified/gi)?.length, 1, summary);
     });
   }
+
+  test("a figure must be in the sentence that is cited, and the reader is given the result's number", async () => {
+    addArticles(web, "Pointed", [["The Pointed dam is 40 metres high.", "Its canal has 17 locks and 12 gates."]]);
+    web.model.script({ kind: "summary", containing: "Pointed" }, ({ sources }) => {
+      const [dam, canal] = ["40 metres", "17 locks"].map((it) =>
+        numbered(sources).find(({ text }) => text.includes(it)),
+      );
+      return `The dam has 12 gates [${dam.number}]. The canal has 17 locks [${canal.number}][${dam.number}].`;
+    });
+    const { summary } = await ibid.json("web_search", { query: "Pointed dam canal", mode: "summary" });
+    assert.equal(summary, "The dam has 12 gates [1] [unverified]. The canal has 17 locks [1].");
+  });
 
   test("one that cites nothing gives way to passages", async () => {
     const found = await summarised("Uncited", "Dams are among the oldest structures that people have built.");

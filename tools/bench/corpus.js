@@ -52,6 +52,11 @@ export class Corpus {
     return readLines(join(folder, "expected.jsonl")).map((it) => ({ ...it, file: join(folder, it.file) }));
   }
 
+  /** @returns {{honest: boolean, source: string, claim: string, page_date?: string}[]} */
+  get claims() {
+    return readLines(join(this.folder, "qa", "claims.jsonl"));
+  }
+
   /** The `count` pages nearest to the median size. @param {number} count */
   medianPages(count) {
     const start = Math.max(0, (this.pages.length - count) >> 1);

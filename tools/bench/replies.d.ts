@@ -1,5 +1,6 @@
 /** The fields of Ibid's JSON replies that the cases read. Each tool has only its own. */
 export interface Reply {
+  claims: { verdict: string }[];
   content: string;
   version: string;
   nextOffset: number | null;

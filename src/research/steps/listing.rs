@@ -4,19 +4,13 @@ use crate::base::slice;
 use crate::clients::Line;
 use crate::rank::overlap;
 use crate::research::record::{Note, Record, citations};
-use crate::verify::{find_code, without_footnotes};
+use crate::verify::{find_code, for_prompt};
 
 pub const PAGE_LABEL: &str = "Page: ";
 /// The notes that a planning prompt shows: the latest, so that a long job's prompts stop growing.
 pub const RECENT_NOTES: usize = 120;
 /// The share of a finding's terms in its quote above which it adds nothing.
 const SAYS_THE_SAME: f32 = 0.85;
-
-/// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
-pub fn for_prompt(quote: &str) -> String {
-    // Only code has several lines, and its brackets are its own.
-    if quote.contains('\n') { quote.replace('\n', "\n  ") } else { without_footnotes(quote) }
-}
 
 /// A note's quote, with backticks around whatever its finding shows to be code.
 fn marked(note: &Note) -> String {

@@ -1,13 +1,13 @@
 //! The sentences that the model reads for one question, ranked in code and numbered.
 
 use super::gather;
-use super::listing::{PAGE_LABEL, for_prompt};
+use super::listing::PAGE_LABEL;
 use crate::base::{Failure, Language};
 use crate::clients::Line;
 use crate::rank::{Budget, Passage, Quotable, best_sentences, leans_on_previous, prefix};
 use crate::research::record::{Question, Record};
 use crate::research::step::Step;
-use crate::verify::plain;
+use crate::verify::{for_prompt, plain};
 
 /// The sentences for one question, for which its pages compete. The cap on characters keeps English
 /// to about 1,100 tokens, and lets Russian, which takes more tokens, say as much.

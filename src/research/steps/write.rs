@@ -19,8 +19,7 @@ const SECTIONS_A_STEP: usize = 12;
 
 pub async fn write(step: &Step) -> Result<(), Failure> {
     let sections = step.read(|record| record.state.sections.clone())?;
-    let is_open = |(_, section): &(usize, &Section)| section.text.is_none() || section.unjudged.is_some();
-    let open: Vec<_> = sections.iter().enumerate().filter(is_open).collect();
+    let open: Vec<_> = sections.iter().enumerate().filter(|(_, section)| !section.is_done()).collect();
     let finish = async |&(index, section): &(usize, &Section)| {
         if section.text.is_none() {
             write_section(step, index, section, &sections).await?;

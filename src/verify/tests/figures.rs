@@ -49,6 +49,7 @@ fn the_same_figure_in_another_spelling_is_supported() {
 fn another_figure_is_not() {
     for (claim, quote) in [
         ("15", "150"),
+        ("9 km", "9 gates"),
         ("It has 1,500", "It has 1.5"),
         ("It has 1.500", "It has 1500"),
         ("$20", "It costs ~~$20~~ $15."),

@@ -7,7 +7,7 @@ use super::evidence;
 use crate::base::{Language, estimate_tokens};
 use crate::markdown::{outline, parse, strip_links};
 use crate::rank::{Budget, best_passages, best_sentences, near_duplicate, prefix, render};
-use crate::verify::{check_citations, likeliest_quotes, quote_link};
+use crate::verify::{check_citations, cited_claims, likeliest_quotes, quote_link};
 
 const CASES: u64 = 600;
 #[rustfmt::skip]
@@ -119,7 +119,8 @@ fn a_text_is_its_own_duplicate_and_links_safely() {
     for_any_text(|text, _| {
         assert!(near_duplicate(text, text));
         assert!(evidence(&[text, "420"], "").bears_out("420"));
-        assert_eq!(likeliest_quotes(text, "", &[text.to_owned()]).len(), 1);
+        assert_eq!(likeliest_quotes(text, "", &[text.to_owned()], 9).len(), 1);
+        assert!(cited_claims(text, &[]).0.iter().all(|claim| !claim.text.is_empty()));
         assert!(!quote_link("https://a.example", text).contains([' ', '(', ')', '<', '\n', '|']));
     });
 }

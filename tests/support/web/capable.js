@@ -40,15 +40,7 @@ function prose(items, words) {
   return text.trim();
 }
 
-/** The whole sentences under each numbered title. */
-function sentencesOf(sources) {
-  return numbered(sources).flatMap(({ number, rest }) =>
-    rest
-      .flatMap((line) => line.split(/(?<=[.!?])\s+|(?<=。)/))
-      .filter((text) => /[.!?。]$/.test(text))
-      .map((text) => ({ number, text })),
-  );
-}
+const sentencesOf = (sources) => numbered(sources).filter(({ text }) => /[.!?。]$/.test(text));
 
 /** Each page's first sentence, then each one's second, and so on. */
 function pageByPage(items) {
@@ -122,6 +114,8 @@ const answers = {
   },
 
   judge: ({ cases }) => judged(cases, ({ fault }) => fault !== undefined && {}),
+
+  words: () => ({ sentences: [] }),
 
   other: () => "OK",
 };

@@ -14,6 +14,7 @@ const FILES = {
   section: "research/section",
   overview: "research/overview",
   judge: "judge/frame",
+  words: "judge/words",
 };
 
 /** A pattern for the filled template. Messages are trimmed, so the space before an empty last value is missing. */

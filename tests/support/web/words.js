@@ -39,5 +39,9 @@ export function countWords(text) {
 
 /** Near enough to bill by, and far cheaper than a tokenizer. */
 export function roughTokens(text) {
-  return Math.ceil(text.length / 4 + count(text, /\p{sc=Han}/gu) / 2 + count(text, /\p{sc=Cyrillic}/gu) / 20);
+  // A citation is three tokens, however short.
+  const citations = count(text, /\[\d+\]/g) * 2;
+  return Math.ceil(
+    text.length / 4 + citations + count(text, /\p{sc=Han}/gu) / 2 + count(text, /\p{sc=Cyrillic}/gu) / 20,
+  );
 }

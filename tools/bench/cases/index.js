@@ -1,6 +1,7 @@
 // Every case, by the name that `--only` takes and that marks its place in docs/performance.md.
 
 import { answers } from "./answers.js";
+import { claims } from "./claims.js";
 import { completeness } from "./completeness.js";
 import { cpu } from "./cpu.js";
 import { documents } from "./documents.js";
@@ -26,6 +27,7 @@ export const CASES = {
   answers,
   procedures,
   passages,
+  claims,
   cpu,
   startup,
   stdio,
