@@ -63,6 +63,8 @@ export function startKillableWorker(web: Web, settings?: Settings, options?: Val
 export function paragraphs(count: number, options?: { name?: string; language?: Language; seed?: number }): string[];
 export function numbered(list: string): { number: number; text: string }[];
 export function searxngBody(hits: { url: string; title: string; snippet?: string }[]): object;
+export function articleHtml(page: { title: string; paragraphs: string[] }): string;
+export function countWords(text: string): number;
 export function roughTokens(text: string): number;
 export function addArticles(web: Web, name: string, texts: (string | string[])[]): string[];
 export function addTopic(

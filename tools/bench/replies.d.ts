@@ -11,6 +11,7 @@ export interface Reply {
   status: string;
   report?: string;
   turnsUsed: number;
-  notes: unknown[];
+  notes: { id: number; quote: string }[];
+  usage: { inputTokens: number; outputTokens: number };
   jobs: unknown[];
 }

@@ -25,7 +25,7 @@ type Filter = { service?: string; kind?: string; containing?: string };
 
 /** The stand-in web, with the members that only the benchmark uses. */
 export interface Web extends Omit<SharedWeb, "intercept" | "model"> {
-  model: SharedWeb["model"] & { script(filter: Filter, answer: (prompt: Prompt, capable: string) => string): void };
+  model: SharedWeb["model"] & { script(filter: Filter, answer: (prompt: Prompt, capable: string) => string | Promise<string>): void };
   intercept(filter: Filter, handler: (request: Request, response: ServerResponse, proceed: () => unknown) => unknown): () => void;
   requests(filter?: Filter): Request[];
   textOf(url: string): string;

@@ -29,8 +29,9 @@ function indexed(url, html) {
 /**
  * @param {import("../web.js").Web} web
  * @param {import("../corpus.js").Corpus} corpus
+ * @param {{path: string, html: string}[]} more Other pages to put on it.
  */
-export async function addRealWeb(web, corpus) {
+export async function addRealWeb(web, corpus, more = []) {
   const files = await manuals();
   const urls = addManuals(web, files);
   for (const [index, url] of addPages(web, corpus.pages, "pages").entries())
@@ -39,6 +40,7 @@ export async function addRealWeb(web, corpus) {
   const pages = [
     ...files.map(({ path, file }) => indexed(urlOf(path), readFileSync(file, "utf8"))),
     ...corpus.pages.map(({ id, html }) => indexed(urlOf(`corpus:${id}`), html.toString())),
+    ...more.map(({ path, html }) => indexed(web.page(path, { body: html }), html)),
   ];
   const usualLength = mean(pages.map(({ length }) => length));
 
