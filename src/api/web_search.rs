@@ -107,7 +107,7 @@ fn markdown(findings: &Findings) -> String {
     }
     if !findings.unused.is_empty() {
         let urls: Vec<_> = findings.unused.iter().map(|unused| unused.url.as_str()).collect();
-        text += &format!("Also read, with no passage as good as these: {}\n\n", urls.join(" "));
+        text += &format!("Also read, with nothing to add: {}\n\n", urls.join(" "));
     }
     if findings.mode != Mode::Pages && !findings.results.is_empty() {
         text += "These are excerpts. For more, call read_url with a url and the @offset.";

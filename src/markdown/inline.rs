@@ -110,6 +110,9 @@ pub fn code_span_end(text: &str, at: usize) -> usize {
 
 /// Whether a block is little but links or a figure, as an entry of an index is.
 pub fn is_all_links(text: &str) -> bool {
+    if !text.contains("](") {
+        return false;
+    }
     let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
     let outside = edited(text, links(text).into_iter().map(|link| (link.range, String::new())).collect());
     outside.len() < text.len() && letters(&outside) * 5 <= letters(&without_targets(text))

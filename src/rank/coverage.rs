@@ -21,7 +21,7 @@ pub struct Coverage {
     pub is_on_topic: bool,
     is_weak: bool,
     has_terms: bool,
-    /// The pages' language, if none of them is in the query's.
+    /// The pages' language, if a third of them or more are not in the query's.
     other_language: Option<Language>,
     /// The query's rare words that no page has, as the query spells them.
     absent: Vec<String>,
@@ -44,8 +44,9 @@ impl Coverage {
         };
         let is_weak = !pages.iter().flat_map(|page| &page.blocks).map(in_block).any(is_good);
         let language = Language::of(&question.query);
-        let other_language = pages.first().map(|page| page.language);
-        let other_language = other_language.filter(|_| pages.iter().all(|page| page.language != language));
+        let foreign: Vec<_> =
+            pages.iter().map(|page| page.language).filter(|other| *other != language).collect();
+        let other_language = foreign.first().copied().filter(|_| foreign.len() * 3 >= pages.len());
         let unfound = sought().filter(|(term, _)| occurrences(*term) == 0).map(|(_, sought)| &sought.pattern);
         let words = || {
             sought()
@@ -60,7 +61,7 @@ impl Coverage {
             absent: rare_words(
                 &question.query,
                 &unfound.collect::<Vec<_>>(),
-                other_language.is_none(),
+                foreign.len() < pages.len(),
                 is_weak,
             ),
             quoted: sought().filter_map(|(term, it)| Some((it.quoted.clone()?, occurrences(term)))).collect(),
@@ -85,7 +86,7 @@ impl Coverage {
         let advice = if self.has_terms { "Try other terms" } else { "Pass terms" };
         let weakness = match self.other_language {
             Some(language) if self.is_weak || !self.has_terms => Some(format!(
-                "The query is in another language than {searched}, so the answer may have been missed. {advice}: {language:?} words that the answer is likely to contain."
+                "Text in another language than the query was searched, so the answer may have been missed. {advice}: {language:?} words that the answer is likely to contain."
             )),
             _ if self.is_weak && !is_only_unquoted => Some(format!(
                 "The match is weak, so the answer may have been missed. {advice}: words that the answer is likely to contain."

@@ -29,7 +29,7 @@ pub use budget::{Budget, prefix};
 pub use choose::{choose, condensed};
 pub use coverage::Coverage;
 pub use duplicate::near_duplicate;
-pub use passage::{GAP, Passage, is_like_a_head, render};
+pub use passage::{Passage, is_like_a_head, render};
 pub use query::{Query, Question};
 pub use quotable::{Quotable, best_sentences};
 pub use shortlist::Shortlist;

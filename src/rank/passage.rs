@@ -40,8 +40,8 @@ pub struct PartOf {
     /// Where the whole begins.
     pub(super) offset: usize,
     /// The first and last number of all members, and of those that the passage holds whole.
-    pub(super) all: (u32, u32),
-    pub(super) held: (u32, u32),
+    pub(super) all: (i32, i32),
+    pub(super) held: (i32, i32),
 }
 
 impl Passage {
@@ -123,8 +123,8 @@ pub(super) fn left_out(mut parts: Vec<&PartOf>) -> Option<String> {
         gaps.extend((next < from).then(|| (next, from - 1)));
         next = next.max(to.saturating_add(1));
     }
-    let count: u32 = gaps.iter().map(|(from, to)| to - from + 1).sum();
-    let span = |&(from, to): &(u32, u32)| if from == to { from.to_string() } else { format!("{from}-{to}") };
+    let count: i32 = gaps.iter().map(|(from, to)| to - from + 1).sum();
+    let span = |&(from, to): &(i32, i32)| if from == to { from.to_string() } else { format!("{from}-{to}") };
     let of_all = |members| format!("{count} of {} {members}", last - first + 1);
     let missing = match shape {
         _ if count == 0 => return None,

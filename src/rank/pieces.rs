@@ -171,12 +171,12 @@ fn part_of(series: &Rc<Group>, Run { range, first, last, .. }: &Run) -> PartOf {
     let from = member(first).map_or(all.0, |(number, member, head_end, shape)| {
         // A section's heading is shown above its passage.
         let opens = member.start >= range.start || shape == Shape::Section && range.start <= head_end + 2;
-        number.saturating_add(u32::from(!opens))
+        number.saturating_add(i32::from(!opens))
     });
     let to = match member(last) {
         _ if range.end >= series.range().end => all.1,
-        Some((number, member, ..)) => number.saturating_sub(u32::from(member.end > range.end)),
-        None => 0,
+        Some((number, member, ..)) => number.saturating_sub(i32::from(member.end > range.end)),
+        None => -1,
     };
     PartOf { shape: series.shape, offset: series.start, all, held: (from, to) }
 }

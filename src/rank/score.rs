@@ -13,6 +13,7 @@ use super::shortlist::Shortlist;
 use super::structure::{Group, Placed};
 use super::terms::leans_on_previous;
 use super::weights::TermWeights;
+use crate::markdown::{Kind, is_all_links};
 
 /// Of two sentences that match alike, the shorter leaves more room for others.
 const UNIT_LENGTH_PENALTY: f32 = 0.2;
@@ -32,6 +33,8 @@ const FROM_STRETCH: f32 = 0.5;
 const FROM_NEIGHBOUR: f32 = 0.3;
 const FROM_SECTION: f32 = 0.4;
 const FROM_SERIES: f32 = 0.5;
+/// A line of links, as in a table of contents, only points to what other text says.
+const POINTER_SHARE: f32 = 0.5;
 const TYPICAL_GROUP_BYTES: f32 = 4000.0;
 /// However wrong the terms are, the query's own best block scores up to this share of theirs.
 const QUERY_FLOOR: f32 = 0.95;
@@ -106,6 +109,14 @@ impl<'a> Scorer<'a> {
             let series = self.by_group(&page.blocks, weights, |group| group.is_titled() || group.is_series());
             for ((score, section), series) in scores.iter_mut().zip(sections).zip(series) {
                 *score += (section * FROM_SECTION + series * FROM_SERIES) * prior(document);
+            }
+            let best = highest(&scores);
+            for (score, Scanned { placed, .. }) in scores.iter_mut().zip(&page.blocks) {
+                let is_pointer = || {
+                    placed.block.kind == Kind::Prose
+                        && is_all_links(page.source.text(placed.block.range.clone()))
+                };
+                *score *= if *score > best * CUTOFF && is_pointer() { POINTER_SHARE } else { 1.0 };
             }
             scores
         };

@@ -57,6 +57,20 @@ impl<'a> Shortlist<'a> {
         Self { pages, ..self }
     }
 
+    /// The same blocks, searched for another query.
+    pub fn searched_for(&self, query: &Query) -> Self {
+        let (mut matcher, mut counts, mut page) = (Matcher::new(query), Counts::new(query), self.clone());
+        for scanned in &mut page.blocks {
+            let range = scanned.placed.block.range.clone();
+            let hits = matcher.hits(self.source.text(range.clone()), 0..range.len());
+            counts.add(&hits, &distinct(&hits));
+            scanned.hits =
+                hits.into_iter().map(|hit| TermMatch { at: range.start + hit.at, ..hit }).collect();
+            scanned.around.clear();
+        }
+        Self { counts, ..page }
+    }
+
     /// A copy that has only the blocks in `ranges`, and only the text that is needed to show those.
     pub(super) fn within(
         self,

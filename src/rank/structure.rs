@@ -23,6 +23,8 @@ const LONGEST_HEADING: usize = 200;
 const LONGEST_LABEL_BYTES: usize = 80;
 /// How much unindented text may stand between two steps of one procedure.
 const MOST_BETWEEN_STEPS: usize = 6000;
+/// A list may begin at 0.
+const NO_MEMBERS: (i32, i32) = (-1, -1);
 const STEP_WORDS: [&str; 6] = ["step", "шаг", "этап", "步骤", "步驟", "第"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -48,7 +50,7 @@ pub struct Group {
     pub head: Range<usize>,
     depth: usize,
     /// A member's own number twice, or the numbers of the first and last member.
-    pub numbers: Cell<(u32, u32)>,
+    pub numbers: Cell<(i32, i32)>,
     /// No step so far has been written with a number above 1.
     is_lazy: Cell<bool>,
     pub parent: Option<Rc<Group>>,
@@ -83,7 +85,7 @@ impl Group {
     }
 
     fn is_empty(&self) -> bool {
-        self.numbers.get().1 == 0
+        self.numbers.get() == NO_MEMBERS
     }
 }
 
@@ -124,7 +126,7 @@ pub fn headings<'g>(source: &Source, groups: impl Iterator<Item = &'g Rc<Group>>
 #[derive(Clone, Copy, PartialEq)]
 enum Marker {
     Bullet,
-    Number(u32),
+    Number(i32),
     Definition,
 }
 
@@ -197,7 +199,7 @@ impl<'a> Opening<'a> {
     }
 }
 
-fn leading_number(text: &str) -> Option<u32> {
+fn leading_number(text: &str) -> Option<i32> {
     let digits = text.bytes().take(4).take_while(u8::is_ascii_digit).count();
     slice(text, ..digits).parse().ok()
 }
@@ -248,7 +250,7 @@ impl<'a> Nesting<'a> {
         Opening { depth: opening.depth + usize::from(block.whole.start < self.next_step), ..opening }
     }
 
-    fn push(&mut self, shape: Shape, depth: usize, start: usize, head: Range<usize>, number: u32) {
+    fn push(&mut self, shape: Shape, depth: usize, start: usize, head: Range<usize>, number: i32) {
         if self.open.len() < MOST_OPEN {
             let (end, numbers, parent) =
                 (Cell::new(0), Cell::new((number, number)), self.open.last().cloned());
@@ -302,7 +304,13 @@ impl<'a> Nesting<'a> {
         }
         if let Kind::Heading(level) = block.kind {
             let number = opening.series().map(|shape| self.join(shape, &opening, block.whole.start));
-            return self.push(Shape::Section, level, block.whole.start, whole(), number.unwrap_or_default());
+            return self.push(
+                Shape::Section,
+                level,
+                block.whole.start,
+                whole(),
+                number.unwrap_or(NO_MEMBERS.0),
+            );
         }
         while let (Some(shape), true) = (opening.series(), self.open.len() < MOST_OPEN) {
             let number = self.join(shape, &opening, block.whole.start);
@@ -322,12 +330,12 @@ impl<'a> Nesting<'a> {
     }
 
     /// Makes the block a member of the open series, or of a new one, and gives its number there.
-    fn join(&mut self, shape: Shape, opening: &Opening, start: usize) -> u32 {
+    fn join(&mut self, shape: Shape, opening: &Opening, start: usize) -> i32 {
         let is_open = |group: &Rc<Group>| {
             group.shape == shape && (shape == Shape::Table || group.depth == opening.depth)
         };
         if !self.open.last().is_some_and(is_open) {
-            self.push(shape, opening.depth, start, 0..0, 0);
+            self.push(shape, opening.depth, start, 0..0, NO_MEMBERS.0);
         }
         let Some(series) =
             self.open.last().filter(|_| opening.kind != Kind::TableHeader || shape != Shape::Table)
@@ -335,7 +343,7 @@ impl<'a> Nesting<'a> {
             return 0;
         };
         let (first, last) = series.numbers.get();
-        let written = if let Some(Marker::Number(number)) = opening.marker { number } else { 0 };
+        let written = if let Some(Marker::Number(number)) = opening.marker { number } else { 1 };
         series.is_lazy.set(series.is_lazy.get() && written <= 1);
         let number = written.max(last.saturating_add(1));
         series.numbers.set((if series.is_empty() { number } else { first }, number));
@@ -351,7 +359,7 @@ impl<'a> Nesting<'a> {
             .series()
             .or_else(|| (next.kind == Kind::Code || is_labelled()).then_some(Shape::Introduced));
         if let Some(shape) = shape.filter(|_| following.depth >= depth && next.whole != block.whole) {
-            self.push(shape, following.depth, block.whole.start, block.whole.clone(), 0);
+            self.push(shape, following.depth, block.whole.start, block.whole.clone(), NO_MEMBERS.0);
         }
     }
 }

@@ -31,7 +31,7 @@ pub enum Mode {
     Pages,
     /// The verbatim passages that best answer the query.
     Passages,
-    /// A cited summary, then the passages that it cites most.
+    /// A cited summary, then the passages that it cites.
     Summary,
 }
 

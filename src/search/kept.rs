@@ -1,8 +1,8 @@
 //! The pages of one search, and the choice of passages among them.
 
-use crate::base::Failure;
+use crate::base::{Failure, one_line};
 use crate::markdown::strip_links;
-use crate::rank::{Budget, Coverage, GAP, Passage, Query, Question, Shortlist, choose, prefix, render};
+use crate::rank::{Budget, Coverage, Passage, Query, Question, Shortlist, choose, prefix};
 use crate::read::Page;
 use crate::runtime::{Context, Lease, busy};
 
@@ -10,6 +10,8 @@ use crate::runtime::{Context, Lease, busy};
 const LONG_PAGE: usize = 300_000;
 /// Characters of passages that are kept of a page however short of room Ibid is.
 const SHORTEST_KEPT: usize = 3000;
+const OPENING_OF_A_QUOTE: Budget = Budget { chars: 120, tokens: usize::MAX };
+const LONGEST_NAME: usize = 100;
 const LONGEST_OPENING: usize = 600;
 
 enum Text {
@@ -24,6 +26,7 @@ pub struct KeptPage {
     /// Of the whole page, in characters.
     pub length: usize,
     pub warnings: Vec<String>,
+    pub is_read_in_part: bool,
     page_starts: Option<(u32, Vec<usize>)>,
     text: Text,
     _room: Lease,
@@ -43,13 +46,24 @@ impl KeptPage {
             (Text::Long { likely: Box::new(likely), opening }, bytes)
         };
         let (warnings, page_starts) =
-            (page.warnings(page.origin.url.authority()).collect(), page.page_starts());
+            (page.warnings(&one_line(page.origin.url.as_str(), LONGEST_NAME)).collect(), page.page_starts());
         let about = page.into_about();
         if !room.try_resize(bytes) {
             return Err(busy());
         }
+        let is_read_in_part = about.pages.is_some_and(|pages| !pages.is_whole());
         let (title, published, facts) = (about.title, about.published, about.facts);
-        Ok(Self { title, published, facts, length, warnings, page_starts, text, _room: room })
+        Ok(Self {
+            title,
+            published,
+            facts,
+            length,
+            warnings,
+            is_read_in_part,
+            page_starts,
+            text,
+            _room: room,
+        })
     }
 
     pub fn whole(&self) -> Option<&str> {
@@ -108,29 +122,35 @@ impl<'a> Ranking<'a> {
 
     /// Each page's passages. All of them together, rendered, fit `budget`.
     pub fn passages(&self, budget: Budget) -> Vec<Vec<Passage>> {
-        let mut chosen = choose(&self.read(), &self.query, budget).into_iter();
-        let of_page = |(document, page): (usize, &Option<Shortlist>)| {
-            let passages = page.as_ref().and_then(|_| chosen.next()).unwrap_or_default();
-            passages.into_iter().map(|passage| Passage { document, ..passage }).collect()
+        in_places(&self.pages, &self.query, budget)
+    }
+
+    /// The passages in which these sentences stand. Each comes with the index of its page.
+    pub fn passages_with(&self, sentences: &[(usize, String)], budget: Budget) -> Vec<Vec<Passage>> {
+        let quoted = |(_, sentence): &(usize, String)| {
+            let opening = prefix(
+                sentence.split(['"', '`']).max_by_key(|part| part.len()).unwrap_or_default(),
+                OPENING_OF_A_QUOTE,
+            );
+            format!("\"{opening}\" ")
         };
-        self.pages.iter().enumerate().map(of_page).collect()
+        let query = Query::parse(&sentences.iter().map(quoted).collect::<String>().as_str().into());
+        let searched = |(index, page): (usize, &Option<Shortlist<'a>>)| {
+            Some(
+                page.as_ref()
+                    .filter(|_| sentences.iter().any(|(cited, _)| *cited == index))?
+                    .searched_for(&query),
+            )
+        };
+        in_places(&self.pages.iter().enumerate().map(searched).collect::<Vec<_>>(), &query, budget)
     }
 }
 
-/// Each document's passages, in its own order.
-pub fn by_document(passages: &[Passage], documents: usize) -> Vec<Vec<Passage>> {
-    let of_document = |index| {
-        let mut own: Vec<_> = passages.iter().filter(|passage| passage.document == index).cloned().collect();
-        own.sort_by_key(|passage| passage.offset);
-        own
+fn in_places(pages: &[Option<Shortlist>], query: &Query, budget: Budget) -> Vec<Vec<Passage>> {
+    let mut chosen = choose(&pages.iter().flatten().collect::<Vec<_>>(), query, budget).into_iter();
+    let of_page = |(document, page): (usize, &Option<Shortlist>)| {
+        let passages = page.as_ref().and_then(|_| chosen.next()).unwrap_or_default();
+        passages.into_iter().map(|passage| Passage { document, ..passage }).collect()
     };
-    (0..documents).map(of_document).collect()
-}
-
-/// The passages that fit, in the order given. What they take is deducted from `budget`.
-pub fn take_within(passages: impl IntoIterator<Item = Passage>, budget: &mut Budget) -> Vec<Passage> {
-    passages
-        .into_iter()
-        .filter(|passage| budget.take(&(render(std::slice::from_ref(passage)) + GAP)))
-        .collect()
+    pages.iter().enumerate().map(of_page).collect()
 }

@@ -1,6 +1,7 @@
 //! `web_search`: search, filter, read the pages, and present them within a budget.
 
 use std::cell::RefCell;
+use std::mem;
 use std::pin::pin;
 use std::rc::Rc;
 use std::time::Duration;
@@ -19,6 +20,7 @@ use crate::base::{Failure, estimate_tokens, one_line};
 use crate::rank::{Budget, Passage, Question, render};
 use crate::read::{Batch, Page, Patience};
 use crate::runtime::{Context, Key, Row, Usage};
+use crate::verify::renumbered;
 
 const PATIENCE: Patience = Patience {
     most_in: Duration::from_millis(1500),
@@ -214,18 +216,31 @@ impl Pipeline<'_> {
             self.fill(openings.map(str::to_owned));
         } else {
             self.show(&passages);
-            self.set_unused_aside();
+            self.set_unused_aside(&readings, |_| false);
         }
         self.findings.warnings.extend(ranking.coverage().warnings("the pages' main content"));
     }
 
-    fn set_unused_aside(&mut self) {
-        let Findings { results, unread, unused, .. } = &mut self.findings;
-        let is_unused =
-            |result: &mut Finding| result.content.is_empty() && unread.iter().all(|it| it.url != result.url);
-        unused.extend(
-            results.extract_if(.., is_unused).map(|Finding { title, url, .. }| Unused { title, url }),
-        );
+    /// Moves the pages that gave nothing out of the results, and tells which results stay.
+    fn set_unused_aside(
+        &mut self,
+        readings: &[Option<&KeptPage>],
+        is_cited: impl Fn(usize) -> bool,
+    ) -> Vec<bool> {
+        let mut stay = Vec::new();
+        let Findings { results, unused, warnings, .. } = &mut self.findings;
+        for (index, (result, reading)) in mem::take(results).into_iter().zip(readings).enumerate() {
+            let idle = reading.filter(|_| result.content.is_empty() && !is_cited(index));
+            stay.push(idle.is_none());
+            let Some(page) = idle else {
+                results.push(result);
+                continue;
+            };
+            // The answer may be on the pages of a PDF that were not read.
+            warnings.retain(|warning| page.is_read_in_part || !page.warnings.contains(warning));
+            unused.push(Unused { title: result.title, url: result.url });
+        }
+        stay
     }
 
     /// Gives unread pages their snippets, and returns the budget that is left for the others.
@@ -264,9 +279,13 @@ impl Pipeline<'_> {
         }
         match summary::summarise(self.cx, model, self.request, &self.findings, &passages, budget).await {
             Ok(summary) => {
-                self.show(&summary.evidence);
+                let room = budget.less(&summary.text).min(Budget::chars(summary::EVIDENCE));
+                self.show(&ranking.passages_with(&summary.cited, room));
+                let is_cited = |index| summary.cited.iter().any(|(cited, _)| *cited == index);
+                let stay = self.set_unused_aside(readings, is_cited);
+                let new_number = |old: usize| stay.iter().take(old).filter(|stays| **stays).count();
                 self.findings.mode = Mode::Summary;
-                self.findings.summary = Some(summary.text);
+                self.findings.summary = Some(renumbered(&summary.text, new_number));
                 self.findings.warnings.extend(summary.warnings);
             }
             Err(failure) => {

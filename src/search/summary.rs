@@ -1,14 +1,12 @@
 //! A model's summary of the best passages, checked against them.
 
-use std::ops::Range;
 use std::slice;
 use std::time::Duration;
 
 use super::findings::{Finding, Findings, WebSearch};
-use super::kept::{by_document, take_within};
-use crate::base::{Failure, Language, dated, failure, length};
+use crate::base::{Failure, Language, dated, failure};
 use crate::clients::{ChatRequest, Draft, Line, TOPICS, chat, prompts};
-use crate::markdown::{Block, Kind, blocks, strip_links};
+use crate::markdown::strip_links;
 use crate::rank::{Budget, Passage, overlap, prefix};
 use crate::runtime::Context;
 use crate::settings::Model;
@@ -17,26 +15,16 @@ use crate::verify::{Evidence, Quote, check_citations, for_prompt, quotes_of, ren
 /// Characters of passages that the model reads.
 pub const INPUT: usize = 12_000;
 /// Characters of passages that follow the summary.
-const EVIDENCE: usize = 3000;
-/// A longer passage would leave no room for the other results.
-const LONGEST_SHOWN: usize = 800;
+pub const EVIDENCE: usize = 3000;
 const DEADLINE: Duration = Duration::from_secs(25);
 const MOST_WORDS: usize = 350;
 const CHARS_PER_WORD: usize = 12;
 
 pub struct Summary {
     pub text: String,
-    /// For each result, the passages to show.
-    pub evidence: Vec<Vec<Passage>>,
+    /// The sentences that it cites, each with the index of its result.
+    pub cited: Vec<(usize, String)>,
     pub warnings: Vec<String>,
-}
-
-/// Where a numbered sentence stands.
-struct Origin<'a> {
-    /// An index into the results.
-    result: usize,
-    passage: &'a Passage,
-    sentence: String,
 }
 
 pub async fn summarise(
@@ -65,7 +53,8 @@ pub async fn summarise(
         ChatRequest { draft, output_tokens: 1400, wants_json: false, streamed: false, limit: DEADLINE };
     let answer = chat::ask(cx, model, &question).await?;
 
-    let (origins, quotes): (Vec<_>, Vec<_>) = sentences.into_iter().unzip();
+    let (sentences, quotes): (Vec<_>, Vec<_>) =
+        sentences.into_iter().map(|(result, quote)| ((result, quote.text.clone()), quote)).unzip();
     let evidence = Evidence::new((1..).zip(quotes), query);
     let mut checked = check_citations(answer.whole_sentences(), &evidence, Language::chosen(language, query));
     if checked.cited.is_empty() {
@@ -75,8 +64,10 @@ pub async fn summarise(
         }));
     }
     // The model cites sentences, and the reader is given results.
-    let result_of = |sentence: usize| origins.get(sentence.saturating_sub(1)).map_or(0, |it| it.result + 1);
-    checked.text = renumbered(&checked.text, result_of);
+    let sentence = |number: usize| sentences.get(number.saturating_sub(1));
+    checked.text = renumbered(&checked.text, |number| sentence(number).map_or(0, |(result, _)| *result));
+    let cited = checked.cited.iter().filter_map(|number| sentence(*number));
+    let cited = cited.map(|(result, sentence)| (result.saturating_sub(1), sentence.clone())).collect();
     let text =
         within(&checked.text, budget).ok_or_else(|| failure!(Invalid, "It did not fit: raise maxLength."))?;
     let mut warnings = Vec::from_iter(answer.warning);
@@ -89,24 +80,16 @@ pub async fn summarise(
     if checked.tally.marked > 0 {
         warnings.push("Statements that their sources do not bear out are marked in the summary.".to_owned());
     }
-    let evidence =
-        most_cited(&origins, &checked.cited, passages.len(), budget.less(text).min(Budget::chars(EVIDENCE)));
-    Ok(Summary { text: text.to_owned(), evidence, warnings })
+    Ok(Summary { text: text.to_owned(), cited, warnings })
 }
 
-/// Each sentence of the passages with its origin, and as the prompt shows it under a number of its own.
-fn sentences<'a>(
-    results: &[Finding],
-    all: &'a [Vec<Passage>],
-    query: &str,
-) -> (Vec<(Origin<'a>, Quote)>, Vec<Line>) {
+/// Each sentence of the passages with the number of its result, and as the prompt shows it under a number of its own.
+fn sentences(results: &[Finding], all: &[Vec<Passage>], query: &str) -> (Vec<(usize, Quote)>, Vec<Line>) {
     let (mut sentences, mut lines) = (Vec::new(), Vec::new());
-    for (index, (result, passages)) in results.iter().zip(all).enumerate() {
+    for (number, (result, passages)) in (1..).zip(results.iter().zip(all)) {
         let title = strip_links(&result.title);
         let page = format!("\nPage: {}{}\n", without_footnotes(&title), dated(result.published.as_ref()));
-        let mut in_order: Vec<_> = passages.iter().collect();
-        in_order.sort_by_key(|passage| passage.offset);
-        for passage in in_order {
+        for passage in passages {
             let heading = passage.headings.last().filter(|heading| !title.contains(heading.as_str()));
             let heading =
                 heading.map(|heading| format!("({})\n", without_footnotes(heading))).unwrap_or_default();
@@ -126,7 +109,7 @@ fn sentences<'a>(
                     text: format!("[{}] {}\n", sentences.len() + 1, for_prompt(&quote.text)),
                     rank: better + scores.iter().filter(|other| *other > score).count(),
                 });
-                sentences.push((Origin { result: index, passage, sentence: quote.text.clone() }, quote));
+                sentences.push((number, quote));
             }
         }
     }
@@ -137,37 +120,4 @@ fn sentences<'a>(
 fn within(text: &str, budget: Budget) -> Option<&str> {
     let start = prefix(text, budget);
     if start.len() == text.len() { Some(text) } else { Some(start.rsplit_once('\n')?.0.trim_end()) }
-}
-
-/// The passages with the `cited` sentences in them. Every cited result shows one before any shows a second.
-fn most_cited(origins: &[Origin], cited: &[usize], results: usize, mut budget: Budget) -> Vec<Vec<Passage>> {
-    let mut candidates: Vec<(usize, Passage)> = Vec::new();
-    for origin in cited.iter().filter_map(|sentence| origins.get(sentence.checked_sub(1)?)) {
-        let passage = origin.shown();
-        let of_result = || candidates.iter().filter(|(_, other)| other.document == passage.document);
-        if of_result().all(|(_, other)| other.offset != passage.offset) {
-            candidates.push((of_result().count(), passage));
-        }
-    }
-    candidates.sort_by_key(|(rank, _)| *rank);
-    by_document(&take_within(candidates.into_iter().map(|(_, passage)| passage), &mut budget), results)
-}
-
-impl Origin<'_> {
-    /// The passage, or of a long one the paragraph, row or listing that has the sentence.
-    fn shown(&self) -> Passage {
-        let (text, whole) = (&self.passage.text, Passage { document: self.result, ..self.passage.clone() });
-        let words = |range: &Range<usize>| text.get(range.clone()).unwrap_or_default();
-        let closeness = |block: &Block| overlap(&self.sentence, words(&block.range));
-        let closest = blocks(text).min_by(|a, b| closeness(b).total_cmp(&closeness(a)));
-        let Some(block) = closest.filter(|_| length(text) > LONGEST_SHOWN) else { return whole };
-        let own_header = (block.kind == Kind::Row).then(|| words(&block.header).to_owned());
-        Passage {
-            offset: whole.offset + length(words(&(0..block.range.start))),
-            text: words(&block.range).to_owned(),
-            header: own_header.or(whole.header.clone()),
-            parts: Vec::new(),
-            ..whole
-        }
-    }
 }

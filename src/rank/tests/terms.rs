@@ -60,7 +60,7 @@ fn a_weak_match_or_another_language_asks_for_terms() {
     assert!(warnings("garden tools", &["rake"]).contains("Try other terms"));
     assert!(
         warnings("как сделать backup", &[]).contains(
-            "another language than the page, so the answer may have been missed. Pass terms: English"
+            "another language than the query was searched, so the answer may have been missed. Pass terms: English"
         )
     );
 }

@@ -76,6 +76,15 @@ fn a_procedure_that_does_not_fit_names_each_missing_step_and_where_it_is() {
 }
 
 #[test]
+fn a_list_may_begin_at_any_number() {
+    for first in [0, 7] {
+        let manual = manual(|n, act| format!("{}. {act}.\n", first + n - 1));
+        let note = format!("(steps {first}, {}-{} missing", first + 2, first + 5);
+        assert!(shown(&manual, "crane", 200).contains(&note), "{}", shown(&manual, "crane", 200));
+    }
+}
+
+#[test]
 fn a_lead_in_alone_says_that_its_steps_are_missing() {
     let manual = &manuals()[0];
     let offset = manual.find("Do it").unwrap();

@@ -26,13 +26,13 @@ function numberedLists(html) {
     const list = open.at(-1);
     if (tag.toLowerCase() === "li") {
       const value =
-        attributes.match(/value="?(\d+)/)?.[1] ?? (list?.steps.at(-1)?.number ?? Number(list?.first) - 1) + 1;
+        attributes.match(/value=["']?(\d+)/)?.[1] ?? (list?.steps.at(-1)?.number ?? Number(list?.first) - 1) + 1;
       if (!slash) list?.steps.push({ number: Number(value), text: textOf(rest) });
     } else if (slash) {
       closed.push(...open.splice(-1));
     } else {
-      const isNumbered = tag.toLowerCase() === "ol" && !/type="?[aAiI]/.test(attributes);
-      open.push({ steps: [], first: Number(attributes.match(/start="?(\d+)/)?.[1] ?? 1), isNumbered });
+      const isNumbered = tag.toLowerCase() === "ol" && !/type=["']?[aAiI]/.test(attributes);
+      open.push({ steps: [], first: Number(attributes.match(/start=["']?(\d+)/)?.[1] ?? 1), isNumbered });
     }
   }
   return closed.filter(({ isNumbered, steps }) => isNumbered && steps.length > 1).map(({ steps }) => steps);
@@ -68,7 +68,7 @@ export const procedures = async (bench) => {
       const words = steps[round % steps.length].text.match(/[\p{L}\d]+/gu) ?? [];
       const query = words.slice(0, QUERY_WORDS).join(" ").slice(0, 200);
       const { content } = await ibid.json("read_url", { url: urls.get(path), query, maxLength: LENGTHS[round] });
-      const letters = lettersOf(content);
+      const letters = lettersOf(content.replace(/```[\w+-]+/g, ""));
       const missing = steps.filter(({ mark }) => !letters.includes(mark));
       const unsaid = missing.filter(({ number }) => !isNamed(content, number));
       if (missing.length === steps.length) return "absent";
