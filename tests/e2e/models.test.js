@@ -13,8 +13,9 @@ const { web, serve } = await suite();
 const ibid = await serve({ ...use.searxng, ...use.llm });
 
 const calls = (containing, kind) => web.requests({ service: "model", kind, containing });
+/** With terms, so that the summary is the only call. */
 const summarise = (name, worker = ibid) =>
-  worker.json("web_search", { query: addQuestion(web, name), mode: "summary" });
+  worker.json("web_search", { query: addQuestion(web, name), terms: ["metres"], mode: "summary" });
 
 function assertSummarised({ mode, summary, warnings }) {
   assert.deepEqual([mode, warnings], ["summary", []]);
