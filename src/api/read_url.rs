@@ -12,7 +12,7 @@ use super::tool::{Call, Effect, Tool, charge};
 use crate::base::{Failure, failure};
 use crate::extract::View;
 use crate::ports::TextIndex;
-use crate::rank::{Budget, Coverage, Passage, Question};
+use crate::rank::{Budget, Coverage, Passage};
 use crate::read::{Content, Page, Share, depth, guard, read, stored};
 use crate::runtime::Context;
 
