@@ -26,7 +26,7 @@ use crate::extract::html::field::{Field, Roles};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::look::Look;
 use crate::extract::html::page::{Anchor, Mark, Node, ParsedHtml};
-use crate::extract::html::primitives::{Extent, hash_of, size_of_text, update};
+use crate::extract::html::primitives::{Extent, hash_of, update};
 use crate::extract::html::tag::Tag;
 
 // These bound memory. Past them the text still comes out, with less structure.
