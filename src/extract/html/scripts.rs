@@ -100,5 +100,5 @@ fn hands_over_data(program: &[u8]) -> bool {
     let assigns = || opening.split(|&byte| byte == b'=').skip(1).any(is_literal);
     let names = |name: &[u8]| memmem::find(opening, name).is_some();
     opening.starts_with(STREAM.as_bytes())
-        || (program.len() >= SHORTEST_STATE && (assigns() || names(b"__NUXT__")))
+        || (program.len() >= SHORTEST_STATE && (assigns() || names(b"__NUXT__") || names(b".push({\"")))
 }

@@ -44,6 +44,9 @@ fn a_body_in_any_form() {
         json!(STORY.join("\n")),
         json!(STORY.join("\n\n").replace("hull", "**hull**")),
         json!(STORY),
+        each(
+            |it| json!({"is": "paragraph", "props": {"text": it}, "image": {"text": "Photo: the harbour office."}}),
+        ),
         json!({"rendered": STORY.join("<br><br>")}),
         json!({"blocks": each(|it| json!({"type": "paragraph", "data": {"text": it}}))}),
         each(|it| json!({"_type": "block", "children": [{"text": it.get(..9)}, {"text": it.get(9..)}]})),
@@ -81,6 +84,7 @@ fn a_body_in_any_framework() {
         &data(json!([{"post": 1}, {"title": 2, "body": 3}, TITLE, body]))
             .replace("<script", "<script id=__NUXT_DATA__"),
     );
+    assert_story(&data(post).replace('"', "&q;"));
     assert_story(&linked(json!({"@type": "NewsArticle", "headline": TITLE, "articleBody": body})));
 }
 
@@ -94,6 +98,18 @@ fn a_body_of_one_paragraph_goes_on_where_the_markup_stops() {
         document.text
     );
     assert!(document.notices.concat().contains("script data"));
+}
+
+#[test]
+fn a_body_under_another_title_or_name() {
+    let body = STORY.join("\n");
+    assert_story(&linked(json!({"@type": "NewsArticle", "headline": "Boats are back", "articleBody": body})));
+    let retitled = data(json!({"post": {"title": "Boats are back", "content": body}}));
+    assert_eq!(text(&opening(&retitled)), format!("# {TITLE}\n\n{}", STORY.join("\n\n")));
+    let job =
+        |text: &str| shell(&linked(json!({"@type": "JobPosting", "title": TITLE, "description": text})));
+    assert_has(&text(&job(&body.repeat(2))), &STORY, &[]);
+    assert_eq!(page(&job(&STORY[..2].join(" "))), Err(Unreadable::Wall(Wall::Script)));
 }
 
 #[test]
@@ -161,13 +177,13 @@ fn replies_carry_their_author_and_date() {
             {"user": {"name": "李明"}, "created_at": 1767484800, "content": "[b]有用[/b]，谢谢。", "score": 3},
         ]},
     });
-    let replies = "## ann, 2026-01-02, accepted answer\n\nSet `tide = 2`.\n\n## 李明, 2026-01-04, score 3\n\n有用，谢谢。";
+    let replies = "## ann · 2026-01-02 · accepted answer\n\nSet `tide = 2`.\n\n## 李明 · 2026-01-04 · score 3\n\n有用，谢谢。";
     assert_eq!(text(&opening(&data(state))), format!("{}\n\n{replies}", text(&opening(""))));
 
     let answer = json!({"@type": "Answer", "text": STORY[1], "upvoteCount": 7, "author": {"name": "ann"}});
     let question = json!({"@type": "Question", "name": TITLE, "text": STORY[0], "acceptedAnswer": answer});
     let answered = text(&opening(&linked(json!({"@type": "QAPage", "mainEntity": question}))));
-    assert!(answered.ends_with(&format!("## ann, score 7, accepted answer\n\n{}", STORY[1])), "{answered}");
+    assert!(answered.ends_with(&format!("## ann · score 7 · accepted answer\n\n{}", STORY[1])), "{answered}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use url::Url;
 
-use super::fields::mentions;
+use super::fields::{is_a, mentions};
 use super::literal::{Shape, Tree, Value};
 use super::prose::{BODY_KEYS, html_of};
 use super::search::{Search, is_elsewhere};
@@ -18,7 +18,7 @@ const SMALLEST: u32 = 120;
 const SHORTEST_SENTENCE: u32 = 40;
 const TRIED: usize = 4;
 /// A long text under one of these keys is not the page's, though its record is.
-const OTHER_KEYS: &str = "css style script schema url image keyword caption bio json query code comment";
+const OTHER_KEYS: &str = "css style javascript schema url image keyword caption bio json query comment";
 
 /// Why a text may be the page's own, the best reason first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,8 +29,8 @@ enum Claim {
     Untitled,
     /// It is some other field of a record with the page's title, such as a description.
     Field,
-    /// It has a title of its own, and the page is a shell whose title may be the site's.
-    Alone,
+    /// Its title is not the page's, which may be one for search engines, or only the site's name.
+    Retitled,
 }
 
 /// The part of a text that the markup lacks.
@@ -53,28 +53,31 @@ impl Rest {
     }
 }
 
-pub fn find(trees: &[&Tree], search: &Search) -> Option<Rest> {
+pub fn find(trees: &[&Tree], subjects: &[Value], search: &Search) -> Option<Rest> {
+    let is_subject = |record| subjects.contains(&record);
     let mut candidates = Vec::new();
     for record in trees.iter().flat_map(|tree| tree.records()) {
         let mut is_titled_alike = None;
         for value in record.children().filter(|&value| may_be_text(value)) {
             let is_body = mentions(value.key(), BODY_KEYS);
+            let is_in_list = || {
+                let mut around = record.ancestors().take(2);
+                around.any(|it| it.shape() == Shape::List && it.children().nth(1).is_some())
+            };
             let claim = match *is_titled_alike.get_or_insert_with(|| search.is_titled_alike(record)) {
+                _ if value.key() == "articleBody"
+                    && is_a(record, "Article Posting")
+                    && is_subject(record) =>
+                {
+                    Claim::Body
+                }
                 Some(true) if is_body => Claim::Body,
                 Some(true) => Claim::Field,
                 None if is_body || value.written().len() as u32 > search.kept => Claim::Untitled,
-                Some(false) if is_body && search.is_shell => Claim::Alone,
+                Some(false) if is_body && !is_in_list() => Claim::Retitled,
                 _ => continue,
             };
-            let is_in_list = || {
-                record
-                    .ancestors()
-                    .take(2)
-                    .any(|it| it.shape() == Shape::List && it.children().nth(1).is_some())
-            };
-            if !mentions(value.key(), OTHER_KEYS)
-                && (claim == Claim::Body || !(is_elsewhere(value) || claim == Claim::Alone && is_in_list()))
-            {
+            if !mentions(value.key(), OTHER_KEYS) && (claim == Claim::Body || !is_elsewhere(value)) {
                 candidates.push((claim, weight(value, 0), value));
             }
         }
@@ -82,22 +85,19 @@ pub fn find(trees: &[&Tree], search: &Search) -> Option<Rest> {
     candidates.retain(|&(claim, weight, _)| {
         weight >= SMALLEST.max(if claim == Claim::Body { 0 } else { search.kept / 3 })
     });
-    let alone = candidates.iter().filter(|it| it.0 == Claim::Alone).count();
-    candidates.retain(|it| it.0 != Claim::Alone || alone == 1);
+    let is_alone = candidates.iter().filter(|it| it.0 == Claim::Retitled).count() == 1;
     candidates.sort_by_key(|&(claim, weight, _)| (claim, Reverse(weight)));
     for (claim, _, value) in candidates.into_iter().take(TRIED) {
         let text = parse(&html_of(value));
         let sentences = search.shown.sentences(&text);
         let (shown, missing) = (size(&sentences, true), size(&sentences, false));
         let opens_page = sentences.iter().take(3).any(|it| it.is_shown) && shown * 3 >= search.kept;
+        let fills_blank = search.kept <= SMALLEST && missing > SMALLEST * 3;
         let is_own = match claim {
             Claim::Body => opens_page || missing * 2 > search.kept,
-            Claim::Field => opens_page || missing > search.kept * 2,
-            Claim::Untitled => {
-                opens_page
-                    || (search.is_shell && missing > SMALLEST * 3 && mentions(value.key(), "body article"))
-            }
-            Claim::Alone => missing > SMALLEST * 3,
+            Claim::Field => opens_page || missing > (search.kept * 2).max(SMALLEST * 3),
+            Claim::Untitled => opens_page || (fills_blank && mentions(value.key(), "body article")),
+            Claim::Retitled => opens_page || (fills_blank && is_alone),
         };
         if is_own && is_prose(&text) {
             let is_lacking = missing >= SMALLEST && missing * 3 >= shown;

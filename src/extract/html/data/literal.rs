@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::iter::successors;
+use std::ptr;
 
 use memchr::{memchr2, memmem};
 
@@ -14,7 +15,9 @@ use crate::extract::html::primitives::{Extent, at, update};
 const NODE_LIMIT: usize = 150_000;
 /// References let a small tree be walked without end, so each step and each few bytes of text are counted.
 const STEP_LIMIT: usize = 4_000_000;
-const BYTES_PER_STEP: usize = 8;
+const BYTES_PER_STEP: usize = 4;
+/// Each step outwards leads to a search of a key for many words.
+const STEPS_OUTWARDS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Shape {
@@ -166,6 +169,12 @@ pub struct Value<'a> {
     pub index: u32,
 }
 
+impl PartialEq for Value<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.tree, other.tree) && self.index == other.index
+    }
+}
+
 impl<'a> Value<'a> {
     fn node(self) -> Node {
         at(&self.tree.nodes, self.index as usize)
@@ -188,7 +197,7 @@ impl<'a> Value<'a> {
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         let outer = |inner: &Self| {
             let parent = inner.node().parent;
-            (parent != inner.index && inner.tree.spend(1)).then(|| inner.tree.value(parent))
+            (parent != inner.index && inner.tree.spend(STEPS_OUTWARDS)).then(|| inner.tree.value(parent))
         };
         successors(outer(&self), outer)
     }

@@ -58,7 +58,7 @@ pub fn complete(
 
     let blocks = page.blocks.iter().zip(keep).filter(|(_, is_kept)| **is_kept);
     let kept = blocks.map(|(block, _)| block.size.saturating_sub(block.link_size)).sum();
-    let search = Search { titles: &titles, shown: Shown::new(&page.text), kept, is_shell: keep.is_empty() };
+    let search = Search { titles: &titles, shown: Shown::new(&page.text), kept };
     let genres = page.metadata.declared | page.metadata.suggested;
     let is_thread = genres.contains(Genres::THREAD) || (kept <= BARE && genres.is_empty());
     // A shop's state is its whole catalogue, which is large and says nothing more of this page.
@@ -73,8 +73,10 @@ pub fn complete(
     };
     let trees = [&declared.tree, &state];
 
-    let body =
-        (kept <= OPENING).then(|| body::find(&trees, &search)).flatten().map(|rest| rest.markdown(base));
+    let body = (kept <= OPENING)
+        .then(|| body::find(&trees, &subjects, &search))
+        .flatten()
+        .map(|rest| rest.markdown(base));
     // What has just been found counts as shown from here on.
     let known = body.as_ref().map(|body| format!("{}\n{body}", page.text));
     let search = Search { shown: known.as_deref().map_or(search.shown, Shown::new), ..search };

@@ -14,10 +14,16 @@ pub const HTML_LIMIT: usize = 1 << 20;
 const DEPTH_LIMIT: usize = 16;
 
 /// Words in the keys that hold a page's text.
-pub const BODY_KEYS: &str = "body content html text markdown paragraph block section cooked message story";
+pub const BODY_KEYS: &str =
+    "body content html text markdown paragraph block section cooked message story element slice";
 /// The fields of a block that hold its text or its inner blocks. The first that gives any text is taken.
-const INNER_KEYS: &str = "html rendered processed markdown text value content children body paragraphs blocks \
+const INNER_KEYS: &str = "html innerHtml __html rendered processed markdown text value content children body paragraphs blocks \
     items nodes root json document data model code description itemListElement";
+/// Words in the keys of what a block holds beside its text.
+const ASIDE_KEYS: &str = "image author link meta related mark style option categor tag seo button cta";
+
+/// Other lists hold ids, classes and the like.
+const LIST_KEYS: &str = "body content text paragraph block widget part element";
 
 const TAGS: &[&str] = &["</", "<p>", "<br", "<BR"];
 const MARKS: &[&str] = &["](", "\n#", "`", "**", "\n- ", "\n* ", "\n1. ", "\n|", "\n> "];
@@ -81,8 +87,17 @@ fn write_block(block: Value, is_inline: bool, depth: usize, html: &mut String) {
     }
     let opened = html.len();
     let holds_words = is_inline || matches!(tag, "h2" | "p" | "pre") || block.get("listItem").is_some();
-    for name in INNER_KEYS.split_ascii_whitespace() {
-        let Some(inner) = block.children().find(|inner| inner.key() == name) else { continue };
+    let named =
+        INNER_KEYS.split_ascii_whitespace().filter_map(|name| block.children().find(|it| it.key() == name));
+    // Each editor has wrappers of its own, such as `props` or `fields`.
+    let wrappers = block.children().filter(|it| {
+        matches!(it.shape(), Shape::List | Shape::Record)
+            && !mentions(it.key(), ASIDE_KEYS)
+            && !INNER_KEYS.split_ascii_whitespace().any(|name| name == it.key())
+    });
+    for inner in
+        named.chain(wrappers.filter(|it| it.shape() == Shape::Record || mentions(it.key(), LIST_KEYS)))
+    {
         match inner.shape() {
             Shape::Quoted if tag == "pre" => *html += &escape_text(inner.text()),
             Shape::List if is_list => inner.children().for_each(|item| {

@@ -121,10 +121,10 @@ fn byline(post: Value) -> String {
     let is_accepted = is_set(post, ACCEPTED)
         || post.ancestors().take(1).chain([post]).any(|it| mentions(it.key(), "acceptedanswer"));
     let parts = [
-        author(post).or_else(|| Some("Reply".into())),
+        author(post).or_else(|| Some("Unnamed".into())),
         post.get(DATES).and_then(day),
         score.map(|score| format!("score {score}")),
         is_accepted.then(|| "accepted answer".into()),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

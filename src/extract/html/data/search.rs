@@ -15,8 +15,6 @@ pub struct Search<'a> {
     pub shown: Shown<'a>,
     /// The size of the main content that the markup gave, links aside.
     pub kept: u32,
-    /// Whether the markup is an empty shell.
-    pub is_shell: bool,
 }
 
 impl Search<'_> {

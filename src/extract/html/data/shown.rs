@@ -59,7 +59,7 @@ impl<'a> Shown<'a> {
             for end in ends.map(|(end, _)| end).chain([words.len()]) {
                 let sentence = words.get(offset..end).unwrap_or_default();
                 let size = size_of_text(sentence.as_bytes());
-                if size >= TELLING_SIZE {
+                if size >= TELLING_SIZE && sentence.contains(char::is_alphabetic) {
                     sentences.push(Sentence { block, offset, size, is_shown: self.has(sentence) });
                     offset = end;
                 }

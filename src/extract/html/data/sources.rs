@@ -11,6 +11,9 @@ use crate::extract::html::scripts::{Dialect, STREAM, Script};
 /// A shorter string is not worth reading as data, even if it is.
 const SHORTEST_NESTED: usize = 150;
 
+const ANGULAR_ESCAPES: [(&str, &str); 5] =
+    [("&q;", "\""), ("&s;", "'"), ("&l;", "<"), ("&g;", ">"), ("&a;", "&")];
+
 /// What a page declares in schema.org's words.
 pub struct Declared {
     pub tree: Tree,
@@ -46,7 +49,12 @@ pub fn state<'a>(scripts: impl Iterator<Item = &'a Script>) -> Tree {
             stream.extend(piece.map(|(_, piece)| piece));
             continue;
         }
-        let root = tree.read(text);
+        let root = match text.starts_with("{&q;") {
+            true => tree.read(
+                &ANGULAR_ESCAPES.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to)),
+            ),
+            false => tree.read(text),
+        };
         if script.dialect == Dialect::Indexed {
             tree.link(by_index(&tree, root));
         } else if text

@@ -26,7 +26,7 @@ pub fn instructions(subjects: &[Value], search: &Search, is_thin: bool) -> Strin
     let list = |heading: &str, tag: &str, items: &mut dyn Iterator<Item = Value>| {
         let written =
             items.take(ITEM_LIMIT).map(|it| html_of(it.get("text itemListElement name").unwrap_or(it)));
-        let items: Vec<_> = written.filter(|it| !it.is_empty()).collect();
+        let items: Vec<_> = written.filter(|it| !it.is_empty()).take_while(fitting(String::len)).collect();
         let shown = items.iter().filter(|item| search.shown.has_much_of(&parse(item))).count();
         match items.as_slice() {
             _ if shown * 2 >= items.len() => String::new(),
@@ -45,6 +45,7 @@ pub fn questions(entities: &[Value], search: &Search, is_bare: bool) -> String {
         .flat_map(|page| page.all("mainEntity"))
         .take(ITEM_LIMIT)
         .filter_map(|it| Some((field(it, "name")?, html_of(it.get("acceptedAnswer")?))))
+        .take_while(fitting(|(_, answer): &(String, String)| answer.len()))
         .collect();
     let is_missing = |(question, answer): &&(String, String)| {
         (is_bare || search.shown.has(question)) && !search.shown.has_much_of(&parse(answer))
@@ -84,4 +85,13 @@ pub fn listing(entities: &[Value], search: &Search) -> String {
         }
     }
     if shown * 2 < count { format!("<ul>{html}</ul>") } else { String::new() }
+}
+
+/// Holds until the items that it has seen fill [`HTML_LIMIT`].
+fn fitting<T>(size: impl Fn(&T) -> usize) -> impl FnMut(&T) -> bool {
+    let mut total = 0;
+    move |item| {
+        total += size(item);
+        total <= HTML_LIMIT
+    }
 }
