@@ -29,6 +29,10 @@ pub enum ParameterKind {
     List,
     /// A list whose items may have spaces in them.
     Phrases,
+    /// A list whose items may have commas in them.
+    Addresses {
+        required: bool,
+    },
 }
 
 pub struct Parameter {
@@ -39,7 +43,10 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn is_required(&self) -> bool {
-        matches!(self.kind, ParameterKind::Text { required: true, .. })
+        matches!(
+            self.kind,
+            ParameterKind::Text { required: true, .. } | ParameterKind::Addresses { required: true }
+        )
     }
 
     /// Flat, with one type, since several model providers refuse anything richer.
@@ -53,7 +60,7 @@ impl Parameter {
             ParameterKind::Choice { options, default } => {
                 json!({ "type": "string", "enum": options, "default": default })
             }
-            ParameterKind::List | ParameterKind::Phrases => {
+            ParameterKind::List | ParameterKind::Phrases | ParameterKind::Addresses { .. } => {
                 json!({ "type": "array", "items": { "type": "string" } })
             }
         };
@@ -92,11 +99,14 @@ impl Parameter {
                 let option = option.ok_or_else(|| wrong(&format!("one of: {}", options.join(", "))))?;
                 Ok(Argument::Text((*option).to_owned()))
             }
-            ParameterKind::List => {
+            ParameterKind::List | ParameterKind::Addresses { .. } => {
                 // A list may come as itself, as JSON inside a string, or as words and commas.
-                let items = serde_json::from_str::<Vec<String>>(&written).unwrap_or_else(|_| vec![written]);
-                let items: Vec<_> =
-                    items.iter().flat_map(|item| split_list(item)).map(str::to_owned).collect();
+                let listed = serde_json::from_str::<Vec<String>>(&written);
+                let is_exact = listed.is_ok() && matches!(self.kind, ParameterKind::Addresses { .. });
+                let mut items = listed.unwrap_or_else(|_| vec![written]);
+                if !is_exact || items.iter().any(|item| item.contains(", ") || item.contains(",http")) {
+                    items = items.iter().flat_map(|item| split_list(item)).map(str::to_owned).collect();
+                }
                 (items.len() <= MOST_LIST_ITEMS)
                     .then_some(Argument::List(items))
                     .ok_or_else(|| wrong(&format!("a list of {MOST_LIST_ITEMS} at most")))

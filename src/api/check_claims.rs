@@ -21,8 +21,11 @@ const TEXT: Parameter = Parameter {
     kind: ParameterKind::Text { longest: 20_000, required: true },
     description: "Cites by link, URL or [n]",
 };
-const URLS: Parameter =
-    Parameter { name: "urls", kind: ParameterKind::List, description: "[n] is the nth. Up to 20." };
+const URLS: Parameter = Parameter {
+    name: "urls",
+    kind: ParameterKind::Addresses { required: false },
+    description: "[n] is the nth. Up to 20.",
+};
 
 pub const TOOL: Tool = Tool {
     name: "check_claims",

@@ -29,6 +29,9 @@ fn reference(tool: &Tool) -> String {
             ParameterKind::Switch => ("true, false".to_owned(), Some("false".to_owned())),
             ParameterKind::Choice { options, default } => (options.join(", "), default.map(str::to_owned)),
             ParameterKind::List | ParameterKind::Phrases => ("list".to_owned(), None),
+            ParameterKind::Addresses { required } => {
+                ("list".to_owned(), required.then(|| "required".to_owned()))
+            }
         };
         format!(
             "| `{}` | {values} | {} | {} |\n",

@@ -14,7 +14,7 @@ use super::tool::{Call, Effect, Tool, charge};
 use crate::base::Failure;
 use crate::rank::Budget;
 use crate::runtime::Context;
-use crate::search::{Finding, Findings, Mode, WebSearch, web_search};
+use crate::search::{Finding, Findings, Mode, Unread, WebSearch, web_search};
 
 const MODE: Parameter = Parameter {
     name: "mode",
@@ -89,21 +89,21 @@ fn shortened(findings: &Findings, mut budget: Budget) -> Findings {
     findings
 }
 
+/// One result in a Markdown reply.
+pub fn entry(number: usize, result: &Finding, unread: Option<&Unread>, are_passages: bool) -> String {
+    let Finding { title, url, content, published, facts } = result;
+    let mut text = head(number, title, published.as_ref(), url);
+    text.extend(unread.map(|it| format!("Not read, so this is the search snippet. {}\n", it.reason)));
+    frame::push_page_text(&mut text, &[&frame::facts_line(facts), content], are_passages && unread.is_none());
+    text + "\n"
+}
+
 fn markdown(findings: &Findings) -> String {
     let mut text = opening(&findings.answers, !findings.results.is_empty());
     text.extend(findings.summary.iter().map(|summary| frame::defused(summary) + "\n\n"));
-    for (number, Finding { title, url, content, published, facts }) in (1..).zip(&findings.results) {
-        text += &head(number, title, published.as_ref(), url);
-        let unread = findings.unread.iter().find(|unread| unread.url == *url);
-        if let Some(unread) = unread {
-            text += &format!("Not read, so this is the search snippet. {}\n", unread.reason);
-        }
-        frame::push_page_text(
-            &mut text,
-            &[&frame::facts_line(facts), content],
-            findings.mode != Mode::Pages && unread.is_none(),
-        );
-        text += "\n";
+    for (number, result) in (1..).zip(&findings.results) {
+        let unread = findings.unread.iter().find(|unread| unread.url == result.url);
+        text += &entry(number, result, unread, findings.mode != Mode::Pages);
     }
     if !findings.unused.is_empty() {
         let urls: Vec<_> = findings.unused.iter().map(|unused| unused.url.as_str()).collect();

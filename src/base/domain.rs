@@ -46,7 +46,7 @@ pub fn host(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_end_matches('.')
 }
 
-fn bare_host(url: &Url) -> &str {
+pub(super) fn bare_host(url: &Url) -> &str {
     host(url).strip_prefix("www.").unwrap_or(host(url))
 }
 

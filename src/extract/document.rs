@@ -29,6 +29,10 @@ pub enum View {
     Full,
     /// The page's links with their words.
     Links,
+    /// For a search of a site: the main content, and beside it all links.
+    Linked,
+    /// For a search of a site: one of the files that it keeps for programs, such as a sitemap.
+    Guide,
 }
 
 /// The main content of a page or file.
@@ -45,6 +49,9 @@ pub struct Document {
     pub text: String,
     /// The page's `#fragment` names, each with the byte offset in `text` of the block it opens.
     pub anchors: Vec<(String, usize)>,
+    /// In [`View::Linked`], the links of an HTML page as [`View::Links`] lists them.
+    #[serde(skip)]
+    pub links: String,
     /// What a reader should know about the text, such as that the site shows only part of a thread.
     pub notices: Vec<String>,
     /// The pages of a PDF that `text` holds. The address's `#page=N` names the first.

@@ -5,6 +5,7 @@ mod decode;
 mod delimited;
 mod document;
 mod format;
+mod guide;
 mod html;
 mod notebook;
 mod office;
@@ -50,6 +51,9 @@ pub fn extract(download: Download) -> Result<Document, Unreadable> {
     if download.bytes.len() > limit {
         return Err(Unreadable::TooLarge(format!("{} MiB", limit >> 20)));
     }
+    if download.view == View::Guide {
+        return guide::read(download);
+    }
     let file = Inspected::new(download);
     let claims = FORMATS.iter().filter_map(|format| Some((format.claim(&file)?, format)));
     let (_, format) = claims.min_by_key(|(grounds, _)| *grounds).ok_or(Unreadable::Empty)?;
@@ -58,7 +62,10 @@ pub fn extract(download: Download) -> Result<Document, Unreadable> {
     }
     let mut document = format.read(&file)?;
     let is_cut = file.is_cut.get();
-    if document.text.trim().is_empty() && document.pages.is_none_or(PageRange::is_whole) {
+    if document.text.trim().is_empty()
+        && document.links.is_empty()
+        && document.pages.is_none_or(PageRange::is_whole)
+    {
         let too_large = || Unreadable::TooLarge(format!("{} MiB once decoded", OUTPUT_LIMIT >> 20));
         return Err(if is_cut { too_large() } else { Unreadable::Empty });
     }
@@ -76,7 +83,7 @@ pub fn finish_markdown(document: &mut Document, view: View, base: &Url) {
     match view {
         View::Text => view::drop_targets(document),
         View::Links => view::keep_links(document, Some(base)),
-        View::Main | View::Full => {}
+        View::Main | View::Full | View::Linked | View::Guide => {}
     }
     document.text.shrink_to_fit();
 }

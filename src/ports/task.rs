@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::iter::successors;
 
+use robotxt::Robots;
 use serde::{Deserialize, Serialize};
+use url::Url;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::base::{json, text};
+use crate::base::{Scope, json, text};
 use crate::extract::{self, Document, Download, Unreadable, View};
 use crate::markdown::{Heading, outline};
-use crate::rank::{Budget, Coverage, Query, Question, Shortlist, best_sentences, choose, condensed};
+use crate::rank::{Budget, Coverage, Query, Question, Shortlist, best_sentences, choose, condensed, survey};
 use crate::sites;
 use crate::verify::likeliest_quotes;
 
@@ -43,6 +45,10 @@ pub enum Task<'a> {
     Sentences { queries: Vec<String>, budget: Budget },
     /// Answers with the quotes of a text that bear on each claim, `most` at most.
     Quotes { title: Cow<'a, str>, claims: Vec<String>, most: usize },
+    /// Answers with the [`Survey`](crate::rank::Survey) of a text of `text_bytes` and of the links that follow it.
+    Survey { question: Cow<'a, Question>, base: Url, scopes: Cow<'a, [Scope]>, text_bytes: usize },
+    /// Answers with the rules that a `robots.txt` has for Ibid.
+    Robots,
     /// Answers with the offset of a `#fragment`, given a text of `text_bytes` and its anchors.
     Section { name: Cow<'a, str>, text_bytes: usize },
 }
@@ -90,6 +96,11 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
             answer(sentences.into_iter().map(|sentence| sentence.passage).collect::<Vec<_>>())
         }
         Task::Quotes { title, claims, most } => answer(likeliest_quotes(text()?, &title, &claims, most)),
+        Task::Survey { question, base, scopes, text_bytes } => {
+            let (text, links) = text()?.split_at_checked(text_bytes)?;
+            answer(survey(text, links, &base, &scopes, &question))
+        }
+        Task::Robots => answer(Robots::parse(input, "ibid")),
         Task::Section { name, text_bytes } => {
             let (text, anchors) = text()?.split_at_checked(text_bytes)?;
             answer(section(text, &read_anchors(anchors), &name))
@@ -113,14 +124,16 @@ fn site(progress: &sites::Progress, bodies: &[u8]) -> Option<Outcome> {
     Some((serde_json::to_vec(&(step, text_bytes)).ok()?, written))
 }
 
-/// Moves a document's text and anchors to `written`, and gives the bytes that each takes.
+/// Moves a document's text, and its links or else its anchors, to `written`, and gives the bytes that each takes.
 fn take_content(document: &mut Document, written: &mut Vec<Vec<u8>>) -> [usize; 2] {
     let text = std::mem::take(&mut document.text).into_bytes();
     let mut anchors = std::mem::take(&mut document.anchors);
     let mut room = MOST_ANCHOR_BYTES;
     anchors.retain(|(name, _)| room.checked_sub(name.len() + 16).map(|left| room = left).is_some());
-    let anchors =
-        if anchors.is_empty() { Vec::new() } else { serde_json::to_vec(&anchors).unwrap_or_default() };
+    let anchors = match std::mem::take(&mut document.links) {
+        links if !links.is_empty() || anchors.is_empty() => links.into_bytes(),
+        _ => serde_json::to_vec(&anchors).unwrap_or_default(),
+    };
     let sizes = [text.len(), anchors.len()];
     *written = vec![text, anchors];
     sizes

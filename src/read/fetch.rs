@@ -1,5 +1,6 @@
 //! Fetches one address: follows its redirects through the guard, and tries the ways that a site's reader names.
 
+use std::slice;
 use std::time::Duration;
 
 use url::Url;
@@ -19,6 +20,8 @@ use crate::sites::{self, MAKESHIFT_LIFETIME, Plan, Source, Way};
 const DEADLINE: Duration = Duration::from_secs(20);
 /// For a browser as well, and within the minute that clients wait.
 const DEADLINE_WITH_BROWSER: Duration = Duration::from_secs(45);
+
+type Fence<'a> = &'a dyn Fn(&Url) -> Result<(), Failure>;
 
 /// What an address holds.
 pub enum Content {
@@ -42,13 +45,34 @@ pub async fn read_page(cx: &Context, url: &Url, view: View) -> Result<Page, Fail
 
 /// Like [`read_page`], for an address that may hold an image.
 pub async fn read(cx: &Context, url: &Url, view: View, share: Share) -> Result<Content, Failure> {
-    let visitor = &Visitor::new(cx, view, share);
-    let mut trip = Trip { visitor, courier: Courier::new(visitor), detour: Detour::default() };
+    read_fenced(&Visitor::new(cx, view, share), url, &|_| Ok(())).await
+}
+
+/// The cached page, or else the one that is fetched. It follows no redirect that `fence` refuses.
+pub async fn load(
+    cx: &Context,
+    url: &Url,
+    view: View,
+    share: Share,
+    fence: Fence<'_>,
+) -> Result<Page, Failure> {
+    let listed = stored::look_up(cx, slice::from_ref(url), view).await.pop().flatten();
+    let cached = if let Some(listed) = listed { listed.load(cx, None).await } else { None };
+    let page = match cached {
+        Some(page) => page,
+        None => read_fenced(&Visitor::new(cx, view, share), url, fence).await?.into_page()?,
+    };
+    fence(&page.origin.url).map(|()| page)
+}
+
+async fn read_fenced(visitor: &Visitor<'_>, url: &Url, fence: Fence<'_>) -> Result<Content, Failure> {
+    let mut trip = Trip { visitor, fence, courier: Courier::new(visitor), detour: Detour::default() };
     trip.read(url).await.map_err(|failure| trip.detour.explain(failure))
 }
 
 struct Trip<'a> {
     visitor: &'a Visitor<'a>,
+    fence: Fence<'a>,
     courier: Courier<'a>,
     detour: Detour,
 }
@@ -102,6 +126,7 @@ impl Trip<'_> {
                 Found::Redirect(location) => url = self.visitor.next_hop(&url, &location)?,
                 found => return Ok(found),
             }
+            (self.fence)(&url)?;
         }
         self.hop(&url).await
     }

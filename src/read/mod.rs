@@ -15,7 +15,7 @@ pub mod stored;
 mod visit;
 
 pub use batch::{Batch, Patience};
-pub use fetch::{Content, read};
+pub use fetch::{Content, load, read};
 pub use page::Page;
 pub use picture::Picture;
 pub use share::Share;

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::time::Duration;
 
+use robotxt::Robots;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::base::{Failure, Filters, LONGEST_TITLE, failure, text};
+use crate::base::{Failure, Filters, LONGEST_TITLE, Scope, failure, text};
 use crate::extract::{Document, View};
 use crate::markdown::Heading;
 use crate::ports::{STRIDE, Task, TextIndex, task};
-use crate::rank::{Budget, Coverage, Passage, Question, Shortlist};
+use crate::rank::{Budget, Coverage, Passage, Question, Shortlist, Survey};
 use crate::runtime::Spool;
 use crate::sites;
 use crate::verify::Quote;
@@ -184,6 +185,18 @@ impl Page {
     /// For each claim, at most `most` quotes that may state or contradict it. They stand under `title`.
     pub fn quotes(&self, title: &str, claims: Vec<String>, most: usize) -> Result<Vec<Vec<Quote>>, Failure> {
         self.ask(&Task::Quotes { title: title.into(), claims, most }, self.text_bytes)
+    }
+
+    /// What its links within `scopes` promise.
+    pub fn survey(&self, question: &Question, scopes: &[Scope]) -> Result<Survey, Failure> {
+        let (question, base, text_bytes) =
+            (Cow::Borrowed(question), self.origin.url.clone(), self.text_bytes);
+        self.ask(&Task::Survey { question, base, scopes: scopes.into(), text_bytes }, self.all_bytes)
+    }
+
+    /// The page as a `robots.txt`.
+    pub fn robots(&self) -> Result<Robots, Failure> {
+        self.ask(&Task::Robots, self.text_bytes)
     }
 
     /// The offset of the section that a `#fragment` names.

@@ -7,6 +7,7 @@ mod provider;
 mod providers;
 mod relevance;
 mod results;
+mod site;
 mod summary;
 mod terms;
 
@@ -15,3 +16,4 @@ pub use pipeline::web_search;
 pub use provider::{About, Ask, Hit, Hits, SearchProvider};
 pub use providers::{PROVIDERS, Provider, provider_settings};
 pub use results::{Results, SearchRequest, keep_within, search};
+pub use site::{SiteFindings, SiteSearch, search_site};

@@ -74,8 +74,8 @@ impl Plan {
     pub fn service_or_page(view: View, lacks: &str) -> Self {
         let page = Source::Page.with_caveat(format!("This is the page itself, which may lack {lacks}."));
         match view {
-            View::Main | View::Text => Self::of([Source::Service.way(), page]),
-            View::Full | View::Links => {
+            View::Main | View::Text | View::Linked => Self::of([Source::Service.way(), page]),
+            View::Full | View::Links | View::Guide => {
                 Self::of([page, Source::Service.with_caveat("This is from the site's API instead.")])
             }
         }

@@ -89,7 +89,7 @@ describe("with keys", () => {
       assert.equal((await send(shared.endpoint, { ...remote, ...bearer(key) }, PING)).status, 200);
     const client = await connect(shared.endpoint, { key: keys.second });
     t.after(() => client.close());
-    assert.equal((await client.listTools()).tools.length, 6);
+    assert.equal((await client.listTools()).tools.length, 8);
   });
 
   test("any origin may use the routes that take no cookie, and is lent no credentials", async () => {

@@ -15,6 +15,7 @@ const TOOLS = [
   "web_search",
   "quick_search",
   "read_url",
+  "search_site",
   "check_claims",
   "research",
   "research_result",
@@ -80,6 +81,7 @@ describe("the tool list", () => {
       web_search: `query maxResults ${filters} maxLength mode format`,
       quick_search: `query maxResults ${filters} format`,
       read_url: "url maxLength offset version query fresh format",
+      search_site: "urls query terms maxPages maxLength format",
       research: `topic maxTurns format words ${filters} continueFrom wait`,
       research_result: "id format wait offset maxLength",
       check_claims: "text urls format",
@@ -93,7 +95,7 @@ describe("the tool list", () => {
 
   test("says which tools only read, in descriptions that no client cuts", async () => {
     const tools = Object.fromEntries((await listTools()).map((tool) => [tool.name, tool]));
-    for (const name of ["web_search", "quick_search", "read_url", "research_result"]) {
+    for (const name of ["web_search", "quick_search", "read_url", "search_site", "research_result"]) {
       assert.equal(tools[name].annotations.readOnlyHint, true, name);
     }
     assert.notEqual(tools.research_cancel.annotations.readOnlyHint, true);

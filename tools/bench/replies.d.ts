@@ -5,7 +5,7 @@ export interface Reply {
   version: string;
   nextOffset: number | null;
   totalLength: number;
-  results: { url: string }[];
+  results: { url: string; content: string }[];
   unread: { url: string }[];
   id: string;
   status: string;

@@ -76,7 +76,8 @@ fn read_with(
     view: View,
     weights: Weights,
 ) -> Result<Document, Unreadable> {
-    let mut page = parse::parse(html.as_ref());
+    let parse = if view == View::Linked { parse::parse_with_links } else { parse::parse };
+    let mut page = parse(html.as_ref());
     let base = base_of(&page, url);
     let wall = wall::check(&page, html.as_ref(), url, base.as_ref());
     drop(html);
@@ -86,6 +87,8 @@ fn read_with(
         }
         wall => wall?,
     }
+
+    let links = if view == View::Linked { links::list(&page, base.as_ref()).text } else { String::new() };
 
     // Wasm memory never shrinks. Scoring works in the room that the output will take, and leaves nothing in it.
     let mut keep = Vec::with_capacity(page.blocks.len());
@@ -102,7 +105,7 @@ fn read_with(
         (markdown::render(&page, &selection.keep, base.as_ref()), notice::omitted(&page, &selection))
     };
     notices.extend_from_slice(&markdown.notices);
-    let mut document = Document { title: heading::title(&page), omitted, notices, ..markdown };
+    let mut document = Document { title: heading::title(&page), omitted, notices, links, ..markdown };
     if !data::complete(&page, &selection.keep, url, base.as_ref(), &mut document) {
         document.notices.extend(notice::scripted(&page, &selection));
     }

@@ -1,6 +1,7 @@
 //! Reads XML: a feed as its entries, and anything else as a nested list.
 
 mod feed;
+mod sitemap;
 mod stream;
 
 use std::ops::ControlFlow;
@@ -14,6 +15,8 @@ use super::format::{Format, Grounds, Inspected};
 use super::plain;
 use crate::markdown::{OUTPUT_LIMIT, push_text, text_with_room};
 use stream::{Unsuitable, XmlPiece, attributes, walk};
+
+pub use sitemap::addresses;
 
 /// Deeper elements are listed at this depth.
 const INDENT_LIMIT: usize = 8;

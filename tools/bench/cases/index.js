@@ -12,6 +12,7 @@ import { procedures } from "./procedures.js";
 import { requests } from "./requests.js";
 import { research } from "./research.js";
 import { scaling } from "./scaling.js";
+import { site } from "./site.js";
 import { startup, stdio } from "./startup.js";
 import { stress } from "./stress.js";
 import { throughput } from "./throughput.js";
@@ -27,6 +28,7 @@ export const CASES = {
   answers,
   procedures,
   passages,
+  site,
   claims,
   cpu,
   startup,
