@@ -4,6 +4,20 @@ use bitflags::bitflags;
 
 use super::hints::Hints;
 use super::primitives::Extent;
+use crate::base::char_before;
+
+/// A date after one of these is the day on which a member joined.
+pub const JOINING: &[&str] = &["join", "regist", "member since", "регистр", "на форуме", "注册", "加入"];
+
+/// Whether a word that starts with one of `labels` stands before the first digit of a lower-case line.
+pub fn is_labelled(line: &str, labels: &[&str]) -> bool {
+    let opening = line.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();
+    labels.iter().any(|label| {
+        opening
+            .match_indices(label)
+            .any(|(at, _)| !label.is_ascii() || !char_before(opening, at).is_some_and(char::is_alphanumeric))
+    })
+}
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::field::{JOINING, is_labelled};
 use super::genre::Genres;
 use super::metadata::DateSource;
 use super::page::{BlockKind, HtmlBlock, ParsedHtml};
@@ -12,6 +13,7 @@ use crate::markdown::title_line;
 /// How far from the start of the content a byline may stand, in blocks.
 const BYLINE_REACH: usize = 6;
 const BYLINE_SIZE: u32 = 80;
+const LABEL_SIZE: u32 = 16;
 
 /// Prefers the heading that the `<title>` repeats, because it comes without the site's name.
 pub fn title(page: &ParsedHtml) -> String {
@@ -30,7 +32,8 @@ pub fn title(page: &ParsedHtml) -> String {
         .unwrap_or_default()
 }
 
-/// From metadata, of which `declared` is what schema.org data gives, else from a byline where the content starts, else from the address.
+/// From metadata, of which `declared` is what schema.org data gives, else from a thread's first post or a byline
+/// where the content starts, else from the address.
 pub fn published(
     page: &ParsedHtml,
     keep: &[bool],
@@ -44,8 +47,9 @@ pub fn published(
         (None, None) => {}
     }
     let first = keep.iter().position(|&kept| kept)?;
-    let mut nearby =
-        (first.saturating_sub(BYLINE_REACH)..first + BYLINE_REACH).map(|it| at(&page.blocks, it));
+    let mut nearby = (first.saturating_sub(BYLINE_REACH)..first + BYLINE_REACH)
+        .filter(|&it| !is_joining(page, it))
+        .map(|it| at(&page.blocks, it));
     let marked = |block: HtmlBlock| {
         let mut times = page.metadata.times.iter();
         times.find(|(offset, _)| (block.text.start..=block.text.end).contains(offset)).map(|it| it.1.clone())
@@ -58,5 +62,13 @@ pub fn published(
         is_byline.then(|| date::find(text))?
     };
     let byline = nearby.clone().find_map(marked).or_else(|| nearby.find_map(written));
-    byline.or_else(|| date::in_path(url?.path()))
+    page.metadata.started.clone().or(byline).or_else(|| date::in_path(url?.path()))
+}
+
+/// Whether the block, or a bare label before it, says when a member joined.
+fn is_joining(page: &ParsedHtml, index: usize) -> bool {
+    let [label, block] = [index.wrapping_sub(1), index].map(|it| at(&page.blocks, it));
+    let says_so = |block: &HtmlBlock| is_labelled(&page.text_of(block).to_lowercase(), JOINING);
+    let is_bare = label.size <= LABEL_SIZE && label.links == 0 && date::find(page.text_of(&label)).is_none();
+    (block.size <= BYLINE_SIZE && says_so(&block)) || (is_bare && says_so(&label))
 }

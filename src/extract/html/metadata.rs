@@ -25,6 +25,8 @@ pub struct Metadata {
     pub description: String,
     pub base: Option<String>,
     pub published: Option<(DateSource, String)>,
+    /// The date of a thread's first post. Empty until the main content has been chosen.
+    pub started: Option<String>,
     /// The dates of the first `<time>` elements, each with its offset in the page's text.
     pub times: Vec<(u32, String)>,
     /// The `content` of a meta refresh.

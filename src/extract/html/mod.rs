@@ -96,6 +96,7 @@ fn read_with(
     let mut selection = select::select(&page, url.map(Genres::of_address).unwrap_or_default(), weights);
     keep.append(&mut selection.keep);
     selection.keep = keep;
+    page.metadata.started = selection.thread.started.take();
     let mut notices = Vec::from_iter(notice::partial_thread(&page, &selection, base.as_ref()));
     let (markdown, omitted) = if view == View::Full {
         (markdown::render(&page, &vec![true; page.blocks.len()], base.as_ref()), 0)

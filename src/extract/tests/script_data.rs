@@ -187,6 +187,16 @@ fn replies_carry_their_author_and_date() {
 }
 
 #[test]
+fn a_folded_comment_says_where_it_belongs() {
+    let state = json!({"question": {"replies": [
+        {"author": "bo", "createdAt": "2026-01-01", "body": STORY[0]},
+        {"author": "cy", "createdAt": "2026-01-03", "body": STORY[1]},
+    ]}});
+    let folded = format!("## cy · 2026-01-03 · comment that follows bo's of 2026-01-01\n\n{}", STORY[1]);
+    assert_eq!(text(&opening(&data(state))), format!("{}\n\n{folded}", text(&opening(""))));
+}
+
+#[test]
 fn recipes_questions_and_listings() {
     let steps =
         json!([{"@type": "HowToSection", "itemListElement": [{"text": "Boil it."}, {"text": "Salt it."}]}]);

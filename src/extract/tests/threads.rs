@@ -166,3 +166,50 @@ fn a_thread_shown_in_part_says_so() {
     assert_has(&notices("<button>Load 14 more replies</button>"), &["only part"], &[]);
     assert!(page("<p>Chapter one.<p><a rel=next href=2.html>Next</a>").unwrap().notices.is_empty());
 }
+
+#[test]
+fn comments_with_no_class_are_not_mistaken_for_the_wrappers_of_the_answers() {
+    let comment = |(name, day): (&str, u8)| {
+        let template = "<div id=note-{day} itemprop=comment><div><a href=/users/5>{name}</a> \
+            <time datetime=2024-03-0{day}>Friday</time></div><div itemprop=text>{words}</div></div>";
+        filled(template, (name, day, &format!("I tried this on kiln number {day}, and it has worked since.")))
+    };
+    let comments = [("dora", 1), ("egor", 2), ("fay", 3), ("gus", 8), ("hana", 9)].map(comment).concat();
+    let question = answer("question", 3, POSTS[0], "");
+    let answers =
+        answer("answer suggestedAnswer", 12, POSTS[1], &comments) + &answer("answer", 2, POSTS[2], "");
+    let text = text(&format!("{TOP}<div id=content>{question}<div id=answers>{answers}</div></div>"));
+    let wanted = [
+        "## anna · 2024-03-04 · score 3\n",
+        "\n## boris · 2024-03-05 · score 12\n\n### In short\n\nMeasure",
+        "### gus · 2024-03-08 · reply to boris\n\nI tried this on kiln number 8",
+        "\n## chen · 2024-03-06 · score 2\n\n### In short\n\nSame here.",
+    ];
+    assert_has(&text, &wanted, &["editor", "reply to anna"]);
+}
+
+#[test]
+fn a_post_keeps_what_it_quotes() {
+    let quote = format!(
+        "<div class=quotebox><cite>boris wrote:</cite><blockquote><p>{}</blockquote></div>",
+        POSTS[1].2
+    );
+    let posts =
+        POSTS.map(|post| filled(POST, post).replace("{more}", if post.0 == "chen" { &quote } else { "" }));
+    let text = text(&format!("{TOP}<div>{}</div>", posts.concat()));
+    assert_has(&text, &[&format!("boris wrote:\n\n> {}", POSTS[1].2)], &[]);
+}
+
+#[test]
+fn the_day_a_member_joined_does_not_date_the_page() {
+    let post = "<div class=blockpost><h2><a href=?pid=1>2024-03-0{day} 06:23:21</a></h2><div class=postbody><dl><dt>\
+        <strong>{name}</strong><dd>Member<dd>From: Leeds<dd>Potter<dd>Posts: 9<dd>Offline<dd>Registered: 2016-07-02</dl>\
+        <div class=postmsg><p>{words}</div></div></div>";
+    let published = |body: String| page(&format!("<title>Kiln</title>{body}")).unwrap().published;
+    assert_eq!(published(format!("<div>{}</div>", thread(post))).as_deref(), Some("2024-03-04"));
+    for joined in
+        ["<p>Joined: 2016-07-02", "<dl><dt>注册时间<dd><time datetime=2016-07-02>2016-07-02</time></dl>"]
+    {
+        assert_eq!(published(format!("{joined}<p>{}", POSTS[0].2)), None);
+    }
+}

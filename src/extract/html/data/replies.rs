@@ -1,6 +1,6 @@
 //! Finds the posts of a thread that its markup lacks.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use htmlize::escape_text;
 
@@ -57,20 +57,26 @@ const THREAD_KEYS: &str =
 /// The posts as HTML, each under a heading with its author and date. Readers' comments count only if `is_thread`.
 pub fn find(trees: &[&Tree], search: &Search, is_thread: bool) -> String {
     let (mut html, mut seen) = (String::new(), HashSet::new());
-    let posts = trees.iter().flat_map(|tree| tree.records()).filter_map(|record| {
+    let records = trees.iter().enumerate().flat_map(|(at, tree)| tree.records().map(move |it| (at, it)));
+    let posts = records.filter_map(|(tree, record)| {
         let is_text = |it: &Value| it.shape() != Shape::Bare && TEXTS.contains(&it.key());
         record.children().find(is_text)?;
-        is_post(record, search, is_thread).then(|| Some((record, text_of(record)?)))?
+        is_post(record, search, is_thread).then(|| Some((tree, record, text_of(record)?)))?
     });
-    for (post, text) in posts.take(POST_LIMIT) {
+    // For each list, the post that the markup shows last so far.
+    let mut last_shown = HashMap::new();
+    for (tree, post, text) in posts.take(POST_LIMIT) {
         let body = html_of(text);
-        let (parsed, byline) = (parse(&body), byline(post));
+        let parsed = parse(&body);
         let is_new = seen.insert((hash_of(parsed.text.as_bytes()), author(post)));
-        if is_new
-            && !parsed.blocks.is_empty()
-            && !search.shown.has_much_of(&parsed)
-            && html.len() < HTML_LIMIT
-        {
+        if parsed.blocks.is_empty() {
+            continue;
+        }
+        let list = post.ancestors().next().filter(|it| it.shape() == Shape::List).map(|it| (tree, it.index));
+        if search.shown.has_much_of(&parsed) {
+            last_shown.extend(list.map(|list| (list, post)));
+        } else if is_new && html.len() < HTML_LIMIT {
+            let byline = byline(post, list.and_then(|list| last_shown.get(&list).copied()));
             html += &format!("<section><h2>{}</h2>{body}</section>", escape_text(byline));
         }
     }
@@ -116,7 +122,12 @@ fn author(post: Value) -> Option<String> {
     people.filter(|it| it.shape() != Shape::Bare).find_map(|it| field(it, "login").or_else(|| line(it)))
 }
 
-fn byline(post: Value) -> String {
+/// A comment that the site folds away is written far from its place, so it names the shown one that it comes `after`.
+fn byline(post: Value, after: Option<Value>) -> String {
+    let place = after.filter(|_| is_under(post, "comment repl")).and_then(|shown| {
+        let date = shown.get(DATES).and_then(day).map(|day| format!(" of {day}")).unwrap_or_default();
+        Some(format!("comment that follows {}'s{date}", author(shown)?))
+    });
     let score = field(post, SCORES).filter(|score| score.parse::<i32>().is_ok());
     let is_accepted = is_set(post, ACCEPTED)
         || post.ancestors().take(1).chain([post]).any(|it| mentions(it.key(), "acceptedanswer"));
@@ -125,6 +136,7 @@ fn byline(post: Value) -> String {
         post.get(DATES).and_then(day),
         score.map(|score| format!("score {score}")),
         is_accepted.then(|| "accepted answer".into()),
+        place,
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

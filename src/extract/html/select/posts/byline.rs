@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::bounds::{Posts, Sort};
 use super::signs::{Name, Signs, has_clock, is_sentence, is_time};
-use crate::base::{char_before, date, one_line};
-use crate::extract::html::field::Roles;
+use crate::base::{date, one_line};
+use crate::extract::html::field::{JOINING, Roles, is_labelled};
 use crate::extract::html::hints::Hints;
 use crate::extract::html::page::{HtmlBlock, ParsedHtml};
 use crate::extract::html::primitives::{Extent, at, update};
@@ -15,24 +15,8 @@ const DATE_CHARACTERS: usize = 32;
 const SCORE_BYTES: u32 = 24;
 
 /// A date or a name after one of these is about something other than the writing of the post.
-const OTHER_EVENTS: &[&str] = &[
-    "edit",
-    "modified",
-    "updated",
-    "join",
-    "regist",
-    "since",
-    "founded",
-    "last ",
-    "регистр",
-    "редакт",
-    "изменен",
-    "на форуме",
-    "注册",
-    "编辑",
-    "最后",
-    "加入",
-];
+const OTHER_EVENTS: &[&str] =
+    &["edit", "modified", "updated", "since", "founded", "last ", "редакт", "изменен", "编辑", "最后"];
 const LATEST_POST: &[&str] = &["last post", "last reply", "последнее сообщение", "最后回复"];
 const ACCEPTED_LABELS: &[&str] = &[
     "solution",
@@ -105,15 +89,8 @@ impl<'a> Bylines<'a> {
 
     /// Whether the block opens with a word such as "edited", or follows a label that does.
     fn is_other_event(&self, block: usize, label_size: u32) -> bool {
-        let opens = |block: usize| {
-            let line = self.line(block);
-            let opening = line.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();
-            OTHER_EVENTS.iter().any(|word| {
-                opening.match_indices(word).any(|(at, _)| {
-                    !word.is_ascii() || !char_before(opening, at).is_some_and(char::is_alphanumeric)
-                })
-            })
-        };
+        let opens =
+            |block: usize| [OTHER_EVENTS, JOINING].iter().any(|words| is_labelled(&self.line(block), words));
         let previous = block.wrapping_sub(1);
         let label = at(&self.page.blocks, previous);
         let is_label = label.size <= label_size

@@ -9,9 +9,10 @@ use std::collections::BTreeSet;
 
 use super::cue;
 use super::layout::Layout;
+use crate::base::date;
 use crate::extract::html::genre::Genres;
 use crate::extract::html::hints::Hints;
-use crate::extract::html::page::{BlockKind, HtmlBlock, ParsedHtml, PostHeading};
+use crate::extract::html::page::{BlockKind, HtmlBlock, Node, ParsedHtml, PostHeading};
 use crate::extract::html::primitives::at;
 use crate::extract::html::select::repair;
 use crate::extract::html::select::wording::Ending;
@@ -30,6 +31,8 @@ const CARD_TITLE_SIZE: u32 = 28;
 #[derive(Debug, Default)]
 pub struct Thread {
     pub headings: Vec<PostHeading>,
+    /// The date of its first post.
+    pub started: Option<String>,
     /// For each block, the level of its post's heading, or zero.
     levels: Vec<u8>,
 }
@@ -94,7 +97,9 @@ pub fn complete(layout: &Layout, genres: Genres, keep: &mut [bool]) -> Thread {
         return Thread::default();
     }
     keep.copy_from_slice(&in_bodies);
-    head_posts(page, &posts, &byline::lines(page, &signs, &posts, &authors, dates), keep)
+    let started = dates.first().and_then(|first| date::find(first.as_deref()?));
+    let lines = byline::lines(page, &signs, &posts, &authors, dates);
+    Thread { started, ..head_posts(page, &posts, &lines, keep) }
 }
 
 fn kept_size(page: &ParsedHtml, keep: &[bool], counts: impl Fn(usize) -> bool) -> u32 {
@@ -154,8 +159,7 @@ fn has_reply_buttons(layout: &Layout) -> bool {
 /// For each block, its size if it may be what someone wrote, and else zero.
 fn spoken(layout: &Layout, signs: &Signs, is_discussion: bool, keep: &[bool]) -> Vec<u32> {
     let page = layout.page;
-    // A reply may be called a "follow-up", which is no call to follow the site.
-    let furniture = repair::marked(page, repair::FURNITURE - Hints::COMMENT - Hints::SHARE);
+    let furniture = furniture(page, keep);
     let in_reply = page.inherit(|_, node, outer: bool| {
         let is_part = node.blocks.len() as usize * 4 < page.blocks.len() * 3;
         outer || (is_part && node.hints.intersects(Hints::COMMENT | Hints::THREAD | Hints::POST))
@@ -175,6 +179,22 @@ fn spoken(layout: &Layout, signs: &Signs, is_discussion: bool, keep: &[bool]) ->
         if is_words && (is_reply || at(keep, index)) { block.size } else { 0 }
     };
     page.blocks.iter().enumerate().map(size).collect()
+}
+
+/// For each block, whether it lies where no reply does.
+fn furniture(page: &ParsedHtml, keep: &[bool]) -> Vec<bool> {
+    // A reply may be called a "follow-up", which is no call to follow the site.
+    let hints = repair::FURNITURE - Hints::COMMENT - Hints::SHARE;
+    let [marked, surely] = [hints, hints - Hints::RELATED].map(|hints| repair::marked(page, hints));
+    // schema.org calls an answer that was not accepted "suggested". If it was kept, it is no teaser.
+    let kept = repair::kept_sizes(page, keep);
+    let is_kept_post = |node: &Node| node.hints.contains(Hints::THREAD) && kept.within(node.blocks) > 0;
+    let in_teaser =
+        page.inherit(|_, node, outer| outer || (node.hints.contains(Hints::RELATED) && !is_kept_post(node)));
+    let is_furniture = |(index, block): (usize, &HtmlBlock)| {
+        at(&surely, index) || (at(&marked, index) && at(&in_teaser, block.node as usize))
+    };
+    page.blocks.iter().enumerate().map(is_furniture).collect()
 }
 
 /// Teasers have authors too, but each has a title of its own.
@@ -210,7 +230,8 @@ fn with_bodies(
         let was_kept = at(keep, index);
         let Some(owner) = posts.owner(index) else { return was_kept };
         let body = posts.get(owner).body;
-        let is_control = block.hints.intersects(Hints::CONTROL) && block.size < SPEECH_SIZE;
+        let in_button = || page.ancestors(block.node).take(2).any(|(_, node)| node.tag == Tag::Button);
+        let is_control = block.size < SPEECH_SIZE && (block.hints.intersects(Hints::CONTROL) || in_button());
         let is_repeat = block.size >= SPEECH_SIZE && !said.insert(page.text_of(block));
         let is_signature = || {
             page.ancestors(block.node)
@@ -218,9 +239,12 @@ fn with_bodies(
                 .any(|(_, node)| node.hints.contains(Hints::META) && node.blocks.start > body.start)
         };
         match block.kind {
-            _ if is_repeat && signs.is_quoted(block) => was_kept,
-            _ if is_repeat && is_signature() => false,
+            _ if is_repeat && is_signature() => was_kept && signs.is_quoted(block),
+            // A hidden date is there for machines, and the heading has it.
+            _ if signs.is_byline(index) && block.hints.contains(Hints::META | Hints::MUTED) => false,
             _ if body.contains(index) => was_kept || !is_control,
+            // Without the quotation, "Anna wrote:" would pass the poster's own words off as hers.
+            _ if is_repeat && signs.is_quoted(block) => was_kept || body.is_empty(),
             BlockKind::Image | BlockKind::Heading(1) => was_kept,
             _ if signs.is_byline(index) => false,
             _ if body.is_empty() => was_kept || at(&template_spoken, index) > at(&template_size, index) / 2,

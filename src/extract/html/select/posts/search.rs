@@ -77,9 +77,15 @@ impl<'a> Search<'a> {
             update(&mut named, name.block, |named| *named = true);
         }
         // Nested replies share a class but not a path.
-        let keys = page.inherit(
-            |_, node, outer| if node.names[0] == 0 { mix(outer, node.signature) } else { node.signature },
-        );
+        let keys = page.inherit(|_, node, outer| {
+            let has_class = node.signature != mix(0, node.tag as u32);
+            match node.names[0] {
+                0 => mix(outer, node.signature),
+                _ if has_class => node.signature,
+                // With only an id or an `itemprop`, a comment would be of one sort with the page's wrappers.
+                _ => mix(node.signature, u32::from(node.hints.contains(Hints::COMMENT))),
+            }
+        });
         let (sorts, whole) = (Classes::by(keys.into_iter()), spoken.iter().sum());
         Self {
             layout,
