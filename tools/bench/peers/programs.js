@@ -14,7 +14,7 @@ export const VERSIONS = {
   markitdown: "0.1.10",
   "gpt-researcher": "0.15.1",
   onnxruntime: "1.32.0",
-  tokenizers: "1.0.1",
+  tokenizers: "0.22.1",
 };
 
 /** @typedef {keyof typeof VERSIONS} Name */
