@@ -3,12 +3,15 @@
 //! Nothing parses the reply as a whole. Each field or item is parsed where it starts, so damage
 //! elsewhere does not reach it.
 
+use std::ops::RangeInclusive;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 /// Far more than any reply that was asked for; it bounds the work on one that rambles.
 const MOST_STARTS: usize = 2000;
+const LONGEST_SPAN: usize = 200;
 
 fn parse_opening<T: DeserializeOwned>(text: &str) -> Option<T> {
     T::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
@@ -43,40 +46,53 @@ pub fn is_empty_list(text: &str, name: &str) -> bool {
     field::<Vec<Value>>(text, name).is_some_and(|list| list.is_empty())
 }
 
-/// Item numbers as models write them: `[1, 2]`, `["1", "S2"]`, `"1, 2"` or `1`.
+/// Item numbers as models write them: `[1, 2]`, `["1", "S2"]`, `"1, 2"`, `"1-3"` or `1`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Numbers(pub Vec<usize>);
 
 impl<'de> Deserialize<'de> for Numbers {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        Ok(Self(numbers_of(&Value::deserialize(input)?)))
+        Ok(Self(spans_of(&Value::deserialize(input)?).into_iter().flatten().collect()))
     }
 }
 
-fn numbers_of(value: &Value) -> Vec<usize> {
+fn spans_of(value: &Value) -> Vec<RangeInclusive<usize>> {
     match value {
-        Value::Array(items) => items.iter().flat_map(numbers_of).collect(),
+        Value::Array(items) => items.iter().flat_map(spans_of).take(MOST_STARTS).collect(),
         // An object's strings are remarks, whose figures are no item numbers.
         Value::Object(fields) => {
-            fields.values().filter(|field| !field.is_string()).flat_map(numbers_of).collect()
+            fields.values().filter(|field| !field.is_string()).flat_map(spans_of).collect()
         }
-        other => numbers_in(&other.to_string()),
+        other => spans_in(&other.to_string()),
     }
 }
 
-fn numbers_in(written: &str) -> Vec<usize> {
-    let numbers = written.split(|c: char| !c.is_ascii_digit() && c != '.');
-    numbers.filter_map(|number| number.trim_end_matches(".0").parse().ok()).collect()
+fn spans_in(written: &str) -> Vec<RangeInclusive<usize>> {
+    let number = |text: &str| text.trim_end_matches(".0").parse::<usize>().ok();
+    let span = |text: &str| {
+        let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+        let first = number(first)?;
+        Some(first..=number(last).unwrap_or(first).clamp(first, first.saturating_add(LONGEST_SPAN)))
+    };
+    written
+        .split(|c: char| !c.is_ascii_digit() && !".-–".contains(c))
+        .filter_map(span)
+        .take(MOST_STARTS)
+        .collect()
 }
 
-/// The item numbers in the field `name`, even if its list has a stray comma or no end.
-pub fn numbers(text: &str, name: &str) -> Vec<usize> {
+/// The item numbers and spans in the field `name`, even if its list has a stray comma or no end.
+pub fn spans(text: &str, name: &str) -> Vec<RangeInclusive<usize>> {
     let damaged = |value: &str| {
         let list = value.trim_start().strip_prefix('[')?;
-        list.split([']', '}', ':']).next().map(numbers_in)
+        list.split([']', '}', ':']).next().map(spans_in)
     };
-    let whole = field(text, name).map(|Numbers(numbers)| numbers);
+    let whole = field(text, name).map(|value| spans_of(&value));
     whole.or_else(|| values(text, name).find_map(damaged)).unwrap_or_default()
+}
+
+pub fn numbers(text: &str, name: &str) -> Vec<usize> {
+    spans(text, name).into_iter().flatten().collect()
 }
 
 #[cfg(test)]
@@ -98,6 +114,7 @@ mod tests {
             assert_eq!(numbers(damaged, "at"), [1, 2], "{damaged}");
         }
         assert_eq!(numbers(r#"{"at": [{"id": 3, "why": "rose 12%"}, {"ids": [4, 5]}]}"#, "at"), [3, 4, 5]);
+        assert_eq!(spans(r#"{"at": [2, "4-6", 8-9, "9-3", -1]}"#, "at"), [2..=2, 4..=6, 8..=9, 9..=9]);
         assert!(!is_empty_list(reply, "items"));
         assert!(is_empty_list("{\"items\": [ ]}", "items"));
     }

@@ -10,6 +10,8 @@ pub const TERMS: &str = include_str!("../../prompts/terms.md");
 pub const SUMMARY: &str = include_str!("../../prompts/summary/frame.md");
 pub const PLAN: &str = include_str!("../../prompts/research/plan.md");
 pub const NOTES: &str = include_str!("../../prompts/research/notes.md");
+/// Goes into the notes' `{{wishes}}`.
+pub const WISHES: &str = include_str!("../../prompts/research/wishes.md");
 pub const REVIEW: &str = include_str!("../../prompts/research/review.md");
 pub const OUTLINE: &str = include_str!("../../prompts/research/outline.md");
 /// Goes into the outline's `{{follow_up}}` while the job may take another turn.

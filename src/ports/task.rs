@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::base::{Scope, json, text};
 use crate::extract::{self, Document, Download, Unreadable, View};
 use crate::markdown::{Heading, outline};
-use crate::rank::{Budget, Coverage, Query, Question, Shortlist, best_sentences, choose, condensed, survey};
+use crate::rank::{Budget, Coverage, Query, Question, Shortlist, choose, condensed, survey};
 use crate::sites;
 use crate::verify::likeliest_quotes;
 
@@ -41,8 +41,6 @@ pub enum Task<'a> {
     Passages { question: Cow<'a, Question>, budget: Budget, pages: Option<(u32, Vec<usize>)> },
     /// Answers with a text's [`Shortlist`], cut down to what passages of up to `most` need.
     Shortlist { question: Cow<'a, Question>, most: Budget },
-    /// Answers with the sentences of a text, as passages.
-    Sentences { queries: Vec<String>, budget: Budget },
     /// Answers with the quotes of a text that bear on each claim, `most` at most.
     Quotes { title: Cow<'a, str>, claims: Vec<String>, most: usize },
     /// Answers with the [`Survey`](crate::rank::Survey) of a text of `text_bytes` and of the links that follow it.
@@ -90,11 +88,6 @@ pub fn perform(task: &[u8], input: &[u8]) -> Option<Outcome> {
             answer((choose(&page, &query, budget).pop()?, Coverage::of(&page, &question, &query)))
         }
         Task::Shortlist { question, most } => answer(condensed(text()?, &Query::parse(&question), most)),
-        Task::Sentences { queries, budget } => {
-            let queries: Vec<_> = queries.iter().map(String::as_str).collect();
-            let sentences = best_sentences(&[text()?], &queries, budget);
-            answer(sentences.into_iter().map(|sentence| sentence.passage).collect::<Vec<_>>())
-        }
         Task::Quotes { title, claims, most } => answer(likeliest_quotes(text()?, &title, &claims, most)),
         Task::Survey { question, base, scopes, text_bytes } => {
             let (text, links) = text()?.split_at_checked(text_bytes)?;

@@ -25,6 +25,7 @@ use crate::markdown::{Kind, sentences};
 /// Anything that scores below this share of the best is not worth its tokens. A query alone is a poorer guide.
 const CUTOFF_WITH_TERMS: f32 = 0.4;
 const CUTOFF: f32 = 0.2;
+const GENEROUS_CUTOFF: f32 = 0.3;
 /// A query of no more words names what it wants, so text that has none of them must stand close to be worth showing.
 const MOST_KEYWORDS: usize = 2;
 /// A list, table, definition or listing within this share of the budget is one unit.
@@ -89,6 +90,16 @@ pub fn choose(pages: &[&Shortlist], query: &Query, budget: Budget) -> Vec<Vec<Pa
     Chooser::new(pages, query, budget).fill().passages()
 }
 
+/// The ranges that a model should read, each with its document. It can skip a weak match, so more of those are taken.
+pub(super) fn generously(pages: &[&Shortlist], query: &Query, budget: Budget) -> Vec<(usize, Range<usize>)> {
+    let taken = Chooser::down_to(GENEROUS_CUTOFF, pages, query, budget).fill();
+    let of_page = |(document, page): (usize, &&Shortlist)| {
+        let runs = page.runs(taken.pieces.iter().filter(|piece| piece.document == document));
+        runs.into_iter().map(|run| (document, run.range)).collect::<Vec<_>>()
+    };
+    pages.iter().enumerate().flat_map(of_page).collect()
+}
+
 /// What [`choose`] needs of a long text for a budget of up to `most`, so that the rest can be let go.
 pub fn condensed(text: &str, query: &Query, most: Budget) -> Shortlist<'static> {
     let page = Shortlist::of(text, query);
@@ -115,6 +126,11 @@ struct Chooser<'a> {
 
 impl<'a> Chooser<'a> {
     fn new(pages: &'a [&'a Shortlist<'a>], query: &'a Query, budget: Budget) -> Self {
+        Self::down_to(1.0, pages, query, budget)
+    }
+
+    /// Blocks above this share of the best are taken even if they are below the usual cutoff. Groups are not.
+    fn down_to(cutoff: f32, pages: &'a [&'a Shortlist<'a>], query: &'a Query, budget: Budget) -> Self {
         let scorer = Scorer::new(pages, query);
         let scores = scorer.blocks();
         let best = highest(scores.iter().flatten());
@@ -127,7 +143,7 @@ impl<'a> Chooser<'a> {
             let is_term =
                 |placed: &Placed| placed.heads().is_some_and(|group| group.shape == Shape::Definition);
             let is_worthy = |&(scanned, &score): &(&Scanned, &f32)| match scorer.matches(scanned) {
-                true => score > least && !is_term(&scanned.placed),
+                true => score > least.min(best * cutoff) && !is_term(&scanned.placed),
                 // A row or an item stands by itself, where a paragraph may go on from its neighbour.
                 false => score > least_unmatched && !scanned.placed.groups().any(|group| group.is_series()),
             };

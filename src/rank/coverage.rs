@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::query::{Pattern, Query, Question, Sought, everyday_place};
+use super::query::{Pattern, Query, Question, Sought, is_everyday};
 use super::scan::{Scanned, distinct};
 use super::shortlist::Shortlist;
-use super::terms::{folded, stem, words};
+use super::terms::{folded, words};
 use crate::base::{Language, is_cyrillic, one_line};
 
 /// A good match has this share of the query's words in one block and its heads.
@@ -112,7 +112,7 @@ fn rare_words(query: &str, unfound: &[&Pattern], is_same_language: bool, is_weak
         {
             continue;
         }
-        let is_listed = everyday_place(&spelling).or_else(|| everyday_place(&stem(&spelling))).is_some();
+        let is_listed = is_everyday(&spelling);
         let is_name = word.start > 0 && word.text.starts_with(char::is_uppercase);
         // The list has few Russian words, so one that is not on it may still be common.
         let is_rare =

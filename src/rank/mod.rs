@@ -32,12 +32,12 @@ pub use coverage::Coverage;
 pub use duplicate::near_duplicate;
 pub use leads::{Lead, Survey, Tally, survey};
 pub use passage::{Passage, is_like_a_head, render};
-pub use query::{Query, Question};
-pub use quotable::{Quotable, best_sentences};
+pub use query::{Query, Question, is_everyday};
+pub use quotable::{Form, Onward, Quotable, Reading, is_index};
 pub use shortlist::Shortlist;
 pub use terms::{
-    Word, continues_word, fold, folded, is_particle, is_stop_word, leans_on_previous, narrow, overlap, stem,
-    words,
+    Word, content_terms, continues_word, fold, folded, is_particle, is_stop_word, leans_on_previous, narrow,
+    overlap, stem, words,
 };
 #[cfg(test)]
 pub use tests::best_passages;

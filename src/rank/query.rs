@@ -166,6 +166,11 @@ pub fn everyday_place(word: &str) -> Option<usize> {
     memmem::find(EVERYDAY_WORDS.as_bytes(), format!(" {word} ").as_bytes())
 }
 
+/// Whether a folded word, or its stem, is on that list.
+pub fn is_everyday(word: &str) -> bool {
+    everyday_place(word).or_else(|| everyday_place(&stem(word))).is_some()
+}
+
 /// "Get" and "often" may be rare on a page, and still say little about which part of it is meant.
 fn telling(pattern: &Pattern) -> f32 {
     let Pattern::Word { word, .. } = pattern else { return 1.0 };

@@ -1,234 +1,244 @@
-//! Picks the single sentences, rows and code blocks of some pages that a model may point at.
+//! Cuts the whole units that answer a question into the sentences, rows and listings that a model may point at.
 
-use std::collections::{BTreeMap, HashMap};
-use std::mem;
 use std::ops::Range;
-use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
 
 use super::budget::{Budget, prefix};
-use super::duplicate::Seen;
+use super::choose::generously;
 use super::passage::Passage;
-use super::query::Query;
-use super::score::{Scorer, Unit};
+use super::query::{Query, Question};
+use super::scan::Scanned;
+use super::score::Scorer;
 use super::shortlist::Shortlist;
-use super::source::Source;
-use super::structure::{Placed, headings, placed_blocks};
-use super::taken::MOST_HELD;
-use super::terms::leans_on_previous;
-use crate::base::{CharOffsets, slice};
-use crate::markdown::{Kind, Visible, code_span, visible};
+use super::structure::{Placed, headings};
+use crate::base::{CharOffsets, bytes_of, length, one_line, slice};
+use crate::markdown::{
+    Block, Kind, Visible, after_list_marker, code_span, is_all_links, links, unquoted, visible,
+    without_targets,
+};
 
-/// A query stops drawing once this many of its units have not fitted.
-const MOST_MISFITS: usize = 10;
+/// Pages that take no more than one of so many parts of the budget are not worth choosing from.
+const SHORT_PARTS: usize = 4;
+/// Each has a copy of its headings, so their number bounds the memory.
+const MOST_QUOTABLES: usize = 1500;
+const LONGEST_HEADER: usize = 300;
+const LONGEST_LINK_WORDS: usize = 80;
+const FEWEST_INDEX_LINKS: usize = 50;
 
-/// A document's index and a position in it.
-type Place = (usize, usize);
+/// What a quote was on its page.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    #[default]
+    Prose,
+    /// It opens a list's item or a step, which has this marker.
+    Item(String),
+    /// With its table's header.
+    Row(String),
+    Code,
+}
 
-/// A unit as a reader sees it.
+impl Form {
+    pub fn is_prose(&self) -> bool {
+        *self == Self::Prose
+    }
+}
+
+/// A sentence, row or listing as a reader sees it.
 #[derive(Clone)]
 pub struct Quotable {
     pub passage: Passage,
     /// Its text with code in backticks, so that brackets in code pass for neither citations nor tags.
     pub marked: String,
+    pub form: Form,
     /// The white space between the quotable before it and this one, if they are neighbours in a paragraph.
     pub gap: Option<&'static str>,
+    /// Text of its page is left out before it.
+    pub skips: bool,
 }
 
-struct Chosen {
-    unit: Unit,
-    passage: Passage,
+/// A link in the text that was chosen.
+pub struct Onward {
+    pub document: usize,
+    pub words: String,
+    pub target: String,
+    pub score: f32,
 }
 
-/// The units of `documents` that are best for any of the queries, in the documents' order.
-///
-/// Their texts, and the header of each table once, fit `budget` together. Documents that fit are
-/// given whole. Otherwise the best units win, but up to half of the budget is shared evenly, so that
-/// each document is heard. One that matches nothing gives its opening if room is left.
-pub fn best_sentences(documents: &[&str], queries: &[&str], budget: Budget) -> Vec<Quotable> {
-    let mut whole = Quotes::new(documents, budget);
-    if (0..documents.len()).all(|document| whole.take_opening(document)) {
-        return whole.finish();
-    }
-    let mut best = Quotes { seen: Some(HashMap::new()), ..Quotes::new(documents, budget) };
-    let share = budget.share(documents.len());
-    for (document, text) in documents.iter().enumerate().filter(|_| documents.len() > 1) {
-        // Ranked alone, since beside a better document all of it might fall below the cutoff.
-        let own =
-            |query: &&str| rank(&[text], query).into_iter().map(|unit| Unit { document, ..unit }).collect();
-        best.within(share.share(2), |best| best.draw(queries.iter().map(own).collect(), false));
-    }
-    best.draw(queries.iter().map(|query| rank(documents, query)).collect(), true);
-    for document in 0..documents.len() {
-        if !best.chosen.keys().any(|(other, _)| *other == document) {
-            best.within(share, |best| best.take_opening(document));
+/// Both are in the documents' order.
+#[derive(Default)]
+pub struct Reading {
+    pub quotables: Vec<Quotable>,
+    pub leads: Vec<Onward>,
+}
+
+impl Reading {
+    /// The sections, procedures, tables and listings of `documents` that best answer the question. Short pages are
+    /// given whole.
+    pub fn of(documents: &[&str], question: &Question, budget: Budget) -> Self {
+        let mut short = budget.share(SHORT_PARTS);
+        if documents.iter().all(|text| short.take(text)) {
+            let whole =
+                |_: &[&Shortlist], _: &Query| documents.iter().map(|it| 0..it.len()).enumerate().collect();
+            return Self::within(documents, question, budget, whole);
         }
-    }
-    best.finish()
-}
-
-fn rank(documents: &[&str], query: &str) -> Vec<Unit> {
-    let query = Query::parse(&query.into());
-    let pages: Vec<_> = documents.iter().map(|text| Shortlist::of(text, &query)).collect();
-    Scorer::new(&pages.iter().collect::<Vec<_>>(), &query).units()
-}
-
-fn all_units(text: &str, document: usize) -> impl Iterator<Item = Unit> {
-    placed_blocks(text).filter(Placed::is_content).map(Rc::new).flat_map(move |placed| {
-        let ranges = placed.block.units(text).into_iter();
-        ranges.map(move |range| Unit {
-            document,
-            placed: Rc::clone(&placed),
-            focus: range.start,
-            range,
-            score: 0.0,
-        })
-    })
-}
-
-fn leaned_on(document: &str, unit: &Unit) -> Option<Unit> {
-    if unit.placed.block.kind != Kind::Prose || !leans_on_previous(slice(document, unit.range.clone())) {
-        return None;
-    }
-    let range = unit.placed.block.units(document).into_iter().rfind(|range| range.end <= unit.range.start)?;
-    Some(Unit { range, ..unit.clone() })
-}
-
-struct Quotes<'a> {
-    documents: &'a [&'a str],
-    left: Budget,
-    held: usize,
-    /// Offsets are set at the end.
-    chosen: BTreeMap<Place, Chosen>,
-    /// By document, since a reprint shows that two pages are not independent. Absent for whole documents.
-    seen: Option<HashMap<usize, Seen>>,
-    headers: BTreeMap<Place, String>,
-    /// The block last read, since its sentences tend to come together.
-    parsed: Option<(Place, Visible<'a>)>,
-}
-
-impl<'a> Quotes<'a> {
-    fn new(documents: &'a [&'a str], left: Budget) -> Self {
-        let (chosen, headers) = (BTreeMap::new(), BTreeMap::new());
-        Self { documents, left, held: 0, chosen, seen: None, headers, parsed: None }
+        Self::matching(documents, question, budget)
     }
 
-    fn text(&self, document: usize) -> &'a str {
-        self.documents.get(document).copied().unwrap_or_default()
+    /// The same, but nothing of a page that does not match, however short it is.
+    pub fn matching(documents: &[&str], question: &Question, budget: Budget) -> Self {
+        Self::within(documents, question, budget, |pages, query| generously(pages, query, budget))
     }
 
-    /// Lets `spend` use no more than `part` of what is left.
-    fn within<T>(&mut self, part: Budget, spend: impl FnOnce(&mut Self) -> T) {
-        let (all, part) = (self.left, part.min(self.left));
-        self.left = part;
-        spend(self);
-        let settled = |all: usize, part: usize, unused: usize| all - (part - unused);
-        self.left = Budget {
-            chars: settled(all.chars, part.chars, self.left.chars),
-            tokens: settled(all.tokens, part.tokens, self.left.tokens),
-        };
+    /// The text from the character `offset` on, whether or not it matches.
+    pub fn from_offset(document: &str, offset: usize, question: &Question, budget: Budget) -> Self {
+        let start = bytes_of(document, offset);
+        let range = start..start + prefix(slice(document, start..), budget).len();
+        Self::within(&[document], question, budget, |_, _| vec![(0, range)])
     }
 
-    /// Takes each ranking's next unit in turn. With `may_cut`, the very best is taken even in part.
-    fn draw(&mut self, rankings: Vec<Vec<Unit>>, mut may_cut: bool) {
-        let mut draws: Vec<_> = rankings.iter().map(|units| (units.iter(), 0)).collect();
-        may_cut &= !rankings.iter().flatten().next().is_some_and(|unit| self.has(unit));
-        while !draws.is_empty() {
-            draws.retain_mut(|(units, misfits)| {
-                let Some(unit) = units.find(|unit| !self.has(unit)) else { return false };
-                if self.take(unit, mem::take(&mut may_cut)) {
-                    leaned_on(self.text(unit.document), unit).map(|previous| self.take(&previous, false));
-                } else {
-                    *misfits += 1;
+    /// `pick` gives ranges, each with its document, in order and apart.
+    fn within(
+        documents: &[&str],
+        question: &Question,
+        mut left: Budget,
+        pick: impl FnOnce(&[&Shortlist], &Query) -> Vec<(usize, Range<usize>)>,
+    ) -> Self {
+        let query = Query::parse(question);
+        let pages: Vec<_> = documents.iter().map(|text| Shortlist::of(text, &query)).collect();
+        let pages: Vec<_> = pages.iter().collect();
+        let (picked, scores) = (pick(&pages, &query), Scorer::new(&pages, &query).blocks());
+        let mut reading = Self::default();
+        for (document, ((text, page), scores)) in documents.iter().zip(&pages).zip(scores).enumerate() {
+            let ranges: Vec<_> = picked.iter().filter(|it| it.0 == document).map(|it| &it.1).collect();
+            let is_picked = |unit: &Range<usize>| {
+                let earlier = ranges.partition_point(|range| range.start <= unit.start);
+                earlier.checked_sub(1).and_then(|last| ranges.get(last)).is_some_and(|it| it.end >= unit.end)
+            };
+            let (mut offsets, mut skips) = (CharOffsets::new(text), false);
+            for (Scanned { placed, .. }, score) in page.blocks.iter().zip(scores) {
+                let block = &placed.block;
+                let next = ranges.get(ranges.partition_point(|range| range.end <= block.range.start));
+                if next.is_none_or(|it| it.start >= block.range.end)
+                    || reading.quotables.len() >= MOST_QUOTABLES
+                {
+                    skips = true;
+                    continue;
                 }
-                *misfits < MOST_MISFITS
-            });
+                reading.leads.extend(leads(text, block, document, score));
+                if ranges.first().is_some_and(|first| first.start > 0) && is_signpost(text, placed) {
+                    continue;
+                }
+                let is_whole_listing = block.kind == Kind::Code && is_picked(&block.range);
+                let units = if is_whole_listing { vec![block.range.clone()] } else { block.units(text) };
+                let (words, mut before) = (Words::of(text, block), None);
+                for unit in units {
+                    let (previous, plain) = (before.take(), words.within(&unit, str::to_owned));
+                    if !plain.contains(char::is_alphanumeric) {
+                        continue;
+                    }
+                    if !is_picked(&unit) || !left.take(&plain) {
+                        skips = true;
+                        continue;
+                    }
+                    let passage = Passage {
+                        document,
+                        offset: offsets.at(unit.start),
+                        text: plain,
+                        headings: headings(&page.source, placed.groups(), block.range.start),
+                        score,
+                        ..Passage::default()
+                    };
+                    reading.quotables.push(Quotable {
+                        passage,
+                        marked: words.within(&unit, code_span),
+                        form: words.form(previous.is_none()),
+                        gap: previous.and_then(|previous| words.gap(&previous, &unit)),
+                        skips: std::mem::take(&mut skips),
+                    });
+                    before = Some(unit);
+                }
+            }
+        }
+        reading
+    }
+}
+
+/// Whether a page is mostly links, as a table of contents or a book's index is. It names everything and says nothing.
+pub fn is_index(text: &str) -> bool {
+    let found = links(text);
+    let linked: usize = found.iter().map(|link| length(slice(text, link.words.clone()))).sum();
+    found.len() >= FEWEST_INDEX_LINKS && linked * 2 > length(&without_targets(text))
+}
+
+fn is_signpost(text: &str, placed: &Placed) -> bool {
+    placed.block.kind == Kind::Prose
+        && placed.heads().is_none()
+        && is_all_links(slice(text, placed.block.range.clone()))
+}
+
+fn leads(text: &str, block: &Block, document: usize, score: f32) -> Vec<Onward> {
+    let text = if block.kind == Kind::Code { "" } else { slice(text, block.range.clone()) };
+    let found = links(text).into_iter().filter(|link| !slice(text, link.range.clone()).starts_with('!'));
+    found
+        .filter_map(|link| {
+            let target = slice(text, link.words.end..link.range.end).strip_prefix("](")?.strip_suffix(')')?;
+            let words = one_line(&visible(slice(text, link.words)), LONGEST_LINK_WORDS);
+            (!words.is_empty()).then(|| Onward { document, words, target: target.to_owned(), score })
+        })
+        .collect()
+}
+
+/// One block, as a reader sees its parts.
+struct Words<'a> {
+    text: &'a str,
+    block: &'a Block,
+    /// `None` for code, which has no markup.
+    parsed: Option<Visible<'a>>,
+}
+
+impl<'a> Words<'a> {
+    fn of(text: &'a str, block: &'a Block) -> Self {
+        let parsed = (block.kind != Kind::Code).then(|| Visible::of(slice(text, block.range.clone())));
+        Self { text, block, parsed }
+    }
+
+    fn within(&self, unit: &Range<usize>, show_code: fn(&str) -> String) -> String {
+        let Some(parsed) = &self.parsed else { return self.block.code(self.text, unit.clone()) };
+        let start = self.block.range.start;
+        let words = parsed.within(unit.start - start..unit.end - start, show_code);
+        if self.block.kind == Kind::Row { cells(&words) } else { words }
+    }
+
+    fn form(&self, is_first: bool) -> Form {
+        let line = unquoted(slice(self.text, self.block.range.clone()));
+        match (self.block.kind, after_list_marker(line)) {
+            (Kind::Code, _) => Form::Code,
+            (Kind::Row, _) => {
+                let header = prefix(slice(self.text, self.block.header.clone()), Budget::chars(2000));
+                Form::Row(one_line(
+                    &cells(&visible(header.lines().next().unwrap_or_default())),
+                    LONGEST_HEADER,
+                ))
+            }
+            (_, Some(rest)) if is_first => {
+                Form::Item(slice(line, ..line.len() - rest.len()).trim().to_owned())
+            }
+            _ => Form::Prose,
         }
     }
 
-    fn has(&self, unit: &Unit) -> bool {
-        self.chosen.contains_key(&(unit.document, unit.range.start))
-    }
-
-    /// Takes units from the start on, and tells whether all of them fitted.
-    fn take_opening(&mut self, document: usize) -> bool {
-        all_units(self.text(document), document).all(|unit| self.take(&unit, self.chosen.is_empty()))
-    }
-
-    /// Takes the unit unless it is a repeat. False when it did not fit whole.
-    fn take(&mut self, unit: &Unit, may_cut: bool) -> bool {
-        if self.held > MOST_HELD {
-            return false;
-        }
-        let text = self.words_of(unit, str::to_owned);
-        if self.has(unit) || !text.contains(char::is_alphanumeric) {
-            return true;
-        }
-        let (document, block) = (self.text(unit.document), &unit.placed.block);
-        let table = (unit.document, block.header.start);
-        let is_new_table = block.kind == Kind::Row && !self.headers.contains_key(&table);
-        let header = is_new_table.then(|| header_words(slice(document, block.header.clone())));
-        let left = self.left.less(header.as_deref().unwrap_or_default());
-        let fits = left.holds(&text);
-        let text = if fits || !may_cut { &text } else { prefix(&text, left).trim_end() };
-        let is_new = |seen: &mut HashMap<usize, Seen>| seen.entry(unit.document).or_default().insert(text);
-        if !text.is_empty() && left.holds(text) && self.seen.as_mut().is_none_or(is_new) {
-            self.left = left.less(text);
-            self.headers.extend(header.map(|header| (table, header)));
-            let header = self.headers.get(&table).filter(|_| block.kind == Kind::Row).cloned();
-            let headings = headings(&Source::whole(document), unit.placed.groups(), block.range.start);
-            let (document, text, score, is_cut) = (unit.document, text.to_owned(), unit.score, !fits);
-            let passage = Passage { document, text, headings, header, score, is_cut, ..Passage::default() };
-            self.held += passage.bytes();
-            self.chosen.insert((unit.document, unit.range.start), Chosen { unit: unit.clone(), passage });
-        }
-        fits
-    }
-
-    fn words_of(&mut self, unit: &Unit, show_code: fn(&str) -> String) -> String {
-        let (document, block) = (self.text(unit.document), &unit.placed.block);
-        if block.kind == Kind::Code {
-            return show_code(&block.code(document, unit.range.clone()));
-        }
-        let Range { start, end } = block.range;
-        let place = (unit.document, start);
-        self.parsed.take_if(|(parsed, _)| *parsed != place);
-        let (_, parsed) =
-            self.parsed.get_or_insert_with(|| (place, Visible::of(slice(document, start..end))));
-        let words = parsed.within(unit.range.start - start..unit.range.end - start, show_code);
-        if block.kind == Kind::Row { cells(&words) } else { words }
-    }
-
-    /// What joins two quotes so that they read exactly as the page does.
-    fn gap_between(&mut self, first: &Chosen, second: &Chosen) -> Option<&'static str> {
-        let block = |unit: &Unit| (unit.document, unit.placed.block.range.start);
-        if block(&first.unit) != block(&second.unit) || first.unit.placed.block.kind != Kind::Prose {
-            return None;
-        }
-        let range = first.unit.range.start..second.unit.range.end;
-        let both = self.words_of(&Unit { range, ..first.unit.clone() }, str::to_owned);
-        let gap = both.strip_prefix(&first.passage.text)?.strip_suffix(&second.passage.text)?;
-        [" ", ""].into_iter().find(|known| *known == gap)
-    }
-
-    fn finish(mut self) -> Vec<Quotable> {
-        let chosen: Vec<_> = mem::take(&mut self.chosen).into_values().collect();
-        let gaps: Vec<_> =
-            chosen.array_windows().map(|[first, second]| self.gap_between(first, second)).collect();
-        let mut offsets: Vec<_> = self.documents.iter().map(|document| CharOffsets::new(document)).collect();
-        let place = |(Chosen { unit, passage }, gap)| {
-            let marked = if passage.is_cut { passage.text.clone() } else { self.words_of(&unit, code_span) };
-            let offset = offsets.get_mut(unit.document)?.at(unit.range.start);
-            Some(Quotable { passage: Passage { offset, ..passage }, marked, gap })
-        };
-        chosen.into_iter().zip([None].into_iter().chain(gaps)).filter_map(place).collect()
+    /// What joins two units so that they read exactly as the page does.
+    fn gap(&self, first: &Range<usize>, second: &Range<usize>) -> Option<&'static str> {
+        let [both, first, second] =
+            [&(first.start..second.end), first, second].map(|unit| self.within(unit, str::to_owned));
+        let gap = both.strip_prefix(&first)?.strip_suffix(&second)?;
+        [" ", ""].into_iter().find(|known| *known == gap && self.block.kind == Kind::Prose)
     }
 }
 
 fn cells(row: &str) -> String {
     let row = row.strip_prefix('|').unwrap_or(row);
     row.strip_suffix('|').unwrap_or(row).trim().to_owned()
-}
-
-fn header_words(header: &str) -> String {
-    cells(&visible(prefix(header, Budget::chars(2000)).lines().next().unwrap_or_default()))
 }

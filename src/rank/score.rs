@@ -25,9 +25,6 @@ const ANTECEDENT_SHARE: f32 = 0.8;
 const NUMBER_BONUS: f32 = 1.15;
 /// What each later document loses, since search engines rank well too.
 const DOCUMENT_DISCOUNT: f32 = 0.02;
-/// A sentence that scores below this share of the best is not worth its tokens.
-const CUTOFF: f32 = 0.15;
-const MOST_UNITS: usize = 30_000;
 /// A block gains these shares of the scores of its best stretch, its better neighbour, its section, and its list or table.
 const FROM_STRETCH: f32 = 0.5;
 const FROM_NEIGHBOUR: f32 = 0.3;
@@ -138,30 +135,6 @@ impl<'a> Scorer<'a> {
             scores.resize(scores.len() + run.len(), score);
         }
         scores
-    }
-
-    /// The units worth quoting, best first.
-    pub fn units(&self) -> Vec<Unit> {
-        let mut candidates = Vec::new();
-        for (document, page) in self.pages.iter().enumerate() {
-            let matching = page.blocks.iter().filter(|scanned| self.matches(scanned));
-            candidates.extend(matching.map(|it| (self.weights.block(it) * prior(document), document, it)));
-        }
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut units, mut best) = (Vec::new(), 0.0_f32);
-        for (block_score, document, scanned) in candidates {
-            // A sentence seldom adds more than its block's score again, so the rest cannot reach the cutoff.
-            if block_score * 2.0 < best * CUTOFF || units.len() >= MOST_UNITS {
-                break;
-            }
-            for unit in self.units_of(document, scanned, block_score) {
-                best = best.max(unit.score);
-                units.push(unit);
-            }
-        }
-        units.retain(|unit| unit.score >= best * CUTOFF);
-        units.sort_by(|a, b| b.score.total_cmp(&a.score));
-        units
     }
 
     /// The units of one block in order, each scoring `base` and more.

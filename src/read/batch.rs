@@ -42,6 +42,8 @@ pub struct Batch {
     cx: Rc<Context>,
     /// What the invocation had left when the batch began.
     requests: usize,
+    /// So many of the first pages are waited for until the limit.
+    awaited: usize,
     started: Vec<Url>,
     arrived: VecDeque<Arrival>,
     loading: FuturesUnordered<LocalBoxFuture<'static, Arrival>>,
@@ -50,7 +52,11 @@ pub struct Batch {
 impl Batch {
     pub fn new(cx: &Rc<Context>) -> Self {
         let (started, arrived, loading) = Default::default();
-        Self { cx: Rc::clone(cx), requests: cx.requests_left(), started, arrived, loading }
+        Self { cx: Rc::clone(cx), requests: cx.requests_left(), awaited: 0, started, arrived, loading }
+    }
+
+    pub fn awaiting(self, awaited: usize) -> Self {
+        Self { awaited, ..self }
     }
 
     /// Begins on `urls` while `work` runs, in the hope that they will be wanted.
@@ -106,7 +112,8 @@ impl Batch {
         let (mut may_hurry, mut last_arrival) = (true, Duration::ZERO);
         while outcomes.iter().any(Option::is_none) {
             let hurried = patience.given(&outcomes).max(last_arrival + LULL);
-            let wait = if may_hurry { hurried.min(patience.limit) } else { patience.limit };
+            let has_awaited = outcomes.iter().take(self.awaited).all(Option::is_some);
+            let wait = if may_hurry && has_awaited { hurried.min(patience.limit) } else { patience.limit };
             let arrival = match self.arrived.pop_front() {
                 None => cx.within(cx.until(began + wait), self.loading.next()).await.flatten(),
                 ready => ready,

@@ -178,10 +178,6 @@ impl Page {
         Some((self.about.page_at(0)?, self.about.page_starts.clone()))
     }
 
-    pub fn sentences(&self, queries: Vec<String>, budget: Budget) -> Result<Vec<Passage>, Failure> {
-        self.ask(&Task::Sentences { queries, budget }, self.text_bytes)
-    }
-
     /// For each claim, at most `most` quotes that may state or contradict it. They stand under `title`.
     pub fn quotes(&self, title: &str, claims: Vec<String>, most: usize) -> Result<Vec<Vec<Quote>>, Failure> {
         self.ask(&Task::Quotes { title: title.into(), claims, most }, self.text_bytes)

@@ -13,7 +13,7 @@ use crate::runtime::{Meter, Receipt, Usage, meter};
 
 /// What the job may still reserve. Until it writes, the cost of writing and judging is held back.
 fn tokens_available(record: &Record, cap: u64) -> u64 {
-    let writing = 15_000 + 12 * target_words(record) as u64 + 300 * record.notes.len() as u64;
+    let writing = 15_000 + 24 * target_words(record) as u64 + 300 * record.notes.len() as u64;
     let held =
         if matches!(record.state.phase, Phase::Outline | Phase::Write) { 0 } else { writing.min(cap / 2) };
     (cap - held).saturating_sub(record.state.tokens_charged)

@@ -11,6 +11,7 @@ use url::Url;
 use crate::base::{Failure, Filters, Language, counted, digest, domain, failure};
 use crate::jobs::{JobRecord, Order, Progress, Status};
 use crate::ports::Store;
+use crate::rank::{self, Form};
 use crate::runtime::{Usage, load, load_range, save};
 use crate::verify::{Evidence, Quote, Tally};
 
@@ -75,6 +76,8 @@ pub struct Note {
     /// An index into the sources.
     pub source: usize,
     pub confidence: Confidence,
+    #[serde(default, skip_serializing_if = "Form::is_prose")]
+    pub form: Form,
 }
 
 /// A page that the job tried to read.
@@ -117,18 +120,58 @@ pub struct Search {
     pub hits: Option<Vec<(Url, String)>>,
 }
 
+/// Why a question is read for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    #[default]
+    Answer,
+    /// Its first reading fell short, or the model asked to see more.
+    ReadOn,
+    /// The report is about to call it missing.
+    Gap,
+}
+
 /// A question of the current turn.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Question {
     pub text: String,
     pub searches: Vec<Search>,
     /// The pages chosen for it.
     pub pages: Vec<Url>,
     pub noted: bool,
+    /// Words that the answer is likely to contain.
+    pub terms: Vec<String>,
+    pub purpose: Purpose,
+    /// Sources, each with an offset to read on from.
+    pub places: Vec<(usize, usize)>,
+    /// It was added while notes were taken, and its pages have yet to be read.
+    pub is_waiting: bool,
 }
 
 impl Question {
-    /// What its pages are ranked with.
+    /// Whether it stands for the topic's own pages.
+    pub fn is_given(&self) -> bool {
+        self.searches.is_empty() && self.purpose != Purpose::Gap
+    }
+
+    /// What pages in `language` are ranked with.
+    pub fn asked_in(&self, language: Option<Language>) -> rank::Question {
+        let (fitting, others): (Vec<_>, Vec<_>) =
+            self.queries().into_iter().partition(|query| language.is_none_or(|it| it == Language::of(query)));
+        // Quotation marks are meant for the search engine, and would keep their words from matching apart.
+        let query = if fitting.is_empty() { others } else { fitting }.join("\n").replace('"', " ");
+        rank::Question::new(&query, &self.terms)
+    }
+
+    /// All that a turn asks, as one question.
+    pub fn all_of(turn: &[Self]) -> rank::Question {
+        let queries: Vec<_> = turn.iter().flat_map(Self::queries).collect();
+        let terms = turn.iter().flat_map(|question| question.terms.iter().cloned()).collect();
+        rank::Question { query: queries.join("\n").replace('"', " "), terms }
+    }
+
     pub fn queries(&self) -> Vec<&str> {
         self.searches.iter().map(|search| search.query.as_str()).chain([self.text.as_str()]).collect()
     }
@@ -196,6 +239,9 @@ pub struct State {
     /// What the request asks and no note answers.
     pub missing: Vec<String>,
     pub title: Option<String>,
+    /// The outline's answer, which keeps the writers of one report in agreement. No reader sees it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub advice: String,
     pub sections: Vec<Section>,
     /// No model was configured, so the report is a list of quotes.
     pub digest: bool,
@@ -313,6 +359,9 @@ impl JobRecord for Record {
             (Status::Running, Phase::Read) => {
                 format!("turn {turn}: reading {}, {notes}", counted(pages(), "page"))
             }
+            (Status::Running, Phase::Note) if !state.digest && !state.sections.is_empty() => {
+                format!("looking again for what is missing, {notes}")
+            }
             (Status::Running, Phase::Note) => format!("turn {turn}: taking notes, {notes}"),
             (Status::Running, Phase::Review) => format!("turn {turn}: deciding what is missing, {notes}"),
             (Status::Running, Phase::Outline) => format!("outlining the report, {notes}"),
@@ -343,8 +392,9 @@ impl Record {
         Evidence::new((1..).zip(notes.iter().map(quote)), &self.state.request.topic)
     }
 
-    pub fn has_quote(&self, source: usize, quote: &str) -> bool {
-        self.notes.iter().any(|note| note.source == source && note.quote.contains(quote))
+    /// The id of a note that holds these words of a source.
+    pub fn quoting(&self, source: usize, quote: &str) -> Option<usize> {
+        Some(self.notes.iter().position(|note| note.source == source && note.quote.contains(quote))? + 1)
     }
 
     pub fn note_ids(&self) -> Vec<usize> {
@@ -374,6 +424,9 @@ impl Record {
         state.status =
             if self.notes.is_empty() && status != Status::Cancelled { Status::Failed } else { status };
         for question in std::mem::take(&mut state.questions) {
+            if question.purpose != Purpose::Answer {
+                continue;
+            }
             if !question.noted && !state.missing.contains(&question.text) {
                 state.missing.push(question.text.clone());
             }

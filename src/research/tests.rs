@@ -11,6 +11,7 @@ use super::step::Step;
 use super::steps::confidence;
 use crate::jobs::{JobCall, JobObject, JobRecord, Status, client};
 use crate::ports::{Class, Store};
+use crate::rank::Form;
 use crate::settings::LOCAL;
 use crate::testing::World;
 
@@ -37,6 +38,13 @@ async fn assert_complete(world: &World, id: &str, case: &str) {
     assert_eq!((record.notes.len(), record.state.turns), (12, 2), "{case}");
     let body = Report::of(&record).unwrap().body(Layout::Markdown);
     assert_eq!(cited_in(&body).len(), 12, "{case}");
+    for line in body.lines().filter(|line| line.starts_with("The ")) {
+        let cited: Vec<_> = cited_in(line).into_iter().map(|id| &record.note(id).unwrap().0.quote).collect();
+        assert!(
+            matches!(cited[..], [quote] if line.starts_with(quote.trim_end_matches('.'))),
+            "{case}: {line}"
+        );
+    }
     assert!(!body.contains("unverified"), "{case}: {body}");
     assert!(world.disk(Class::Job, id).list(PAGES, 0, 1).unwrap().is_empty(), "{case}");
     let listed = client::list(&world.host, LOCAL, 0, 10).await.unwrap().jobs;
@@ -159,7 +167,14 @@ fn graded(notes: &[(&str, &str, &str)]) -> Vec<Confidence> {
     for (source, (host, finding, quote)) in notes.iter().enumerate() {
         record.sources.push(Source::at(format!("https://{host}/").parse().unwrap()));
         let (finding, quote) = ((*finding).to_owned(), (*quote).to_owned());
-        let note = Note { finding, quote, context: String::new(), source, confidence: Confidence::Medium };
+        let note = Note {
+            finding,
+            quote,
+            context: String::new(),
+            source,
+            confidence: Confidence::Medium,
+            form: Form::Prose,
+        };
         confidence::add(&mut record, note);
     }
     record.notes.iter().map(|note| note.confidence).collect()
@@ -175,6 +190,43 @@ fn confidence_needs_independent_sites() {
     assert_eq!(graded(&[first, ("b.example", claim, first.2)]), [Confidence::Medium; 2]);
     let later = "The Lena bridge opened to road traffic in 2001.";
     assert_eq!(graded(&[first, ("b.example", later, later)]), [Confidence::Low; 2]);
+}
+
+/// What a row has that version 1 did not write.
+const LATER_FIELDS: [&str; 8] =
+    ["terms", "purpose", "places", "isWaiting", "advice", "form", "unjudged", "tally"];
+
+fn as_version_1(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|name, _| !LATER_FIELDS.contains(&name.as_str()));
+            fields.values_mut().for_each(as_version_1);
+        }
+        Value::Array(items) => items.iter_mut().for_each(as_version_1),
+        _ => {}
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_that_version_1_left_at_any_step_finishes() {
+    let mut phases = HashSet::new();
+    for lifetime in (150..1200).step_by(150) {
+        let world = World::new(&[NO_CACHE]);
+        let id = start(&world).await;
+        let mut survives = true;
+        let rewritten = || {
+            let disk = world.disk(Class::Job, &id);
+            let mut state: Value = serde_json::from_str(&disk.get("state").unwrap().unwrap()).unwrap();
+            as_version_1(&mut state);
+            phases.insert(state["phase"].to_string());
+            disk.put("state", &state.to_string()).unwrap();
+            survives ^= true;
+            if survives { NEVER } else { Duration::from_millis(lifetime) }
+        };
+        world.run(rewritten).await;
+        assert_complete(&world, &id, &format!("{lifetime} ms")).await;
+    }
+    assert_eq!(phases.len(), 8, "{phases:?}");
 }
 
 /// The rows of a finished job, a running job and their account, as version 1 stored them.

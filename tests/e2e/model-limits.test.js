@@ -85,7 +85,7 @@ describe("a reply that is cut off", () => {
     await summarise(ibid, addQuestion(web, "Wordy"));
     await summarise(ibid, addQuestion(web, "Terse"));
     assert.deepEqual(
-      [...calls("Wordy"), ...calls("Terse")].map(({ json }) => json.max_tokens),
+      [...calls("Wordy", "summary"), ...calls("Terse", "summary")].map(({ json }) => json.max_tokens),
       [1400, 2800, 1400],
     );
   });
@@ -136,7 +136,7 @@ describe("a small context", () => {
       const ibid = await start(t);
       const { request } = addTopic(web, name);
       for (const query of [request, `${request} again`]) assert.deepEqual((await summarise(ibid, query)).warnings, []);
-      assert.equal(calls(`${request} again`).length, 1);
+      assert.equal(calls(`${request} again`, "summary").length, 1);
     });
   }
 

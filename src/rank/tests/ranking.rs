@@ -1,6 +1,6 @@
 //! Passages, quotable sentences and duplicates.
 
-use crate::rank::{Budget, Passage, best_passages, best_sentences, near_duplicate, overlap, render};
+use crate::rank::{Budget, Form, Passage, Reading, best_passages, is_index, near_duplicate, overlap, render};
 
 const GUIDE: &str = "# Kettle
 
@@ -134,37 +134,29 @@ fn a_passage_that_ends_inside_a_sentence_says_so() {
     assert_eq!(shown(200), format!("@0\n{page}"));
 }
 
-fn sentences(documents: &[&str], queries: &[&str], chars: usize) -> Vec<Passage> {
-    best_sentences(documents, queries, Budget::chars(chars)).into_iter().map(|quote| quote.passage).collect()
-}
-
-fn quotes(queries: &[&str], chars: usize) -> Vec<String> {
-    sentences(&[GUIDE], queries, chars).into_iter().map(|quote| quote.text).collect()
+fn quotes(reading: Reading) -> Vec<String> {
+    reading.quotables.into_iter().map(|quote| quote.passage.text).collect()
 }
 
 #[test]
-fn quotes_are_visible_words_and_each_query_gets_some() {
-    assert_eq!(
-        quotes(&["winter", "business"], 95),
-        ["Business | 900", "Ravens were first counted in 1998.", "They numbered 412* that winter."]
-    );
-}
-
-#[test]
-fn quotes_are_the_opening_when_nothing_matches_and_everything_when_it_fits() {
-    assert_eq!(
-        quotes(&["дирижабль"], 80),
-        ["Kettle is a queue for small teams.", "It was started by Dr. A. Moss in a shed."]
-    );
-    let all = quotes(&["winter"], 5000);
+fn quotes_are_visible_words_and_everything_when_it_is_short() {
+    let all = quotes(Reading::of(&[GUIDE], &"winter".into(), Budget::chars(9000)));
     assert_eq!(all.len(), 14);
     assert_eq!(all[4], "kettle up --port 7000\n\nkettle status");
+    assert!(
+        all.contains(&"Business | 900".to_owned())
+            && all.contains(&"They numbered 412* that winter.".to_owned())
+    );
+    assert_eq!(
+        quotes(Reading::from_offset(GUIDE, 0, &"дирижабль".into(), Budget::chars(100))),
+        ["Kettle is a queue for small teams.", "It was started by Dr. A. Moss in a shed."]
+    );
 }
 
 #[test]
 fn quotes_know_their_neighbours_and_their_code() {
     let page = "[Ada](https://a.example) wrote **it.** *She* uses `argv[1]`.\n\n甲来了。他走了。\n\n```\nf(a[1])\n```";
-    let found = best_sentences(&[page], &["Ada"], Budget::chars(900));
+    let Reading { quotables: found, leads } = Reading::of(&[page], &"Ada".into(), Budget::chars(900));
     assert_eq!(
         found.iter().map(|quote| (quote.marked.as_str(), quote.gap)).collect::<Vec<_>>(),
         [
@@ -172,23 +164,40 @@ fn quotes_know_their_neighbours_and_their_code() {
             ("She uses `argv[1]`.", Some(" ")),
             ("甲来了。", None),
             ("他走了。", Some("")),
-            ("`f(a[1])`", None)
+            ("f(a[1])", None)
         ]
     );
     assert_eq!(found[1].passage.text, "She uses argv[1].");
+    assert_eq!((leads[0].words.as_str(), leads[0].target.as_str()), ("Ada", "https://a.example"));
 }
 
 #[test]
-fn pages_compete_for_quotes_but_each_is_heard() {
-    let page = |words: &str| (0..30).map(|n| format!("Entry {n} is about {words}.\n\n")).collect::<String>();
-    let pages = [page("the weir and its gates"), page("herons nesting at the weir"), page("trains")];
-    let pages = pages.each_ref().map(String::as_str);
-    let found = sentences(&pages, &["herons nest weir"], 900);
-    let counts = [0, 1, 2].map(|index| found.iter().filter(|quote| quote.document == index).count());
-    assert!(counts[0] >= 3 && counts[1] >= counts[0] * 3 && counts[2] <= 1, "{counts:?}");
-    for Passage { document, offset, text, .. } in found {
-        assert!(pages[document].split_at(offset).1.starts_with(&text) && text.ends_with('.'), "{text}");
-    }
+fn a_procedure_is_quoted_whole_and_junk_not_at_all() {
+    let filler =
+        |words: &str| (0..60).map(|n| format!("Entry {n} is about {words}.\n\n")).collect::<String>();
+    let steps =
+        "1. Shut the gate.\n2. Drain the weir:\n\n   ```\n   pump --all\n     --slow\n   ```\n\n3. Sweep up.";
+    let pages = [
+        filler("trains"),
+        format!("{}## Cleaning\n\n{steps}\n\n## Other\n\n{}", filler("boats"), filler("fish")),
+    ];
+    let found = Reading::of(&[&pages[0], &pages[1]], &"drain weir".into(), Budget::chars(900)).quotables;
+    let item = |marker: &str| Form::Item(marker.to_owned());
+    assert_eq!(
+        found.iter().map(|it| (it.passage.text.as_str(), it.form.clone(), it.skips)).collect::<Vec<_>>(),
+        [
+            ("Shut the gate.", item("1."), true),
+            ("Drain the weir:", item("2."), false),
+            ("pump --all\n  --slow", Form::Code, false),
+            ("Sweep up.", item("3."), false)
+        ]
+    );
+}
+
+#[test]
+fn an_index_is_told_from_an_article_with_links() {
+    let page = |words: &str| format!("- {words} [Draining the weir](https://a.example/weir)\n").repeat(60);
+    assert!(is_index(&page("weir,")) && !is_index(&page("Each spring the keeper follows the advice in")));
 }
 
 #[test]
@@ -232,7 +241,8 @@ fn passages_take_little_memory_however_long_their_headings_and_headers_are() {
     let table = format!("| {}| b |\n| --- | --- |\n{}", "wide ".repeat(700), lines("| otter | N |\n"));
     for document in [headings + &lines("otter N.\n\nno.\n\n"), table] {
         let passages = best_passages(&[&document], &"otter".into(), Budget::chars(1_000_000)).concat();
-        for passages in [passages, sentences(&[&document], &["otter"], 1_000_000)] {
+        let quotes = Reading::of(&[&document], &"otter".into(), Budget::chars(1_000_000)).quotables;
+        for passages in [passages, quotes.into_iter().map(|quote| quote.passage).collect()] {
             let held: usize = passages.iter().map(|passage| passage.bytes()).sum();
             assert!((1..5 << 20).contains(&held), "{held}");
         }

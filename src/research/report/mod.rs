@@ -1,5 +1,6 @@
 //! A record as a report.
 
+mod evidence;
 mod json;
 mod labels;
 mod text;

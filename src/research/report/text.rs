@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pulldown_cmark::{Event, Tag};
 
+use super::evidence::{evidence, literal};
 use super::labels::Labels;
 use crate::base::{count_words, dated, one_line};
 use crate::jobs::Status;
@@ -52,8 +53,9 @@ impl<'a> Report<'a> {
         let body = self.body(layout);
         let all = self.record.note_ids();
         let notes = match layout {
-            Layout::Markdown => self.notes(&all),
-            Layout::Bullet => String::new(),
+            // A digest is its quotes already.
+            Layout::Markdown if !self.record.state.digest => self.notes(&all),
+            Layout::Markdown | Layout::Bullet => String::new(),
             Layout::BesideNotes => {
                 let cited = cited_in(&body);
                 self.findings(&all.iter().copied().filter(|id| !cited.contains(id)).collect::<Vec<_>>())
@@ -84,6 +86,11 @@ impl<'a> Report<'a> {
     pub fn body(&self, layout: Layout) -> String {
         let (state, labels) = (&self.record.state, self.labels);
         let mut text: String = self.notices().iter().map(|notice| format!("> {notice}\n\n")).collect();
+        if state.digest {
+            self.push_digest(&mut text, layout);
+            push_section(&mut text, labels.gaps, &self.gaps());
+            return text;
+        }
         let written = |section: &Section| section.text.clone().filter(|text| !text.is_empty());
         let is_long = state.sections.len() > 1;
         if let Some(overview) = state.sections.first().and_then(written) {
@@ -102,6 +109,20 @@ impl<'a> Report<'a> {
         }
         push_section(&mut text, labels.gaps, &self.gaps());
         text
+    }
+
+    /// The evidence for each part of the topic, after any that came from an earlier job.
+    fn push_digest(&self, text: &mut String, layout: Layout) {
+        let parts = &self.record.state.sections;
+        let mut loose = self.record.note_ids();
+        loose.retain(|id| parts.iter().all(|part| !part.notes.contains(id)));
+        let headed = parts.iter().map(|part| (part.heading.as_str(), &part.notes));
+        for (heading, ids) in [("", &loose)].into_iter().chain(headed) {
+            let heading = if heading.is_empty() || parts.len() == 1 { self.labels.evidence } else { heading };
+            let content =
+                if layout == Layout::Bullet { self.findings(ids) } else { evidence(self.record, ids) };
+            push_section(text, &literal(&plain(heading, 200)), &content);
+        }
     }
 
     /// Why this is less than the report that was asked for.
@@ -297,18 +318,6 @@ fn split_at_list(text: &str) -> (&str, &str) {
         }
     }
     (text, "")
-}
-
-/// A page's words, escaped so that none of them becomes a link, a citation, a tag or a code span.
-fn literal(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if matches!(c, '[' | ']' | '<' | '`' | '\\') {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-    }
-    escaped.replace("://", "\\://").replace("www.", "www\\.")
 }
 
 #[cfg(test)]

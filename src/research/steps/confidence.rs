@@ -4,8 +4,8 @@
 //! - `high`: an independent site states it too, or its source has authority.
 //! - `medium`: neither.
 
-use crate::base::{Language, count_words};
-use crate::rank::{near_duplicate, overlap};
+use crate::base::{Language, count_words, length};
+use crate::rank::{Form, near_duplicate, overlap};
 use crate::research::record::{Confidence, Note, Record};
 use crate::verify::{Agreement, Statement, authority, have_the_same_figures};
 
@@ -15,6 +15,17 @@ const RELATED: f32 = 0.4;
 const SAME_TEXT: f32 = 0.9;
 /// The share of a finding's terms that a quote needs in order to count as stating it.
 const STATES: f32 = 0.4;
+const LONGEST_CLAIM: usize = 400;
+
+/// The id of the note that holds the quote, which is added unless one does. `None` if it says nothing.
+pub fn add_once(record: &mut Record, note: Note) -> Option<usize> {
+    record.quoting(note.source, &note.quote).or_else(|| {
+        (!note.finding.is_empty()).then(|| {
+            add(record, note);
+            record.notes.len()
+        })
+    })
+}
 
 /// Adds `note`, and regrades it and the notes that make the same claim.
 pub fn add(record: &mut Record, mut note: Note) {
@@ -28,7 +39,8 @@ pub fn add(record: &mut Record, mut note: Note) {
     }
     let ours = statement(&note);
     let mut verdicts = Vec::new();
-    for (index, other) in record.notes.iter().enumerate().filter(|(_, other)| site(other) != site(&note)) {
+    let is_rival = |other: &Note| site(other) != site(&note) && is_one_claim(other) && is_one_claim(&note);
+    for (index, other) in record.notes.iter().enumerate().filter(|(_, other)| is_rival(other)) {
         if overlap(&note.finding, &other.finding) < RELATED
             && overlap(&other.finding, &note.finding) < RELATED
         {
@@ -50,6 +62,11 @@ pub fn add(record: &mut Record, mut note: Note) {
         }
     }
     record.notes.push(note);
+}
+
+/// A listing states nothing, and a whole paragraph too many things to compare.
+fn is_one_claim(note: &Note) -> bool {
+    note.form != Form::Code && length(&note.finding) <= LONGEST_CLAIM
 }
 
 /// A dispute outweighs any agreement.

@@ -5,25 +5,21 @@ use std::time::Duration;
 use futures::future::try_join_all;
 use url::Url;
 
-use crate::base::{Failure, Language, failure, one_line, page_identity, site};
-use crate::rank::Budget;
+use super::results;
+use crate::base::{Failure, Language, failure, one_line, site};
+use crate::markdown::Fence;
+use crate::rank::{Budget, Passage};
 use crate::read::{Batch, Page, Patience};
-use crate::research::record::{PAGES, Phase, Record, Source, row};
+use crate::research::record::{PAGES, Phase, Question, Record, Source, row};
 use crate::research::step::Step;
 use crate::search::{self, Provider, Results, SearchRequest};
 
 const PATIENCE: Patience = Patience {
     most_in: Duration::from_secs(4),
     half_in: Duration::from_secs(7),
-    limit: Duration::from_secs(15),
+    limit: Duration::from_secs(12),
 };
-const HITS_KEPT: usize = 8;
-/// New pages for each turn, shared among its questions. With redirects they must fit one invocation's 50 requests.
-const PAGES_A_TURN: usize = 15;
-const MOST_PAGES_A_QUESTION: usize = 5;
-/// A page that was read for another question is looked at again, from the store, if it ranks this high.
-const REVISITED_RANKS: usize = 2;
-/// A longer text is stored as its best sentences.
+/// A longer text is stored as its best passages.
 const LARGEST_STORED_PAGE: usize = 400_000;
 
 pub async fn search(step: &Step) -> Result<(), Failure> {
@@ -62,7 +58,7 @@ pub async fn search(step: &Step) -> Result<(), Failure> {
         if let Some(failure) = failures.first().filter(|_| failures.len() * 2 >= waiting.len()) {
             record.state.fall_short(failure.clone());
         }
-        choose_pages(record);
+        results::choose_pages(record);
         record.state.phase = Phase::Read;
     })
 }
@@ -79,7 +75,9 @@ fn record_search(record: &mut Record, query: &str, outcome: Result<Results, Fail
             state.searched.push(query.to_owned());
             state.usage.searches += 1;
             results.warnings.into_iter().for_each(|warning| state.warn(warning));
-            (results.hits.into_iter().take(HITS_KEPT).map(|hit| (hit.url, hit.title)).collect(), None)
+            let asker =
+                state.questions.iter().find(|it| it.searches.iter().any(|search| search.query == query));
+            (results::ranked(results.hits, query, asker.map_or(&[], |question| &question.terms)), None)
         }
         Err(failure) => {
             state.warn(failure.message.clone());
@@ -93,60 +91,25 @@ fn record_search(record: &mut Record, query: &str, outcome: Result<Results, Fail
     failure
 }
 
-fn choose_pages(record: &mut Record) {
-    let mut questions = std::mem::take(&mut record.state.questions);
-    let share = (PAGES_A_TURN / questions.len().max(1)).min(MOST_PAGES_A_QUESTION);
-    // Each page known so far, under the one address by which it is read.
-    let mut known: Vec<(String, Url)> = Vec::new();
-    for source in &record.sources {
-        let addresses = [&source.url].into_iter().chain(&source.destination);
-        known.extend(addresses.map(|address| (page_identity(address), source.url.clone())));
-    }
-    for question in &mut questions {
-        let mut hits: Vec<_> =
-            question.searches.iter().flat_map(|search| search.hits.iter().flatten().enumerate()).collect();
-        hits.sort_by_key(|(rank, _)| *rank);
-        // A third page of one site goes to the back, since agreement only counts between sites.
-        let crowding = |index: usize, url: &Url| {
-            hits.iter().take(index).filter(|(_, (other, _))| site(other) == site(url)).count() >= 2
-        };
-        let (back, front): (Vec<_>, Vec<_>) =
-            hits.iter().enumerate().partition(|(index, (_, (url, _)))| crowding(*index, url));
-        let mut fresh = 0;
-        for (_, &(rank, (url, _))) in front.into_iter().chain(back) {
-            let identity = page_identity(url);
-            match known.iter().find(|(other, _)| *other == identity) {
-                Some((_, first)) if rank < REVISITED_RANKS && !question.pages.contains(first) => {
-                    question.pages.push(first.clone())
-                }
-                None if fresh < share => {
-                    fresh += 1;
-                    known.push((identity, url.clone()));
-                    question.pages.push(url.clone());
-                }
-                _ => {}
-            }
-        }
-    }
-    record.state.questions = questions;
-}
-
 pub async fn read(step: &Step) -> Result<(), Failure> {
     let mut urls = step.read(|record| {
-        let pages =
-            record.state.questions.iter().flat_map(|question| question.pages.iter().cloned().enumerate());
+        let open = record.state.questions.iter().filter(|question| !question.noted);
+        let pages = open.flat_map(|question| question.pages.iter().cloned().enumerate());
         pages.collect::<Vec<_>>()
     })?;
     urls.sort_by_key(|(rank, _)| *rank);
-    read_pages(step, &urls.into_iter().map(|(_, url)| url).collect::<Vec<_>>()).await?;
+    let tops = urls.iter().filter(|(rank, _)| *rank == 0).count();
+    read_pages(step, &urls.into_iter().map(|(_, url)| url).collect::<Vec<_>>(), tops).await?;
     step.save(|record| record.state.phase = Phase::Note)
 }
 
 /// Reads and stores each page that the job has not tried yet, or has inherited without its text.
-pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
-    let mut fresh = Vec::new();
-    for url in urls {
-        if !fresh.contains(url) && needs_reading(step, url)? {
+/// The first `tops` are not given up because the others have arrived.
+pub async fn read_pages(step: &Step, urls: &[Url], tops: usize) -> Result<(), Failure> {
+    let (mut fresh, mut awaited) = (Vec::new(), 0);
+    for (place, url) in urls.iter().enumerate() {
+        if fresh.len() < results::PAGES_A_TURN && !fresh.contains(url) && needs_reading(step, url)? {
+            awaited += usize::from(place < tops);
             fresh.push(url.clone());
         }
     }
@@ -158,7 +121,7 @@ pub async fn read_pages(step: &Step, urls: &[Url]) -> Result<(), Failure> {
         stored = stored.clone().and_then(|()| add_source(step, url, &page, &text));
         Ok(())
     };
-    let outcomes = Batch::new(&step.cx).collect(&fresh, PATIENCE, keep, |()| true).await;
+    let outcomes = Batch::new(&step.cx).awaiting(awaited).collect(&fresh, PATIENCE, keep, |()| true).await;
     stored?;
     step.save(|record| {
         for (url, outcome) in fresh.into_iter().zip(outcomes) {
@@ -214,16 +177,21 @@ fn text_to_store(step: &Step, page: &Page) -> Result<String, Failure> {
     if page.text_bytes <= LARGEST_STORED_PAGE {
         return page.text(0..page.index.length);
     }
-    let queries = step.read(|record| {
-        let queries = record.state.searches().map(|search| &search.query);
-        queries.chain([&record.state.request.topic]).cloned().collect()
+    let asked = step.read(|record| {
+        let topic = Question { text: record.state.request.topic.clone(), ..Question::default() };
+        Question::all_of(&[record.state.questions.as_slice(), &[topic]].concat())
     })?;
-    let sentences = page.sentences(queries, Budget::chars(LARGEST_STORED_PAGE / 8))?;
-    let blocks = sentences.iter().map(|sentence| match &sentence.header {
-        Some(header) if sentence.text.starts_with('|') => format!("{header}\n{}\n\n", sentence.text),
-        _ => format!("{}\n\n", sentence.text),
-    });
-    Ok(blocks.collect())
+    let budget = Budget::chars(LARGEST_STORED_PAGE / 4);
+    let (passages, _) = page.passages(&asked, budget)?;
+    if passages.is_empty() {
+        return page.text(0..budget.chars);
+    }
+    let block = |passage: Passage| {
+        let heading = passage.headings.last().map(|heading| format!("## {heading}\n"));
+        let lines: Vec<_> = heading.into_iter().chain(passage.header).chain([passage.text]).collect();
+        Fence::closed(lines.join("\n")) + "\n\n"
+    };
+    Ok(passages.into_iter().map(block).collect())
 }
 
 pub fn page_text(step: &Step, source: usize) -> Result<Option<String>, Failure> {

@@ -1,19 +1,36 @@
 //! Notes and page text as prompts show them.
 
-use crate::base::slice;
+use crate::base::{one_line, slice};
 use crate::clients::Line;
-use crate::rank::overlap;
-use crate::research::record::{Note, Record, citations};
-use crate::verify::{find_code, for_prompt};
+use crate::rank::{Form, overlap};
+use crate::research::record::{Note, Record, Source, citations};
+use crate::verify::{find_code, without_footnotes};
 
 pub const PAGE_LABEL: &str = "Page: ";
 /// The notes that a planning prompt shows: the latest, so that a long job's prompts stop growing.
-pub const RECENT_NOTES: usize = 120;
+pub const RECENT_NOTES: usize = 240;
+/// Enough of a finding to tell what it is about.
+const LONGEST_LISTED: usize = 280;
 /// The share of a finding's terms in its quote above which it adds nothing.
 const SAYS_THE_SAME: f32 = 0.85;
 
+/// A page's words for a prompt, without the page's own footnote numbers, which a model would take for ours.
+pub fn for_prompt(quote: &str, form: &Form) -> String {
+    match form {
+        Form::Item(marker) => format!("{marker} {}", without_footnotes(quote)),
+        // Notes that were stored without their form are code if they have several lines. Its brackets are its own.
+        _ if *form == Form::Code || quote.contains('\n') => {
+            format!("(listing)\n    {}", quote.replace('\n', "\n    "))
+        }
+        _ => without_footnotes(quote),
+    }
+}
+
 /// A note's quote, with backticks around whatever its finding shows to be code.
 fn marked(note: &Note) -> String {
+    if note.form == Form::Code {
+        return note.quote.clone();
+    }
     let (mut marked, mut rest) = (String::new(), note.quote.as_str());
     for code in note.finding.split('`').skip(1).step_by(2).filter(|code| !code.is_empty()) {
         if let Some(at) = find_code(code, rest) {
@@ -35,7 +52,14 @@ fn rank(record: &Record, ids: &[usize], id: usize) -> usize {
 pub fn findings(record: &Record, all: &[usize]) -> Vec<Line> {
     let line = |(finding, ids): (&str, Vec<usize>)| {
         let best = ids.iter().map(|id| rank(record, all, *id)).min().unwrap_or_default();
-        Line::new(best, format!("{} {finding}\n", citations(&ids)))
+        let first = ids.first().and_then(|id| record.note(*id));
+        let under = first.map(|(note, source)| place(source, &note.context)).unwrap_or_default();
+        let marker = match first.map(|(note, _)| &note.form) {
+            Some(Form::Item(marker)) => format!("{marker} "),
+            _ => String::new(),
+        };
+        let text = format!("{} {marker}{}\n", citations(&ids), one_line(finding, LONGEST_LISTED));
+        Line { under, text, rank: best }
     };
     record.findings(all).into_iter().map(line).collect()
 }
@@ -50,23 +74,28 @@ pub fn remark(text: String) -> Line {
     Line::new(1, text)
 }
 
+/// The lines above a quote: its page, and its headings and table header.
+pub fn place(source: &Source, context: &str) -> [String; 2] {
+    let here = if context.is_empty() {
+        String::new()
+    } else {
+        format!("({})\n", context.replace('\n', "; columns: "))
+    };
+    [format!("{PAGE_LABEL}{}\n", source.description()), here]
+}
+
 /// The pages' own words, under the source that they come from.
 pub fn quoted(record: &Record, ids: &[usize]) -> Vec<Line> {
     let mut notes: Vec<_> = ids.iter().filter_map(|id| Some((id, record.note(*id)?))).collect();
-    notes.sort_by_key(|(_, (note, _))| note.source);
+    notes.sort_by_key(|(id, (note, _))| (note.source, **id));
     let mut lines = Vec::new();
     for (id, (note, source)) in notes {
-        // A quote that opens with "it", or is in another language, needs its finding; a table row needs its header.
-        let gloss = if overlap(&note.finding, &note.quote) < SAYS_THE_SAME {
-            format!(" (in short: {})", note.finding)
-        } else if source.title.starts_with(&note.context) {
-            String::new()
-        } else {
-            format!(" (under: {})", note.context)
-        };
+        // A quote that opens with "it" needs its finding.
+        let is_reworded = note.form.is_prose() && overlap(&note.finding, &note.quote) < SAYS_THE_SAME;
+        let gloss = if is_reworded { format!(" (in short: {})", note.finding) } else { String::new() };
         lines.push(Line {
-            under: [format!("{PAGE_LABEL}{}\n", source.description()), String::new()],
-            text: format!("[{id}] {}{gloss}\n", for_prompt(&marked(note))),
+            under: place(source, &note.context),
+            text: format!("[{id}] {}{gloss}\n", for_prompt(&marked(note), &note.form)),
             rank: rank(record, ids, *id),
         });
     }

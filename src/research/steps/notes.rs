@@ -1,22 +1,27 @@
 //! Taking notes: the model points at numbered sentences, and code copies them.
 
+use std::ops::RangeInclusive;
+
 use futures::future::try_join_all;
 use serde::Deserialize;
 
-use super::confidence;
-use super::shortlist::{Sentence, context, numbered, sentences};
-use crate::base::{Failure, Language, text};
-use crate::clients::{Numbers, loose_json, prompts};
-use crate::rank::{Quotable, overlap};
+use super::shortlist::{Link, Material, Sentence, joined, material, numbered};
+use super::{confidence, digest, gaps, results};
+use crate::base::{Failure, Language};
+use crate::clients::{Line, Numbers, loose_json, prompts};
+use crate::rank::overlap;
 use crate::research::model::{Output, text_of};
-use crate::research::record::{Confidence, Note, Phase, Question, Record};
+use crate::research::record::{Note, Phase, Purpose, Question, Record};
 use crate::research::step::Step;
 use crate::verify::plain;
 
 const MOST_NOTES: usize = 1000;
 const MOST_QUOTES_A_FINDING: usize = 4;
-const LONGEST_QUOTE: usize = 700;
 const LONGEST_FINDING: usize = 400;
+/// A whole procedure is one pick and many notes, so a question may give this many notes for each pick.
+const NOTES_A_PICK: usize = 3;
+/// The places and the links that the model may ask for, for one question.
+const MOST_WISHES: usize = 2;
 /// Below this share of its words in its quotes, a finding is about something else.
 const RELATED: f32 = 0.2;
 /// From this share of its words in another finding on the same quote, a finding adds nothing.
@@ -31,79 +36,163 @@ struct Pointed {
 
 pub async fn take(step: &Step) -> Result<(), Failure> {
     let questions = step.read(|record| record.state.questions.clone())?;
-    let open = questions.iter().enumerate().filter(|(_, question)| !question.noted);
+    // Those that this round adds have yet to be read for.
+    let is_open = |(_, question): &(usize, &Question)| !question.noted && !question.is_waiting;
+    let open = questions.iter().enumerate().filter(is_open);
     try_join_all(open.map(|(index, question)| take_for(step, index, question, &questions))).await?;
     step.save(|record| {
         let state = &mut record.state;
-        state.asked.extend(state.questions.drain(..).map(|question| question.text));
+        if state.questions.iter().any(|question| question.is_waiting) {
+            state.questions.iter_mut().for_each(|question| question.is_waiting = false);
+            state.phase = Phase::Read;
+            return;
+        }
+        let asked = state.questions.drain(..).filter(|question| question.purpose == Purpose::Answer);
+        state.asked.extend(asked.map(|question| question.text));
         // An empty first turn gets a second, with other words.
         let made_progress = record.notes.len() > state.notes_before_turn || state.turns == 1;
         let goes_on =
             made_progress && state.turns < state.request.max_turns && record.notes.len() < MOST_NOTES;
-        let may_review = !state.digest && state.shortfall.is_none();
-        state.phase = if goes_on && may_review { Phase::Review } else { Phase::Outline };
+        state.phase = match state.digest {
+            false if !state.sections.is_empty() => Phase::Write,
+            false if goes_on && state.shortfall.is_none() => Phase::Review,
+            _ => Phase::Outline,
+        };
     })
 }
 
 async fn take_for(step: &Step, index: usize, question: &Question, turn: &[Question]) -> Result<(), Failure> {
-    let sentences = sentences(step, question, turn)?;
+    let material = material(step, question, turn)?;
+    let sentences = &material.sentences;
     let (pages, count) = step.read(|record| {
-        let is_long = record.state.request.words > Some(3000);
-        let usual = if record.state.broad { 10 } else { 5 };
-        (numbered(record, &sentences), if is_long { 12 } else { usual })
+        let count: u32 = match question.purpose {
+            Purpose::Answer if record.state.request.words > Some(3000) => 24,
+            Purpose::Answer if record.state.broad => 20,
+            _ => 10,
+        };
+        (numbered(record, sentences, 1), count)
     })?;
-    let values = [("question", question.text.as_str()), ("count", &count.to_string())];
-    let reply = if sentences.is_empty() {
+    let may_wish = question.purpose == Purpose::Answer;
+    let links = if may_wish { links(&material) } else { Vec::new() };
+    let wishes = if may_wish { prompts::WISHES.trim() } else { "" };
+    let values = [("question", question.text.as_str()), ("count", &count.to_string()), ("wishes", wishes)];
+    let reply = if sentences.is_empty() && links.is_empty() {
         None
     } else {
-        step.ask(prompts::NOTES, &values, &[("pages", &pages)], Output::Json(200 + 90 * count)).await?
+        let lists = [("pages", pages.as_slice()), ("links", &links)];
+        step.ask(prompts::NOTES, &values, &lists, Output::Json(300 + 45 * count)).await?
     };
     step.save(|record| {
         let before = record.notes.len();
         let was_answered = matches!(reply, Some(Ok(_)));
         let text = text_of(reply, record);
-        let mut usable = found_nothing(&text);
-        for pointed in pointed(&text, &sentences).into_iter().take(count as usize * 2) {
-            usable |= add_finding(record, &pointed, &sentences);
+        let has_picks = add_picks(record, &text, sentences, count as usize);
+        if record.state.digest {
+            digest::add_part(record, question, sentences);
+        } else if !has_picks && !found_nothing(&text) && question.purpose != Purpose::Gap {
+            add_best_quotes(record, question, sentences, count as usize);
+            if was_answered {
+                record.state.warn("Some of the model's notes were unusable, so the best-matching sentences were quoted instead.".to_owned());
+            }
         }
-        if !usable {
-            add_best_quotes(record, question, &sentences, count as usize);
+        let is_settled = loose_json::field::<bool>(&text, "answered");
+        // Another question may have taken the same quotes first.
+        let has_found = has_picks || record.notes.len() > before || record.state.digest && material.is_partly_noted;
+        if question.purpose == Purpose::Gap {
+            gaps::settle(record, question, before, has_picks && is_settled == Some(true));
+        } else {
+            gaps::after_reading(record, question, has_found);
         }
-        let state = &mut record.state;
-        if was_answered && !usable {
-            state.warn("Some of the model's notes were unusable, so the best-matching sentences were quoted instead.".to_owned());
+        if may_wish && record.state.shortfall.is_none() {
+            let is_open = is_settled == Some(false) || !has_found;
+            let sequel = sequel(question, &text, &material, is_open);
+            record.state.questions.extend(sequel);
         }
-        if record.notes.len() == before {
-            // After the first turn, the review has named the gaps in its own words.
-            let is_new_gap = !question.text.is_empty() && (state.turns == 1 || state.missing.is_empty());
-            state.missing.extend(is_new_gap.then(|| question.text.clone()));
-        } else if state.turns > 1 {
-            // No review may follow to say which of the last one's gaps this turn has closed.
-            state.missing.retain(|gap| overlap(gap, &question.text) < 0.5);
-        }
-        if let Some(question) = state.questions.get_mut(index) {
+        if let Some(question) = record.state.questions.get_mut(index) {
             question.noted = true;
         }
     })
 }
 
-/// The findings that the model wrote, then the sentences that it keeps as they stand.
-fn pointed(reply: &str, sentences: &[Sentence]) -> Vec<Pointed> {
+/// They are the first to go when a prompt is short of room.
+fn links(material: &Material) -> Vec<Line> {
+    let line = |(number, link): (usize, &Link)| {
+        // Words such as "Section 4" say less than the name of the page.
+        let name = link.url.path_segments().and_then(|mut names| names.rfind(|name| !name.is_empty()));
+        Line::new(
+            usize::MAX,
+            format!("L{number}. {} ({})\n", plain(&link.words, 80), plain(name.unwrap_or("/"), 50)),
+        )
+    };
+    (1..).zip(&material.links).map(line).collect()
+}
+
+/// The question once more, with what the model asked to see, and with the next results if it is still open.
+fn sequel(question: &Question, reply: &str, material: &Material, is_open: bool) -> Option<Question> {
+    let wished = |name| {
+        loose_json::numbers(reply, name).into_iter().filter_map(|it| it.checked_sub(1)).take(MOST_WISHES)
+    };
+    let places = wished("more").filter_map(|index| material.sentences.get(index));
+    let places: Vec<_> = places.map(|sentence| (sentence.source, sentence.quote.passage.offset)).collect();
+    let mut pages: Vec<_> =
+        wished("open").filter_map(|index| Some(material.links.get(index)?.url.clone())).collect();
+    if is_open {
+        pages.extend(results::next_results(question));
+    }
+    let (purpose, is_waiting) = (Purpose::ReadOn, true);
+    (!pages.is_empty() || !places.is_empty()).then(|| Question {
+        pages,
+        places,
+        purpose,
+        is_waiting,
+        noted: false,
+        ..question.clone()
+    })
+}
+
+/// Adds the findings that the model wrote, then what it keeps as it stands. False if it pointed at nothing.
+fn add_picks(record: &mut Record, reply: &str, sentences: &[Sentence], count: usize) -> bool {
+    let most = record.notes.len() + count * NOTES_A_PICK;
+    let mut has_picks = false;
+    for pointed in loose_json::items::<Pointed>(reply).into_iter().take(count) {
+        has_picks |= add_finding(record, &pointed, sentences);
+    }
+    for span in kept(reply, sentences).into_iter().take(count * NOTES_A_PICK) {
+        for quote in quotes(span, sentences) {
+            has_picks = true;
+            if record.notes.len() < most {
+                confidence::add_once(record, quote.quotation(record));
+            }
+        }
+    }
+    has_picks
+}
+
+/// A sentence that opens with "he" or "this" is quoted together with the one that it refers to.
+fn kept(reply: &str, sentences: &[Sentence]) -> Vec<RangeInclusive<usize>> {
     let continues = |number: usize| {
         let sentence = number.checked_sub(1).and_then(|index| sentences.get(index));
         sentence.is_some_and(Sentence::refers_back)
     };
-    let kept = loose_json::numbers(reply, "keep");
-    // A sentence that opens with "he" or "this" is quoted together with the one that it refers to.
-    let ends = kept.iter().filter(|&&number| {
-        let next = number.saturating_add(1);
-        !(continues(next) && kept.contains(&next))
-    });
-    let runs = ends.map(|&last| {
-        let first = (0..=last).rfind(|&number| !continues(number)).unwrap_or(last);
-        Pointed { finding: String::new(), sentences: Numbers((first..=last).collect()) }
-    });
-    loose_json::items(reply).into_iter().chain(runs).collect()
+    let widened = |span: RangeInclusive<usize>| {
+        (0..=*span.start()).rfind(|&number| !continues(number)).unwrap_or_default()..=*span.end()
+    };
+    let spans: Vec<_> = loose_json::spans(reply, "keep").into_iter().map(widened).collect();
+    let is_inside = |span: &RangeInclusive<usize>| {
+        spans.iter().any(|other| other != span && other.contains(span.start()) && other.contains(span.end()))
+    };
+    spans.iter().filter(|span| !is_inside(span)).cloned().collect()
+}
+
+/// The sentences with these rising numbers, neighbours as one quote.
+fn quotes(numbers: impl IntoIterator<Item = usize>, sentences: &[Sentence]) -> Vec<Sentence> {
+    let mut last = 0;
+    joined(numbers.into_iter().filter_map(|number| {
+        let mut sentence = sentences.get(number.checked_sub(1)?)?.clone();
+        sentence.quote.gap.take_if(|_| last + 1 != number);
+        last = number;
+        Some(sentence)
+    }))
 }
 
 /// Whether the model answered that nothing helps, unlike a reply that cannot be read.
@@ -117,33 +206,18 @@ fn add_finding(record: &mut Record, pointed: &Pointed, sentences: &[Sentence]) -
     let mut numbers = pointed.sentences.0.clone();
     numbers.sort_unstable();
     numbers.dedup();
-    let mut quotes: Vec<Sentence> = Vec::new();
-    let mut last = 0;
-    for number in numbers {
-        let Some(next) = number.checked_sub(1).and_then(|index| sentences.get(index)) else { continue };
-        let Quotable { passage, marked, gap } = &next.quote;
-        match (quotes.last_mut().filter(|_| last + 1 == number), gap) {
-            (Some(Sentence { quote, .. }), Some(gap))
-                if text::length(&quote.passage.text) + text::length(&passage.text) < LONGEST_QUOTE =>
-            {
-                quote.passage.text.extend([gap, passage.text.as_str()]);
-                quote.marked.extend([gap, marked.as_str()]);
-            }
-            _ => quotes.push(next.clone()),
-        }
-        last = number;
-    }
+    let mut quotes = quotes(numbers, sentences);
     quotes.truncate(MOST_QUOTES_A_FINDING);
     let finding = plain(&pointed.finding, LONGEST_FINDING);
     // Each page has to bear the finding out by itself, though it may take several of its sentences.
     for of_page in quotes.chunk_by(|a, b| a.source == b.source) {
-        let notes: Vec<_> = of_page.iter().map(quotation).collect();
+        let notes: Vec<_> = of_page.iter().map(|quote| quote.quotation(record)).collect();
         let finding =
             Some(&finding).filter(|finding| !finding.is_empty() && bear_out(record, &notes, finding));
         for note in notes {
             match finding {
                 Some(finding) => add_stated(record, Note { finding: finding.clone(), ..note }),
-                None => add_quotation(record, note),
+                None => _ = confidence::add_once(record, note),
             }
         }
     }
@@ -159,7 +233,7 @@ fn bear_out(record: &Record, notes: &[Note], finding: &str) -> bool {
     is_related && record.evidence(notes).bears_out(finding)
 }
 
-/// Notes without a model: the sentences that best match the question, each as its own finding.
+/// Notes where the model gave none: the sentences that best match the question, each as its own finding.
 fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Sentence], count: usize) {
     let queries = question.queries();
     let score = |sentence: &Sentence| {
@@ -169,21 +243,10 @@ fn add_best_quotes(record: &mut Record, question: &Question, sentences: &[Senten
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = ranked.first().map_or(0.0, |(score, _)| *score);
     // The topic's own pages count even where they share no word with it.
-    ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 3.0 || question.searches.is_empty());
-    for (_, sentence) in ranked.into_iter().take(count * 2) {
-        add_quotation(record, quotation(sentence));
+    ranked.retain(|(score, _)| *score > 0.0 && *score >= best / 3.0 || question.is_given());
+    for (_, sentence) in ranked.into_iter().take(count) {
+        confidence::add_once(record, sentence.quotation(record));
     }
-}
-
-/// A note in which the quote speaks for itself.
-fn quotation(sentence: &Sentence) -> Note {
-    let Quotable { passage, marked, .. } = &sentence.quote;
-    let context = context(passage);
-    // A row means nothing without its header.
-    let said =
-        passage.header.as_ref().map_or_else(|| marked.clone(), |header| format!("{marked} ({header})"));
-    let (finding, quote) = (plain(&said, LONGEST_QUOTE), passage.text.clone());
-    Note { finding, quote, context, source: sentence.source, confidence: Confidence::Medium }
 }
 
 /// One sentence may state several facts, so its quote may serve several findings.
@@ -194,12 +257,6 @@ fn add_stated(record: &mut Record, note: Note) {
             && overlap(&note.finding, &other.finding) >= REPEATED
     };
     if !record.notes.iter().any(repeats) {
-        confidence::add(record, note);
-    }
-}
-
-fn add_quotation(record: &mut Record, note: Note) {
-    if !note.finding.is_empty() && !record.has_quote(note.source, &note.quote) {
         confidence::add(record, note);
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
+use super::gaps;
 use super::listing::findings;
-use super::questions;
 use crate::base::Failure;
 use crate::clients::{Line, Numbers, loose_json, prompts};
 use crate::research::model::{ModelReply, Output};
@@ -14,19 +14,19 @@ use crate::research::report::Labels;
 use crate::research::step::Step;
 use crate::verify::{Evidence, plain};
 
-const BROAD_WORDS: usize = 2400;
+const BROAD_WORDS: usize = 2100;
 /// Up to here a report is one answer with no sections.
 const SHORT_WORDS: usize = 400;
 pub const OVERVIEW_WORDS: usize = 250;
 /// Short sections are written side by side, which is what makes a long report quick.
-const SECTION_WORDS: usize = 380;
+const SECTION_WORDS: usize = 320;
 const MOST_SECTIONS: usize = 20;
 /// What one note can carry before the text turns to padding.
 const WORDS_A_NOTE: usize = 80;
 /// The most notes that one prompt lists.
 const MOST_LISTED: usize = 300;
 /// The findings that the summary of a long report is written from.
-const KEY_FINDINGS: usize = 12;
+const KEY_FINDINGS: usize = 16;
 
 #[derive(Deserialize)]
 struct Outlined {
@@ -68,7 +68,7 @@ pub async fn outline(step: &Step) -> Result<(), Failure> {
         };
         // In a job that was cut short, the open questions are what a sequel needs.
         if record.state.shortfall.is_none() || record.state.missing.is_empty() {
-            questions::note_gaps(record, &text);
+            gaps::note(record, &text);
         }
         outline.apply(record, &text);
     })
@@ -105,7 +105,7 @@ impl Outline {
         let (count, key) = (self.sections.to_string(), KEY_FINDINGS.to_string());
         let values = [values, &[("count", &count), ("key", &key)]].concat();
         let lists = [&[("notes", notes.as_slice())], lists].concat();
-        let tokens = u32::try_from(500 + 50 * self.sections + 5 * self.ids.len()).unwrap_or(u32::MAX);
+        let tokens = u32::try_from(700 + 50 * self.sections + 5 * self.ids.len()).unwrap_or(u32::MAX);
         step.ask(template, &values, &lists, Output::Json(tokens.max(least_tokens))).await
     }
 
@@ -116,6 +116,8 @@ impl Outline {
             let evidence = record.evidence(&record.notes);
             record.state.title =
                 loose_json::field::<String>(reply, "title").and_then(|title| heading(&evidence, &title));
+            record.state.advice =
+                plain(&loose_json::field::<String>(reply, "advice").unwrap_or_default(), 500);
             let themes = self.themes(record, &evidence, reply);
             let disputes = disagreements(record, reply);
             let opening = overview(key_notes(record, reply, &themes, disputes.as_ref()), OVERVIEW_WORDS);
@@ -124,6 +126,7 @@ impl Outline {
             vec![overview(self.ids.clone(), self.words)]
         };
         record.state.phase = Phase::Write;
+        gaps::look_again(record, reply);
     }
 
     fn themes(&self, record: &Record, evidence: &Evidence, reply: &str) -> Vec<Section> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use url::Url;
 
 use super::questions::{self, LONGEST_QUERY};
-use super::{gather, listing};
+use super::{digest, gather, listing};
 use crate::base::{Failure, one_line};
 use crate::clients::{Line, loose_json, prompts};
 use crate::jobs::{Status, client};
@@ -15,7 +15,7 @@ use crate::research::model::{Output, text_of};
 use crate::research::record::{Note, Phase, Question, Record};
 use crate::research::step::Step;
 
-const MOST_FIRST_QUESTIONS: usize = 5;
+const MOST_FIRST_QUESTIONS: usize = 6;
 const MOST_NARROW_QUESTIONS: usize = 3;
 const MOST_TOPIC_URLS: usize = 15;
 
@@ -32,7 +32,7 @@ pub async fn prepare(step: &Step) -> Result<(), Failure> {
     }
     let mut urls = topic_urls(&state.request.topic);
     let skipped = urls.split_off(urls.len().min(MOST_TOPIC_URLS)).len();
-    gather::read_pages(step, &urls).await?;
+    gather::read_pages(step, &urls, urls.len()).await?;
     step.save(|record| {
         if skipped > 0 {
             record.state.warn(format!("Only the topic's first {MOST_TOPIC_URLS} addresses were read. Pass the other {skipped} in a job with continueFrom."));
@@ -99,7 +99,7 @@ fn without_urls(topic: &str) -> String {
 
 pub async fn plan(step: &Step) -> Result<(), Failure> {
     let known = known(step)?;
-    let reply = step.ask(prompts::PLAN, &[], &[("known", &known)], Output::Json(900)).await?;
+    let reply = step.ask(prompts::PLAN, &[], &[("known", &known)], Output::Json(1400)).await?;
     step.save(|record| {
         record.state.digest = reply.is_none();
         let text = text_of(reply, record);
@@ -109,7 +109,10 @@ pub async fn plan(step: &Step) -> Result<(), Failure> {
         let has_material = !record.notes.is_empty() || !record.state.questions.is_empty();
         if questions.is_empty() && !(has_material && loose_json::is_empty_list(&text, "questions")) {
             let text = without_urls(&record.state.request.topic);
-            questions.extend(questions::verbatim(record, text));
+            match record.state.digest {
+                true => questions = digest::questions(record, &text),
+                false => questions.extend(questions::verbatim(record, text, None)),
+            }
         }
         record.state.missing.clear();
         questions::begin_turn(record, questions);

@@ -1,31 +1,42 @@
 //! A model's questions as the next turn's work.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::base::one_line;
 use crate::clients::loose_json;
+use crate::rank;
 use crate::research::record::{Phase, Question, Record, Search};
 use crate::verify::plain;
 
 pub const LONGEST_QUERY: usize = 300;
-const MOST_MISSING: usize = 8;
 
 #[derive(Deserialize)]
 struct Planned {
     question: String,
     search: Option<String>,
     english: Option<String>,
+    #[serde(default)]
+    terms: Value,
 }
 
 impl Planned {
     fn bare(question: String) -> Self {
-        Self { question, search: None, english: None }
+        Self { question, search: None, english: None, terms: Value::Null }
     }
 }
 
-/// A question that is its own search. `None` if that has been made already.
-pub fn verbatim(record: &Record, text: String) -> Option<Question> {
-    question(record, Planned::bare(text))
+/// A question that no model has planned, which is its own search unless one is given. `None` if that has been made.
+pub fn verbatim(record: &Record, text: String, search: Option<String>) -> Option<Question> {
+    question(record, Planned { search, ..Planned::bare(text) })
+}
+
+/// A model's terms, which it may write as a list or as one text.
+pub fn terms(given: &Value) -> Vec<String> {
+    let texts =
+        given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice).iter().filter_map(Value::as_str);
+    let terms: Vec<_> = texts.flat_map(|text| text.split([',', '，'])).map(str::to_owned).collect();
+    rank::Question::new("", &terms).terms
 }
 
 /// The first `most` questions of a reply that bring a new search.
@@ -57,15 +68,12 @@ fn question(record: &Record, planned: Planned) -> Option<Question> {
     });
     let searches: Vec<_> = queries.into_iter().map(|query| Search { query, hits: None }).collect();
     let text = plain(&planned.question, LONGEST_QUERY);
-    (!searches.is_empty()).then(|| Question { text, searches, ..Question::default() })
-}
-
-/// Takes the reply's list of what is missing, if it has one.
-pub fn note_gaps(record: &mut Record, reply: &str) {
-    if let Some(missing) = loose_json::field::<Vec<String>>(reply, "missing") {
-        record.state.missing =
-            missing.iter().take(MOST_MISSING).map(|gap| plain(gap, LONGEST_QUERY)).collect();
-    }
+    (!searches.is_empty()).then(|| Question {
+        text,
+        searches,
+        terms: terms(&planned.terms),
+        ..Question::default()
+    })
 }
 
 /// With no questions, the turns are over.

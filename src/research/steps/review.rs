@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::gather::search_cap_reached;
 use super::listing::{self, RECENT_NOTES};
 use super::outline::{self, Outline};
-use super::questions;
+use super::{gaps, questions};
 use crate::base::Failure;
 use crate::clients::{Line, prompts};
 use crate::research::model::{Output, text_of};
@@ -19,7 +19,7 @@ const MOST_FOLLOW_UPS: usize = 3;
 const RECENT_SEARCHES: usize = 40;
 /// A report has enough notes once there is one for this many of its words.
 const WORDS_A_WANTED_NOTE: usize = 40;
-const REPLY_TOKENS: u32 = 800;
+const REPLY_TOKENS: u32 = 1000;
 
 pub async fn review(step: &Step) -> Result<(), Failure> {
     let (outline, searches, notes, wanted) = step
@@ -27,7 +27,11 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
     let most = MOST_FOLLOW_UPS.to_string();
     let (most, searches) = (("most", most.as_str()), ("searches", searches.as_slice()));
     let may_outline = outline.has_sections() && (wanted..=RECENT_NOTES).contains(&notes);
-    if may_outline && !step.read(|record| may_search(step, record))? {
+    // A job that had enough notes before its last turn has had its chance to close gaps.
+    let is_over = |record: &Record| {
+        !may_search(step, record) || record.state.notes_before_turn >= wanted && record.state.turns > 1
+    };
+    if notes >= wanted && outline.has_sections() && step.read(is_over)? {
         return outline::outline(step).await;
     }
     let reply = if may_outline {
@@ -41,9 +45,11 @@ pub async fn review(step: &Step) -> Result<(), Failure> {
     step.save(|record| {
         let is_whole = matches!(&reply, Some(Ok(answer)) if answer.cut.is_none());
         let text = text_of(reply, record);
-        questions::note_gaps(record, &text);
+        gaps::note(record, &text);
         let questions = follow_ups(step, record, &text);
-        if may_outline && is_whole && questions.is_empty() && outline::is_in(&text) {
+        // A short answer needs no outline.
+        let is_shaped = if outline.has_sections() { may_outline && outline::is_in(&text) } else { notes > 0 };
+        if is_shaped && is_whole && questions.is_empty() {
             outline.apply(record, &text);
         } else {
             questions::begin_turn(record, questions);

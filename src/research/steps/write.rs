@@ -2,6 +2,7 @@
 
 use futures::future::try_join_all;
 
+use super::background::Background;
 use super::listing::{PAGE_LABEL, quoted, remark};
 use super::outline::OVERVIEW_WORDS;
 use crate::base::{Failure, FailureKind, failure};
@@ -31,21 +32,27 @@ pub async fn write(step: &Step) -> Result<(), Failure> {
 }
 
 async fn write_section(step: &Step, index: usize, section: &Section, all: &[Section]) -> Result<(), Failure> {
-    // Russian takes up to three tokens a word, citations included.
-    let output = Output::Prose(u32::try_from(section.words.max(OVERVIEW_WORDS) * 4).unwrap_or(u32::MAX));
-    let notes = step.read(|record| quoted(record, &section.notes))?;
+    // Russian takes up to three tokens a word, citations included, and listings come on top.
+    let output = Output::Prose(u32::try_from(section.words.max(OVERVIEW_WORDS) * 5).unwrap_or(u32::MAX));
+    // The summary of a long report needs no detail.
+    let wants_detail = section.kind == SectionKind::Theme || all.len() == 1;
+    let background = if wants_detail { Background::of(step, section, all)? } else { Background::NONE };
+    let (notes, more, advice) = step.read(|record| {
+        (quoted(record, &section.notes), background.lines(record), record.state.advice.clone())
+    })?;
+    let (notes, more) = (("notes", notes.as_slice()), ("background", more.as_slice()));
     let reply = if section.kind == SectionKind::Overview {
         let shape = match section.words {
-            _ if all.len() > 1 => "Give a summary of about 100 words, then the 4 to 6 key findings as a list, one short line each. You see only the main notes, so call nothing missing but what is listed as not found.".to_owned(),
-            0 => "Give a short answer, of 150 words at most.".to_owned(),
+            _ if all.len() > 1 => "Give a summary of about 100 words, then the 4 to 6 key findings or first steps as a list, one short line each.".to_owned(),
+            0 => "Give a short answer, of 150 words at most unless a procedure needs more.".to_owned(),
             words => format!("Give an answer of about {words} words."),
         };
         let gaps: Vec<_> = step.read(|record| {
             let gaps = record.state.missing.iter().take(MOST_GAPS);
-            gaps.map(|gap| remark(format!("Not found: {gap}\n"))).collect()
+            let advice = (!advice.is_empty()).then(|| format!("The report's advice: {advice}\n"));
+            advice.into_iter().chain(gaps.map(|gap| format!("Not found: {gap}\n"))).map(remark).collect()
         })?;
-        step.ask(prompts::OVERVIEW, &[("shape", &shape)], &[("notes", &notes), ("gaps", &gaps)], output)
-            .await?
+        step.ask(prompts::OVERVIEW, &[("shape", &shape)], &[notes, more, ("gaps", &gaps)], output).await?
     } else {
         let others: Vec<_> = all
             .iter()
@@ -53,14 +60,19 @@ async fn write_section(step: &Step, index: usize, section: &Section, all: &[Sect
             .filter(|other| !other.is_empty() && *other != section.heading)
             .map(|other| remark(format!("{other}; ")))
             .collect();
-        let values = [("heading", section.heading.as_str()), ("words", &section.words.to_string())];
-        step.ask(prompts::SECTION, &values, &[("notes", &notes), ("others", &others)], output).await?
+        let values = [
+            ("heading", section.heading.as_str()),
+            ("words", &section.words.to_string()),
+            ("advice", &advice),
+        ];
+        step.ask(prompts::SECTION, &values, &[notes, more, ("others", &others)], output).await?
     };
     step.save(|record| {
         let reply = reply.unwrap_or_else(|| {
             Err(failure!(Misconfigured, "The research model is no longer configured (LLM_MODEL)."))
         });
-        let written = reply.map(|answer| without_headings(answer.whole_sentences()));
+        let written =
+            reply.map(|answer| background.adopt(record, &without_headings(answer.whole_sentences())));
         let written = written.and_then(|written| Ok((checked(record, &written)?, written)));
         let (checked, written) = written.map_err(|failure| record.state.fall_short(failure)).ok().unzip();
         if let Some(section) = record.state.sections.get_mut(index) {

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Tag};
 use super::evidence;
 use crate::base::{Language, estimate_tokens};
 use crate::markdown::{outline, parse, strip_links};
-use crate::rank::{Budget, best_passages, best_sentences, near_duplicate, prefix, render};
+use crate::rank::{Budget, Reading, best_passages, near_duplicate, prefix, render};
 use crate::verify::{check_citations, cited_claims, likeliest_quotes, quote_link};
 
 const CASES: u64 = 600;
@@ -91,7 +91,12 @@ fn quotes_keep_to_the_budget_and_to_document_order() {
     for_any_text(|text, rng| {
         let budget = any_budget(rng);
         let documents = [text, &jumble(rng, 40), text];
-        let quotes = best_sentences(&documents[..rng.usize(1..=3)], &["bridge", &jumble(rng, 6)], budget);
+        let quotes = Reading::of(
+            &documents[..rng.usize(1..=3)],
+            &format!("bridge {}", jumble(rng, 6)).as_str().into(),
+            budget,
+        )
+        .quotables;
         let quotes: Vec<_> = quotes.into_iter().map(|quote| quote.passage).collect();
         assert_within(quotes.iter().map(|quote| quote.text.as_str()), budget);
         assert!(quotes.is_sorted_by(|a, b| (a.document, a.offset) < (b.document, b.offset)));

@@ -76,13 +76,15 @@ const answers = {
 
   notes({ request, question, pages, count }) {
     const found = matching(question, numbered(pages));
-    const best = BROAD.test(request) ? found : found.filter(({ score }) => score >= found[0].score * 0.6);
+    // The other sides of a broad topic have questions of their own.
+    const least = BROAD.test(request) ? 0.9 : 0.6;
+    const best = found.filter(({ score }) => score >= found[0].score * least);
     const same = Map.groupBy(pageByPage(best), ({ text }) => text);
     const facts = Array.from(same, ([finding, items]) => ({ finding, sentences: items.map(({ number }) => number) }));
-    const { notes = [], keep = [] } = Object.groupBy(facts.slice(0, Number(count)), ({ sentences }) =>
+    const { notes = [], keep = [] } = Object.groupBy(facts.slice(0, Number(count) / 2), ({ sentences }) =>
       sentences.length > 1 ? "notes" : "keep",
     );
-    return { notes, keep: keep.flatMap(({ sentences }) => sentences) };
+    return { notes, keep: keep.flatMap(({ sentences }) => sentences), answered: facts.length > 0 };
   },
 
   review({ request, searches }) {

@@ -4,6 +4,7 @@ import { addTopic, numbered, roughTokens } from "../../../tests/support/index.js
 import { verdict } from "../format.js";
 import { label } from "../peers/programs.js";
 import { runResearcher } from "../peers/researcher.js";
+import { centsFor } from "../price.js";
 import { sum, timed } from "../stats.js";
 import { PACE, slowDown } from "../worlds/pace.js";
 
@@ -11,7 +12,7 @@ const NAME = "Marlow";
 const PARAGRAPHS_A_PAGE = 20;
 /** gpt-researcher takes a longer snippet for the whole page, and then reads none. */
 const LONGEST_SNIPPET = 100;
-const TARGET = { ms: 50_000, turns: 2, pages: 10, words: 2000 };
+const TARGET = { ms: 50_000, turns: 2, pages: 10, words: 2000, cents: 6 };
 
 /** @param {import("../bench.js").Bench} bench */
 async function topicWeb(bench) {
@@ -31,16 +32,36 @@ async function topicWeb(bench) {
 }
 
 /**
- * The script could keep every sentence by its number, but a real model rewords about half of its notes.
+ * Has the script write what a capable model does besides: terms for each question, two findings in its own words,
+ * and advice.
  * @param {import("../web.js").Web} web
  */
-function restateHalf(web) {
+function writeInFull(web) {
+  const terms = [
+    "surveyors",
+    "harbour board",
+    "audit",
+    "engineers",
+    "council",
+    "lock",
+    "aqueduct",
+    "basin",
+    "reservoir",
+  ];
+  const advice = "Begin with the works that the audits list, weigh their costs against safety, and then plan the rest.";
+  for (const kind of ["plan", "review", "outline"]) {
+    web.model.script({ kind }, (_, capable) => {
+      const { questions, ...rest } = JSON.parse(capable);
+      const inFull = questions?.map((/** @type {object} */ question) => ({ ...question, terms }));
+      return JSON.stringify({ ...rest, ...(questions ? { questions: inFull } : { advice }) });
+    });
+  }
   web.model.script({ kind: "notes" }, ({ pages = "" }, capable) => {
     const texts = new Map(numbered(pages).map(({ number, text }) => [number, text]));
     /** @type {{keep: number[]}} */
     const { keep } = JSON.parse(capable);
-    const notes = keep.splice(keep.length / 2).map((number) => ({ finding: texts.get(number), sentences: [number] }));
-    return JSON.stringify({ notes, keep });
+    const notes = keep.splice(-2).map((number) => ({ finding: texts.get(number), sentences: [number] }));
+    return JSON.stringify({ keep, notes, answered: true });
   });
 }
 
@@ -93,7 +114,7 @@ function stepsOf(web) {
 /** @type {import("./index.js").Case} */
 export const research = async (bench) => {
   const { web, topic } = await topicWeb(bench);
-  restateHalf(web);
+  writeInFull(web);
   const ibid = await bench.ibid(web);
   const { ms, value: started } = await timed(() => ibid.json("research", { topic, wait: 240 }));
   const job = await ibid.json("research_result", { id: started.id, maxLength: 1e6 });
@@ -106,14 +127,16 @@ export const research = async (bench) => {
   if (theirs.pages === 0) throw new Error("gpt-researcher read no page, so there is nothing to compare.");
 
   const isWhole = job.status === "done" && job.turnsUsed >= TARGET.turns;
-  const met = isWhole && ms <= TARGET.ms && ours.pages >= TARGET.pages && ours.words >= TARGET.words;
-  const target = `${TARGET.turns} turns, ${TARGET.pages} pages and ${TARGET.words} words in ${TARGET.ms / 1000} s`;
+  const cents = centsFor(ours.input, ours.output);
+  const met =
+    isWhole && cents <= TARGET.cents && ms <= TARGET.ms && ours.pages >= TARGET.pages && ours.words >= TARGET.words;
+  const target = `${TARGET.turns} turns, ${TARGET.pages} pages and ${TARGET.words} words in ${TARGET.ms / 1000} s, for ${TARGET.cents} cents`;
   /** @type {(side: typeof ours) => number[]} */
   const cells = (side) => [side.ms / 1000, side.pages, side.words, side.calls, side.input, side.output, side.embedded];
   return {
     tables: [
       {
-        caption: `${PACE} Ibid's job ended as \`${job.status}\` after ${job.turnsUsed} turns.`,
+        caption: `${PACE} Ibid's job ended as \`${job.status}\` after ${job.turnsUsed} turns, and cost ${cents.toFixed(1)} cents.`,
         head: [
           "Agent",
           "Wall time, s",
@@ -132,17 +155,6 @@ export const research = async (bench) => {
       },
       stepsOf(web),
     ],
-    gains: [
-      { label: "Research wall time, beside gpt-researcher", times: theirs.ms / ours.ms, target: 2 },
-      {
-        label: "Research chat tokens, beside gpt-researcher",
-        times: (theirs.input + theirs.output) / (ours.input + ours.output),
-        target: 2,
-      },
-      {
-        label: "The same with the tokens that it embeds",
-        times: (theirs.input + theirs.output + theirs.embedded) / (ours.input + ours.output),
-      },
-    ],
+    gains: [{ label: "Research wall time, beside gpt-researcher", times: theirs.ms / ours.ms, target: 2 }],
   };
 };

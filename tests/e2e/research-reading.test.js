@@ -1,0 +1,145 @@
+// research: what reaches the model, and what it may ask for.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertHas, assertLacks, urlsOf } from "../support/assertions.js";
+import { bodyOf, research } from "../support/research.js";
+import { suite } from "../support/suite.js";
+import { addArticles, addTopic, paragraphs } from "../support/topics.js";
+import { use } from "../support/web/addresses.js";
+import { numbered } from "../support/web/prompts.js";
+
+const { web, serve } = await suite();
+const ibid = await serve({ ...use.searxng, ...use.llm, RESEARCH_MAX_RUNNING: "8" });
+
+const prompts = (kind, containing) => web.requests({ kind, containing }).map(({ prompt }) => prompt);
+const numberOf = (list, words) =>
+  numbered(list).find(({ text, rest }) => [text, ...rest.filter((line) => line.startsWith(" "))].join().includes(words))
+    ?.number;
+const script = (kind, containing, reply) =>
+  web.model.script({ kind, containing }, (prompt, capable) => {
+    const answer = reply(prompt);
+    return typeof answer === "object" ? JSON.stringify(answer) : (answer ?? capable);
+  });
+const plan = (name, question, terms) =>
+  script("plan", name, () => ({ scope: "narrow", questions: [{ question, search: name, terms }] }));
+
+const PROCEDURE = `<h2>Recovery</h2><p>To recover a ledger, take these steps:</p><ol><li>Stop the daemon.</li>
+<li>Unpack the snapshot:<pre>vaultctl unpack --latest\n  --verify</pre></li><li>Start it again.</li></ol>
+<h2>Plans</h2><table><tr><th>Plan</th><th>Snapshots</th></tr><tr><td>Free</td><td>3</td></tr><tr><td>Team</td><td>40</td></tr></table>`;
+
+const addManual = (name, markup = PROCEDURE) =>
+  web.page(`https://${name.toLowerCase()}.example/manual`, {
+    keyword: name,
+    title: "Manual",
+    paragraphs: paragraphs(40, { name: "Dull" }),
+    markup,
+  });
+
+test("the planner's terms bring a whole procedure, and a span keeps it for the writer", async () => {
+  addManual("Spanned");
+  plan("Spanned", "How do I get my data back?", ["recover", "unpack"]);
+  script("notes", "Spanned", ({ pages }) => ({
+    keep: [`${numberOf(pages, "these steps")}-${numberOf(pages, "Start it")}`],
+  }));
+  await research(ibid, "How do I get my Spanned data back?");
+  const steps = /1\. Stop the daemon.*2\. Unpack.*\n {4}vaultctl unpack --latest\n {6}--verify.*3\. Start it again/s;
+  assert.match(prompts("notes", "Spanned")[0].pages, steps);
+  assertLacks(prompts("notes", "Spanned")[0].pages, "Dull");
+  assert.match(prompts("overview", "Spanned")[0].notes, steps);
+});
+
+test("a writer sees the steps that the notes left out, and what it uses becomes a note", async () => {
+  addManual("Patchy");
+  plan("Patchy", "How is a ledger recovered?", ["recover"]);
+  script("notes", "Patchy", ({ pages }) => ({ keep: [numberOf(pages, "Stop the daemon")] }));
+  script(
+    "overview",
+    "Patchy",
+    ({ background }) =>
+      `Stop the daemon [1]. Start it again [${numberOf(background, "Start it")}].\n\n\`\`\`\nvaultctl unpack --latest\n\`\`\``,
+  );
+  const { report, notes } = await research(ibid, "How is a Patchy ledger recovered?");
+  assert.deepEqual(
+    notes.map(({ quote }) => quote),
+    ["Stop the daemon.", "Start it again.", "vaultctl unpack --latest\n  --verify"],
+  );
+  assertHas(report, "Start it again [2]", "vaultctl unpack");
+  assertLacks(report, "unverified");
+});
+
+test("the model may read on, and open a link of the same site but of no other", async () => {
+  const linked = web.page("https://curious.example/limits", { body: "<p>A ledger holds at most 900 entries.</p>" });
+  addManual(
+    "Curious",
+    `<h2>Size</h2><p>How much a ledger holds is told under <a href="/limits">Limits</a> and by
+<a href="https://elsewhere.example/">a friend</a>, as every keeper knows.</p><h2>Care</h2><p>Oil the hinges each May.</p>`,
+  );
+  plan("Curious", "How much does a ledger hold?", ["ledger"]);
+  script("notes", "Curious", ({ pages, wishes }) =>
+    wishes
+      ? { keep: [], more: [numberOf(pages, "Limits")], open: [1, 2] }
+      : { keep: [numberOf(pages, "900"), numberOf(pages, "hinges")] },
+  );
+  const job = await research(ibid, "How much does a Curious ledger hold?");
+  const [first] = prompts("notes", "Curious");
+  assert.equal(first.links, "L1. Limits (limits)");
+  assertLacks(first.pages, "hinges");
+  assertHas(bodyOf(job.report), "900 entries", "Oil the hinges");
+  assertLacks(job.report, "Not found");
+  assert.ok(urlsOf(job.sources).includes(linked) && job.turnsUsed === 1);
+});
+
+test("it goes down the results when the first five give nothing", async () => {
+  const chatter = (index) => `Buried weir herons nest notice board, sheet ${index}.`;
+  addArticles(web, "Buried", [...[1, 2, 3, 4, 5].map(chatter), "They come in early March."]);
+  script("notes", "Buried", ({ pages }) => ({ keep: [numberOf(pages, "March") ?? []].flat() }));
+  const job = await research(ibid, "When do herons nest at the Buried weir?");
+  assertLacks(prompts("notes", "Buried")[0].pages, "March");
+  assert.deepEqual([job.notes[0].quote, job.turnsUsed], ["They come in early March.", 1]);
+});
+
+test("a slow top page is waited for", async () => {
+  const [top] = addArticles(web, "Tardy", ["The Tardy weir is 9 metres high.", "Tardy.", "Tardy!", "Tardy?"]);
+  web.intercept({ service: "page", containing: top }, (_request, _response, proceed) => setTimeout(proceed, 8000));
+  assertHas((await research(ibid, "How high is the Tardy weir?")).report, "9 metres");
+});
+
+test("an index gives links and no sentences", async () => {
+  const entries = Array.from({ length: 80 }, (_, n) => `<li><a href="/entry-${n}">Indexed weir height ${n}</a></li>`);
+  web.page("https://index.example/", { keyword: "Indexed", title: "Index", markup: `<ul>${entries.join("")}</ul>` });
+  addArticles(web, "Indexed", ["The Indexed weir has a height of 9 metres."]);
+  await research(ibid, "What is the Indexed weir height?");
+  const [{ pages, links }] = prompts("notes", "Indexed");
+  assert.equal(numbered(pages).length, 1);
+  assertHas(links, "L1. Indexed weir height");
+});
+
+test("what a report would call missing is first looked for in all the pages read", async () => {
+  const { request, urls } = addTopic(web, "Overlooked");
+  const [title, ...text] = web.textOf(urls[7]).split("\n\n");
+  web.page(urls[7], { keyword: "Overlooked", title, paragraphs: [...text, "Soundings show four fathoms."] });
+  const missing = [{ what: "its depth", terms: ["soundings", "fathoms"] }, "its tolls"];
+  web.model.script({ kind: "outline", containing: "Overlooked" }, (_, capable) =>
+    JSON.stringify({ ...JSON.parse(capable), missing }),
+  );
+  script("notes", "Question: its depth", ({ pages }) => ({ keep: [numberOf(pages, "fathoms")], answered: true }));
+  const { report, status } = await research(ibid, request);
+  assert.equal(status, "done");
+  assertHas(report, "four fathoms", "Not found: its tolls");
+  assertLacks(report, "its depth");
+});
+
+test("with no model each part of the topic is searched, and its units are given whole and once", async (t) => {
+  addManual("Packed");
+  const topic = "How do I recover a ledger in Packed, and how many snapshots does the team plan keep?";
+  const modelless = await serve(use.searxng, { t });
+  const { id } = await research(modelless, topic);
+  const text = await modelless.text("research_result", { id });
+  assert.equal(web.requests({ service: "searxng", containing: "Packed" }).length, 2);
+  assert.match(
+    text,
+    /check_claims.*^## How do I recover.*1\. Stop.*```\nvaultctl.*3\. Start.*^## how many.*\| Team \| 40/ms,
+  );
+  assert.equal(text.match(/Stop the daemon/g).length, 1);
+});
