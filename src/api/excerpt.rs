@@ -102,11 +102,11 @@ impl<'a> Excerpt<'a> {
         }
         // The text that was left out is searched only for what is missing altogether.
         let is_main_only = self.omitted.is_some() && !self.content.is_empty() && !coverage.lacks_a_quote();
-        self.warnings.extend(coverage.warnings(if is_main_only {
-            "the page's main content"
-        } else {
-            "the page"
-        }));
+        let mut gaps = coverage.warnings(if is_main_only { "the page's main content" } else { "the page" });
+        if let Some(last) = gaps.last_mut().filter(|_| is_main_only) {
+            *last += " With view=full, all visible text is searched.";
+        }
+        self.warnings.append(&mut gaps);
         !self.content.is_empty()
     }
 

@@ -20,7 +20,7 @@ use super::shortlist::Shortlist;
 use super::structure::{Group, Placed, Shape};
 use super::taken::Taken;
 use crate::base::text::length;
-use crate::markdown::{Kind, sentences};
+use crate::markdown::{Kind, is_all_links, sentences};
 
 /// Anything that scores below this share of the best is not worth its tokens. A query alone is a poorer guide.
 const CUTOFF_WITH_TERMS: f32 = 0.4;
@@ -139,9 +139,11 @@ impl<'a> Chooser<'a> {
             if query.sought.len() > MOST_KEYWORDS { least } else { best * CUTOFF_WITH_TERMS };
         let mut offers = Vec::new();
         for (document, (page, scores)) in pages.iter().zip(&scores).enumerate() {
-            // A term comes with its definition, which has its words too.
-            let is_term =
-                |placed: &Placed| placed.heads().is_some_and(|group| group.shape == Shape::Definition);
+            // A term comes with its definition, which has its words too. An entry of an index has its target as well.
+            let is_term = |placed: &Placed| {
+                placed.heads().is_some_and(|group| group.shape == Shape::Definition)
+                    && !is_all_links(page.source.text(placed.block.range.clone()))
+            };
             let is_worthy = |&(scanned, &score): &(&Scanned, &f32)| match scorer.matches(scanned) {
                 true => score > least.min(best * cutoff) && !is_term(&scanned.placed),
                 // A row or an item stands by itself, where a paragraph may go on from its neighbour.

@@ -32,6 +32,8 @@ const FROM_SECTION: f32 = 0.4;
 const FROM_SERIES: f32 = 0.5;
 /// A line of links, as in a table of contents, only points to what other text says.
 const POINTER_SHARE: f32 = 0.5;
+/// A block below this share of its page's best is not shown anyway.
+const NEGLIGIBLE: f32 = 0.15;
 const TYPICAL_GROUP_BYTES: f32 = 4000.0;
 /// However wrong the terms are, the query's own best block scores up to this share of theirs.
 const QUERY_FLOOR: f32 = 0.95;
@@ -113,7 +115,7 @@ impl<'a> Scorer<'a> {
                     placed.block.kind == Kind::Prose
                         && is_all_links(page.source.text(placed.block.range.clone()))
                 };
-                *score *= if *score > best * CUTOFF && is_pointer() { POINTER_SHARE } else { 1.0 };
+                *score *= if *score > best * NEGLIGIBLE && is_pointer() { POINTER_SHARE } else { 1.0 };
             }
             scores
         };

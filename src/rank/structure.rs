@@ -10,6 +10,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::source::Source;
+use super::terms::listed;
 use crate::base::{one_line, run_start, slice};
 use crate::markdown::{Block, Kind, after_list_marker, blocks, unquoted, visible};
 
@@ -25,6 +26,8 @@ const LONGEST_LABEL_BYTES: usize = 80;
 const MOST_BETWEEN_STEPS: usize = 6000;
 /// A list may begin at 0.
 const NO_MEMBERS: (i32, i32) = (-1, -1);
+const ASIDES: &str =
+    " note tip warning caution important примечание подсказка внимание предупреждение 注意 提示 警告 ";
 const STEP_WORDS: [&str; 6] = ["step", "шаг", "этап", "步骤", "步驟", "第"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
@@ -234,6 +237,12 @@ fn is_label(text: &str) -> bool {
         || text.len() <= LONGEST_LABEL_BYTES * 3 && text.ends_with(['?', '？'])
 }
 
+/// Manuals head a boxed remark as they do a section, but the text after the box does not stand under it.
+fn is_aside(heading: &str) -> bool {
+    let words = heading.trim_matches(['#', ' ', ':']);
+    words.len() <= LONGEST_LABEL_BYTES && listed(ASIDES, &words.to_lowercase())
+}
+
 struct Nesting<'a> {
     document: &'a str,
     /// Outermost first.
@@ -366,7 +375,13 @@ impl<'a> Nesting<'a> {
 
 /// The blocks of a document, each in its groups. A group's end is known once a later block has been read.
 pub fn placed_blocks(document: &str) -> impl Iterator<Item = Placed> {
-    let mut blocks = blocks(document).peekable();
+    let as_label = |block: Block| match block.kind {
+        Kind::Heading(_) if is_aside(slice(document, block.range.clone())) => {
+            Block { kind: Kind::Prose, ..block }
+        }
+        _ => block,
+    };
+    let mut blocks = blocks(document).map(as_label).peekable();
     let mut nesting = Nesting { document, open: Vec::new(), reached: 0, next_step: 0 };
     iter::from_fn(move || {
         let Some(block) = blocks.next() else {

@@ -175,6 +175,27 @@ fn an_entry_of_an_index_keeps_its_target_and_running_text_does_not() {
 }
 
 #[test]
+fn an_entry_with_entries_under_it_is_shown_itself() {
+    let under: String = (0..30).map(|n| format!("  [Part {n}](https://a.example/{n})\n\n")).collect();
+    let page =
+        format!("[Weirs and locks](https://a.example/weirs)\n: [Preface](https://a.example/p)\n\n{under}");
+    assert!(shown(&page, "\"weirs and locks\"", 200).contains("[Weirs and locks](https://a.example/weirs)"));
+}
+
+#[test]
+fn text_after_a_boxed_remark_stands_under_its_own_section() {
+    let page = format!(
+        "{}## Locks\n\nThey are old.\n\n### Tip\n\nGo early.\n\nIt rains.\n\nBarges queue here.",
+        filler(2)
+    );
+    assert!(
+        shown(&page, "barges", 32).ends_with(" Locks\nBarges queue here."),
+        "{}",
+        shown(&page, "barges", 32)
+    );
+}
+
+#[test]
 fn a_passage_of_a_pdf_names_its_pages() {
     let (text, query) =
         ("Cover.\n\nThe weir is old.\n\nThe weir leaks.\n\nIndex.", Query::parse(&"weir".into()));
