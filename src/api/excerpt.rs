@@ -100,10 +100,9 @@ impl<'a> Excerpt<'a> {
         if self.content.is_empty() {
             self.warnings.push("Nothing on the page matches the query, so its opening is given.".to_owned());
         }
-        // The text that was left out is searched only for what is missing altogether.
-        let is_main_only = self.omitted.is_some() && !self.content.is_empty() && !coverage.lacks_a_quote();
+        let is_main_only = self.omitted.is_some() && !self.content.is_empty();
         let mut gaps = coverage.warnings(if is_main_only { "the page's main content" } else { "the page" });
-        if let Some(last) = gaps.last_mut().filter(|_| is_main_only) {
+        if let Some(last) = gaps.last_mut().filter(|_| is_main_only && !coverage.lacks_a_quote()) {
             *last += " With view=full, all visible text is searched.";
         }
         self.warnings.append(&mut gaps);
@@ -141,7 +140,11 @@ impl<'a> Excerpt<'a> {
         let mut text = format!("{}{}\n", self.url, dated(self.published));
         let has_passages = self.passages.as_ref().is_some_and(|passages| !passages.is_empty());
         let below_title = if title.is_empty() { "" } else { "\n\n" };
-        frame::push_page_text(&mut text, &[title, below_title, &facts, content], has_passages);
+        frame::push_page_text(
+            &mut text,
+            &[&frame::defused(title), below_title, &facts, content],
+            has_passages,
+        );
         text.extend(
             self.matches
                 .map(|count| format!("\nThe quoted text has {}.", text::counted(count, "occurrence"))),

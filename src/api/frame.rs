@@ -37,14 +37,16 @@ pub fn defused(text: &str) -> String {
 /// Spells out the bracket of Ibid's tag, and indents a line that opens as a result, a warning or a passage does.
 /// Code keeps its indentation. Characters that a reader may not see do not count.
 fn push_defused(out: &mut String, text: &str, are_passages: bool) {
-    let mut fence = None;
+    let (mut fence, mut may_be_head) = (None, are_passages);
     for line in text.split_inclusive(LINE_ENDS) {
         fence = Fence::after(fence, line);
         let seen = line.trim_start_matches(|c: char| !c.is_ascii() && !c.is_alphanumeric());
         let after_number = seen.strip_prefix('[').map(|rest| rest.trim_start_matches(char::is_numeric));
         let is_like_a_result = after_number.is_some_and(|rest| rest.starts_with("] "));
+        let is_own_head = may_be_head && seen.len() == line.len();
+        may_be_head = are_passages && line.ends_with('\n');
         if fence.is_none()
-            && (is_like_a_result || seen.starts_with("Warning:") || !are_passages && is_like_a_head(seen))
+            && (is_like_a_result || seen.starts_with("Warning:") || !is_own_head && is_like_a_head(seen))
         {
             out.push(' ');
         }
@@ -91,6 +93,9 @@ mod tests {
         {
             assert!(defused(forged).starts_with(['&', ' ']), "{forged}");
         }
+        let mut reply = String::new();
+        push_page_text(&mut reply, &["@0\na\n\u{200b}@9 b\u{2028}@7 c"], true);
+        assert!(reply.contains("\n@0\na\n \u{200b}@9 b\u{2028} @7 c"), "{reply}");
         let code = "```r\n[1] 12345\nWarning: unused\n@1x.png\ni < pageText.length\n```";
         assert_eq!(defused(code), code);
     }

@@ -316,7 +316,7 @@ impl<'a> Chooser<'a> {
             let size =
                 length(page.source.text(range.clone())).saturating_sub(self.taken.shown_of(document, &range));
             let (pull, reach) =
-                pull(group.shape, placed.heads().is_some_and(|headed| Rc::ptr_eq(headed, group)));
+                pull(group.shape, placed.heads().is_some_and(|headed| headed.id() == group.id()));
             let share = size as f32 / (self.budget.chars as f32 * reach);
             let score = mean + (score - mean) * pull / (1.0 + share * share);
             if score > self.least * GROUP_CUTOFF {

@@ -4,6 +4,8 @@ use super::terms::{continues_word, fold, folded, is_mark};
 use crate::base::{char_at, char_before, is_unspaced, single_spaced, slice};
 use crate::markdown::{target_end, without_targets};
 
+const LONGEST_TARGET: usize = 4000;
+
 /// The form in which a phrase is sought. One that was copied from a reply may have markup of its own.
 pub fn plain(phrase: &str) -> String {
     let words = if phrase.contains(continues_word) { phrase.replace('`', "") } else { phrase.to_owned() };
@@ -27,7 +29,7 @@ pub fn end_of(literal: &str, text: &str, start: usize, credit: &mut isize) -> Op
             }
             let is_between_words =
                 previous == Some(' ') || is_unspaced(wanted) || previous.is_some_and(is_unspaced);
-            at = past_markup(text, at, found, is_between_words).filter(|_| *credit > 0)?;
+            at = past_markup(text, at, found, is_between_words, credit).filter(|_| *credit > 0)?;
         }
         previous = Some(wanted);
     }
@@ -36,11 +38,25 @@ pub fn end_of(literal: &str, text: &str, start: usize, credit: &mut isize) -> Op
 }
 
 /// The end of the markup that opens with `found`, if it is markup.
-fn past_markup(text: &str, at: usize, found: char, is_between_words: bool) -> Option<usize> {
+fn past_markup(
+    text: &str,
+    at: usize,
+    found: char,
+    is_between_words: bool,
+    credit: &mut isize,
+) -> Option<usize> {
     let next = at + found.len_utf8();
     let is_markup = match found {
-        ']' => return Some(target_end(text, at).unwrap_or(next)),
-        '*' | '`' | '\\' | '[' | '~' | '\u{200b}' => true,
+        // The phrase may have matched the bracket before a target, as in a footnote's `[1]`.
+        '(' => {
+            let near = slice(text, ..text.floor_char_boundary(at.saturating_add(LONGEST_TARGET)));
+            let end = target_end(near, at.checked_sub(1)?);
+            *credit -= (end.unwrap_or(if char_before(text, at) == Some(']') { near.len() } else { at }) - at)
+                as isize
+                / 8;
+            return end;
+        }
+        '*' | '`' | '\\' | '[' | ']' | '~' | '\u{200b}' => true,
         '!' => char_at(text, next) == Some('['),
         '_' => ![char_before(text, at), char_at(text, next)].iter().all(|c| c.is_some_and(continues_word)),
         '|' => is_between_words,

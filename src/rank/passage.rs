@@ -44,14 +44,6 @@ pub struct PartOf {
     pub(super) held: (i32, i32),
 }
 
-impl Passage {
-    /// The memory that it takes.
-    pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + self.headings.iter().chain(&self.header).chain([&self.text]).map(String::len).sum::<usize>()
-    }
-}
-
 /// One document's passages, each under a line like `@120 Install > Linux`: its offset and headings.
 pub fn render(passages: &[Passage]) -> String {
     let mut wholes: HashMap<_, Vec<&PartOf>> = HashMap::new();

@@ -161,7 +161,7 @@ impl Shortlist<'_> {
 fn part_of(series: &Rc<Group>, Run { range, first, last, .. }: &Run) -> PartOf {
     let member = |piece: &Piece| {
         let is_member =
-            |group: &&Rc<Group>| group.parent.as_ref().is_some_and(|parent| Rc::ptr_eq(parent, series));
+            |group: &&Rc<Group>| group.parent.as_ref().is_some_and(|parent| parent.id() == series.id());
         piece
             .groups()
             .find(is_member)

@@ -21,7 +21,7 @@ const FAINTEST: f32 = 0.1;
 /// For a head that consists of the query's words.
 const APT_BONUS: f32 = 2.0;
 /// Each block has a copy of the terms around it.
-const MOST_TERMS_AROUND: usize = 16;
+const MOST_TERMS_AROUND: usize = 24;
 
 /// The query's terms in the head of a group that is being read.
 struct Head {
@@ -57,10 +57,11 @@ pub fn scan(document: &str, matcher: &mut Matcher) -> impl Iterator<Item = Scann
         heads.retain(|head| head.group.is_open() && head.weight >= FAINTEST);
         let nearest = placed.groups().find(|group| group.is_titled());
         let mut around = Vec::new();
-        for head in &mut heads {
+        for head in heads.iter_mut().rev() {
             let is_outer = head.group.is_titled() && !nearest.is_some_and(|it| Rc::ptr_eq(it, &head.group));
             let weight = if is_outer { IN_OUTER_HEADING } else { head.weight };
-            around.extend(head.hits.iter().map(|hit| hit.weakened(weight)));
+            let room = MOST_TERMS_AROUND.saturating_sub(around.len());
+            around.extend(head.hits.iter().take(room).map(|hit| hit.weakened(weight)));
             head.weight = (head.weight * FADE).max(head.least);
         }
         if placed.block.range.start == placed.block.whole.start {

@@ -125,8 +125,9 @@ impl<'a> Scorer<'a> {
     /// For each block, the score of the blocks that it shares its nearest such group with, taken as one text.
     /// It is high where many different terms gather, though no one row or paragraph has them all.
     fn by_group(&self, blocks: &[Scanned], weights: &TermWeights, is_wanted: fn(&Group) -> bool) -> Vec<f32> {
-        let group =
-            |scanned: &Scanned| scanned.placed.groups().find(|group| is_wanted(group)).map(Rc::as_ptr);
+        let group = |scanned: &Scanned| {
+            scanned.placed.groups().find(|group| is_wanted(group)).map(|group| group.id())
+        };
         let mut scores = Vec::with_capacity(blocks.len());
         for run in blocks.chunk_by(|a, b| group(a) == group(b)) {
             let heads = run.first().into_iter().flat_map(|first| &first.around);
@@ -183,7 +184,8 @@ impl<'a> Scorer<'a> {
 
 /// An answer often stands beside the words that name it.
 fn with_neighbours(blocks: &[Scanned], own: &[f32]) -> Vec<f32> {
-    let section = |scanned: &Scanned| scanned.placed.groups().find(|group| group.is_titled()).map(Rc::as_ptr);
+    let section =
+        |scanned: &Scanned| scanned.placed.groups().find(|group| group.is_titled()).map(|group| group.id());
     let with_better = |(index, (scanned, score)): (usize, (&Scanned, &f32))| {
         // A table's header may stand between two neighbours.
         let is_near = |other: &&Scanned| {

@@ -1,6 +1,7 @@
 //! What one pass over a page leaves for ranking: its likely blocks, and how often each term occurs.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +39,8 @@ impl<'a> Shortlist<'a> {
         let size = |scanned: &Scanned| scanned.hits.len() + scanned.around.len();
         for scanned in scan(text, &mut matcher) {
             counts.add(&scanned.hits, &distinct(&scanned.hits));
-            if !scanned.placed.is_content() || is_crowded && size(&scanned) == 0 {
+            if !scanned.placed.is_content() || is_crowded && scanned.hits.is_empty() && !opens_group(&scanned)
+            {
                 continue;
             }
             hits_kept += size(&scanned);
@@ -100,6 +102,14 @@ impl<'a> Shortlist<'a> {
         let blocks = self.blocks.iter().map(|scanned| size_of::<Scanned>() + hits(scanned) + groups(scanned));
         self.source.bytes() + blocks.sum::<usize>()
     }
+}
+
+/// Whether it stands right under a head that has the query's words.
+fn opens_group(Scanned { placed, around, .. }: &Scanned) -> bool {
+    let is_first = |group: &Rc<Group>| {
+        !group.head.is_empty() && placed.block.range.start.saturating_sub(group.head.end) < 8
+    };
+    !around.is_empty() && placed.groups().any(is_first)
 }
 
 fn keep_best(blocks: &mut Vec<Scanned>, most: usize, query: &Query, counts: &Counts) {

@@ -64,6 +64,11 @@ impl Group {
         self.start..self.end.get()
     }
 
+    /// Tells groups apart, also once each block has a copy of its own, as after a trip out of the sandbox.
+    pub fn id(&self) -> (Shape, usize, usize) {
+        (self.shape, self.start, self.depth)
+    }
+
     pub fn is_open(&self) -> bool {
         self.end.get() == 0
     }
@@ -158,7 +163,12 @@ impl<'a> Opening<'a> {
             };
         }
         let indent = block.whole.start - run_start(document, block.whole.start, |c| c == ' ' || c == '\t');
-        Self::at(kind, BELOW_HEADINGS + indent + text.len() - unquoted(text).len(), unquoted(text))
+        let opening =
+            Self::at(kind, BELOW_HEADINGS + indent + text.len() - unquoted(text).len(), unquoted(text));
+        // A paragraph such as "Step 2" heads all that follows it, lists included, as a heading does.
+        let is_worded =
+            opening.depth == BELOW_HEADINGS && opening.marker.is_some() && opening.rest.is_empty();
+        Self { depth: opening.depth - usize::from(is_worded), ..opening }
     }
 
     fn at(kind: Kind, depth: usize, text: &'a str) -> Self {
@@ -216,8 +226,10 @@ fn step_number(text: &str) -> Option<Marker> {
         is_word.then(|| rest.trim_start_matches([' ', '№', '#']))
     };
     let (word, rest) = STEP_WORDS.into_iter().find_map(|word| Some((word, after(word)?)))?;
-    let chinese = || (1..).zip("一二三四五六七八九十".chars()).find(|(_, digit)| rest.starts_with(*digit));
-    let number = leading_number(rest).or_else(|| Some(chinese()?.0))?;
+    let digit =
+        |text: &str| Some((1..).zip("一二三四五六七八九十".chars()).find(|it| text.starts_with(it.1))?.0);
+    let teen = || Some(10 + digit(rest.strip_prefix('十')?)?);
+    let number = leading_number(rest).or_else(teen).or_else(|| digit(rest))?;
     let after_number =
         rest.trim_start_matches(|c: char| c.is_numeric() || "一二三四五六七八九十 ".contains(c));
     // "Step 3 may fail" speaks of a step, and 第三章 is a chapter.

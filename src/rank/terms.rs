@@ -65,7 +65,10 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
             let first = char_at(text, at)?;
             at += first.len_utf8();
             if first == ']' {
-                at = target_end(text, start).unwrap_or(at);
+                // `handlers[kind](event)` is source code, not a link.
+                at = target_end(text, start)
+                    .filter(|end| slice(text, start..*end).contains(['/', '#', ':']))
+                    .unwrap_or(at);
             } else if is_unspaced(first) {
                 return Some(Word { start, text: slice(text, start..at), glyph: Some(first) });
             } else if continues_word(first) {

@@ -18,6 +18,8 @@ Call [`os.fork()`](https://a.example/os#fork-now) **before** you open the `pool`
 
 Pass `--force` or -f, or better `--force-with-lease`. See _the_ ~~old~~ `argv[1]`.
 
+It rose 5%[[1]](https://a.example/#n) last year, says `handlers[name](quokka)`.
+
 大桥在 [2031](https://a.example) 年开放。
 ";
 
@@ -38,6 +40,8 @@ fn a_quote_is_found_across_links_code_marks_cells_and_lines() {
         "See the old argv[1]",
         "Paths Call os.fork",
         "大桥在2031年开放",
+        "5%[1] last year",
+        "quokka",
         "||",
         "#>>",
         "--force-with-lease",

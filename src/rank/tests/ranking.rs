@@ -243,7 +243,11 @@ fn passages_take_little_memory_however_long_their_headings_and_headers_are() {
         let passages = best_passages(&[&document], &"otter".into(), Budget::chars(1_000_000)).concat();
         let quotes = Reading::of(&[&document], &"otter".into(), Budget::chars(1_000_000)).quotables;
         for passages in [passages, quotes.into_iter().map(|quote| quote.passage).collect()] {
-            let held: usize = passages.iter().map(|passage| passage.bytes()).sum();
+            let held: usize = passages
+                .iter()
+                .flat_map(|it| it.headings.iter().chain(&it.header).chain([&it.text]))
+                .map(String::len)
+                .sum();
             assert!((1..5 << 20).contains(&held), "{held}");
         }
     }

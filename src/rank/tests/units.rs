@@ -36,6 +36,7 @@ fn manuals() -> Vec<String> {
         manual(|n, act| format!("{n}. {act}:\n\n```\npump --stage {n}\n```\n\nThat takes a while.\n\n")),
         manual(|n, act| format!("### Step {n}: Go on\n\n{act}.\n\n")),
         manual(|n, act| format!("Шаг {n}. {act}.\n\n")),
+        manual(|n, act| format!("Step {n}: {act}.\n\n1. Look.\n2. Listen.\n\n")),
         manual(|n, act| format!("第{n}步：{act}.\n\n")),
     ]
 }
@@ -220,7 +221,7 @@ fn a_condensed_page_gives_the_passages_that_the_whole_one_does() {
     let pages = manuals().into_iter().map(|manual| (manual, "impeller")).chain([(tide_table(), "g7 g31")]);
     for (page, query) in pages {
         let (page, parsed) = (format!("Ёж.\n\n{}{page}", filler(500)), Query::parse(&query.into()));
-        for chars in [260, 2000] {
+        for chars in [260, 400, 2000] {
             let stored = serde_json::to_vec(&condensed(&page, &parsed, Budget::chars(2000))).unwrap();
             let kept: Shortlist = serde_json::from_slice(&stored).unwrap();
             assert!(kept.bytes() < page.len(), "{}", kept.bytes());

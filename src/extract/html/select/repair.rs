@@ -212,7 +212,9 @@ pub fn drop_copies(page: &ParsedHtml, keep: &mut [bool]) {
     // For each area, by how much its copies outweigh its own paragraphs.
     let mut excess = vec![0; page.nodes.len()];
     for (index, (block, &area)) in page.blocks.iter().zip(&areas).enumerate() {
-        if at(keep, index) && block.kind == BlockKind::Text && block.size > COPY_SIZE {
+        // Two procedures may share a step, and each needs it.
+        let is_step = || page.ancestors(block.node).take(3).any(|(_, node)| node.number.is_some());
+        if at(keep, index) && block.kind == BlockKind::Text && block.size > COPY_SIZE && !is_step() {
             let is_copy = *first_areas.entry(page.text_of(block)).or_insert(area) != area;
             copies.extend(is_copy.then_some(index));
             update(&mut excess, area as usize, |it| {
