@@ -144,7 +144,8 @@ describe("a 429", () => {
     web.intercept(filter, answer(429, "Too Many Requests", { "retry-after": "80" }));
     await startJob(worker, addQuestion(web, "Waiting"));
     await until(() => web.requests(filter)[0]);
-    const found = await worker.json("web_search", { query: addQuestion(web, "Meanwhile"), mode: "summary" });
+    const query = addQuestion(web, "Meanwhile");
+    const found = await worker.json("web_search", { query, terms: ["metres"], mode: "summary" });
     assertWarns(found, /rate limit/);
     assert.deepEqual(web.requests({ service: "model", containing: "Meanwhile" }), []);
   });
@@ -161,7 +162,10 @@ describe("a broken KV never fails a call", () => {
         fault === "hang" ? undefined : research(ibid, addQuestion(web, `Kept${fault}`)),
       ]);
       assert.ok(page.nextOffset > 0);
-      assert.deepEqual([found.results.length, found.unread, job?.status ?? "done"], [10, [], "done"]);
+      assert.deepEqual(
+        [[...found.results, ...(found.unused ?? [])].length, found.unread, job?.status ?? "done"],
+        [10, [], "done"],
+      );
       assert.ok((await ibid.kv()).faulted > 0);
     });
   }

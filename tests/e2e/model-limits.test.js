@@ -149,7 +149,7 @@ describe("a small context", () => {
       assertGrounded(web, job);
       await research(ibid, `${request}\n${paragraphs(12, { name, language }).join("\n")}`, { continueFrom: job.id });
       const found = await summarise(ibid, request);
-      assert.deepEqual([found.mode, found.results.length], ["summary", 10]);
+      assert.deepEqual([found.mode, found.results.length + found.unused.length], ["summary", 10]);
       for (const reply of [job, found]) assertWarns(reply, /left out.*LLM_CONTEXT_TOKENS/);
       for (const call of calls(name)) {
         assert.ok(sizeOf(call) <= 1200 && call.prompt.kind !== "other", `${call.prompt.kind}: ${sizeOf(call)}`);
