@@ -13,7 +13,7 @@ use crate::api::manifest;
 use crate::ports::{Buffer, Parser, task};
 
 /// What is left of 100 MiB for the two instances when the room is full.
-const INSTANCES: usize = 68 << 20;
+const INSTANCES: usize = 63 << 20;
 
 // `entry.js` puts this object in the global scope, where Durable Objects find it too.
 #[wasm_bindgen(js_namespace = ibidSandbox)]

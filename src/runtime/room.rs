@@ -12,6 +12,10 @@ use crate::base::{Failure, failure};
 use crate::ports::{Buffer, Clock};
 
 const SHARED: usize = 10 << 20;
+/// For what is kept of pages that have been read, when the shared room is full. No download can take it.
+const RESERVE: usize = 5 << 20;
+/// A claim this small is in the lane only because the shared room was full.
+const SMALL: usize = 256 << 10;
 const LANE: usize = 21 << 20;
 /// Counts a claim this many times more against its owner, so that an owner's small pages pass their large ones.
 const OWN_WEIGHT: usize = 4;
@@ -58,6 +62,10 @@ struct Holding {
 impl Holding {
     fn is_in_lane(&self) -> bool {
         self.in_lane_since.get().is_some()
+    }
+
+    fn give_way(&self) {
+        if self.bytes.get() <= SMALL { _ = self.in_lane_since.take() } else { self.end() }
     }
 
     fn end(&self) {
@@ -191,7 +199,11 @@ impl Lease {
                 return Err(busy());
             }
             self.claim.waiting_since.set(Some(began));
-            self.room.live(now).iter().find(|other| self.may_end(other, now)).inspect(|other| other.end());
+            self.room
+                .live(now)
+                .iter()
+                .find(|other| self.may_end(other, now))
+                .inspect(|other| other.give_way());
             self.clock.sleep(LOOK_AGAIN).await;
         }
         Ok(())
@@ -206,6 +218,16 @@ impl Lease {
             self.claim.is_in_lane() && other.is_in_lane() && other.waiting_since.get().is_some();
         let is_own = std::ptr::eq(other, &*self.claim);
         other.buffer.borrow().is_some() && !is_own && (is_idle || has_had_its_turn || is_in_the_way)
+    }
+
+    /// Like [`Self::try_resize`], for the result of work that would otherwise be lost.
+    pub fn try_keep(&self, bytes: usize) -> bool {
+        let shared = || {
+            let claims = self.room.live(self.clock.now());
+            claims.iter().filter(|claim| !claim.is_in_lane()).map(|claim| claim.bytes.get()).sum::<usize>()
+        };
+        let fits = self.try_resize(bytes) || bytes <= SMALL && shared() + bytes <= SHARED + RESERVE;
+        fits.then(|| self.claim.bytes.set(bytes)).is_some()
     }
 
     /// For bytes that exist already. If they overdraw the budget, others wait until they are gone.
@@ -299,6 +321,19 @@ mod tests {
         };
         let (outcome, waited) = join(callers.download("slow", 9 * MIB, 120, 0), late).await;
         assert!(outcome.is_ok() && waited < Duration::from_secs(1), "{outcome:?} {waited:?}");
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_full_room_still_keeps_pages_that_were_read_and_ends_no_small_download() {
+        let callers = Callers::new();
+        let lease = || Lease::new(&callers.0, &callers.1, &"a".into(), None);
+        let full = lease();
+        full.insist(SHARED);
+        let kept: Vec<_> = std::iter::repeat_with(lease).take_while(|lease| lease.try_keep(SMALL)).collect();
+        assert_eq!(kept.len(), RESERVE / SMALL);
+        drop(kept);
+        let (stalled, _) = join(callers.download("a", SMALL / 2, 1, 15), callers.bystander(19 * MIB)).await;
+        assert_eq!(stalled, Ok(()));
     }
 
     #[tokio::test(start_paused = true)]

@@ -36,7 +36,8 @@ impl KeptPage {
     /// `most` is the largest budget that passages will be asked for. Short of room, it keeps less of the page.
     pub fn new(cx: &Context, page: Page, question: &Question, most: usize) -> Result<Self, Failure> {
         let (room, length) = (cx.lease(None), page.index.length);
-        let spare = room.spare();
+        // Cutting a page of a few paragraphs down would save nothing.
+        let spare = room.spare().max(SHORTEST_KEPT * 4);
         let (text, bytes) = if page.text_bytes <= spare && (page.text_bytes <= LONG_PAGE || length <= most) {
             (Text::Whole(page.text(0..length)?), page.text_bytes)
         } else {
@@ -48,7 +49,7 @@ impl KeptPage {
         let (warnings, page_starts) =
             (page.warnings(&one_line(page.origin.url.as_str(), LONGEST_NAME)).collect(), page.page_starts());
         let about = page.into_about();
-        if !room.try_resize(bytes) {
+        if !room.try_keep(bytes) {
             return Err(busy());
         }
         let is_read_in_part = about.pages.is_some_and(|pages| !pages.is_whole());
